@@ -1,0 +1,42 @@
+package dev.ebb.store.eviction;
+
+/** The values of {@code maxmemory-policy}: which keys may be evicted, and in what order. */
+public enum EvictionPolicy {
+  VOLATILE_LRU(true, Order.LEAST_RECENTLY_USED),
+  VOLATILE_LFU(true, Order.LEAST_FREQUENTLY_USED),
+  VOLATILE_RANDOM(true, Order.RANDOM),
+  VOLATILE_TTL(true, Order.NEAREST_DEADLINE),
+  VOLATILE_LRM(true, Order.LEAST_RECENTLY_MODIFIED),
+  ALLKEYS_LRU(false, Order.LEAST_RECENTLY_USED),
+  ALLKEYS_LFU(false, Order.LEAST_FREQUENTLY_USED),
+  ALLKEYS_RANDOM(false, Order.RANDOM),
+  ALLKEYS_LRM(false, Order.LEAST_RECENTLY_MODIFIED),
+  NOEVICTION(false, Order.NONE);
+
+  /** Which of the eligible keys goes first. */
+  public enum Order {
+    LEAST_RECENTLY_USED,
+    LEAST_RECENTLY_MODIFIED,
+    LEAST_FREQUENTLY_USED,
+    NEAREST_DEADLINE,
+    RANDOM,
+    NONE
+  }
+
+  private final boolean volatileOnly;
+  private final Order order;
+
+  EvictionPolicy(boolean volatileOnly, Order order) {
+    this.volatileOnly = volatileOnly;
+    this.order = order;
+  }
+
+  /** Whether only keys with a deadline are eligible. */
+  public boolean volatileOnly() {
+    return volatileOnly;
+  }
+
+  public Order order() {
+    return order;
+  }
+}
