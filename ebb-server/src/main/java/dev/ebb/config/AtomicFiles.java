@@ -1,0 +1,62 @@
+package dev.ebb.config;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+
+/** Replaces a file so that a crash leaves either the old contents or the new. */
+final class AtomicFiles {
+  private AtomicFiles() {}
+
+  /**
+   * Follows a symbolic link and keeps the permissions. A new file is readable by its owner only.
+   */
+  static void replace(Path file, byte[] contents) throws IOException {
+    boolean exists = Files.exists(file);
+    Path target = exists ? file.toRealPath() : file.toAbsolutePath();
+    Path folder = requireNonNull(target.getParent());
+    boolean posix = folder.getFileSystem().supportedFileAttributeViews().contains("posix");
+    Path temporary = Files.createTempFile(folder, ".rewrite-", ".tmp");
+    try {
+      try (FileChannel channel = FileChannel.open(temporary, WRITE)) {
+        ByteBuffer remaining = ByteBuffer.wrap(contents);
+        while (remaining.hasRemaining()) {
+          channel.write(remaining);
+        }
+        if (exists && posix) {
+          copyAccess(target, temporary);
+        }
+        channel.force(true);
+      }
+      Files.move(temporary, target, ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
+    if (posix) {
+      try (FileChannel entries = FileChannel.open(folder, READ)) {
+        entries.force(true);
+      }
+    }
+  }
+
+  private static void copyAccess(Path from, Path to) throws IOException {
+    PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
+    var view = Files.getFileAttributeView(to, PosixFileAttributeView.class);
+    view.setPermissions(old.permissions());
+    try {
+      view.setGroup(old.group());
+      view.setOwner(old.owner());
+    } catch (IOException notPrivileged) {
+      // Only root may give a file away; for anyone else it stays the server's, as in Redis.
+    }
+  }
+}

@@ -1,0 +1,236 @@
+package dev.ebb.config;
+
+import dev.ebb.config.Directive.Trait;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The configuration of one server. Only one thread may use it at a time. */
+public final class Config {
+  private final @Nullable Path file;
+  private final List<Subscription> subscriptions = new ArrayList<>();
+  private Values values;
+
+  /** Puts changed values into effect. */
+  public interface Listener {
+    /**
+     * Reads the values with {@link Config#get}. If this or another listener fails, it runs again
+     * with the old values back, so it must cope with values that are already in effect.
+     *
+     * @throws ConfigException with only the reason; {@link Config#set} names the directive
+     */
+    void apply() throws ConfigException;
+  }
+
+  private record Subscription(Listener listener, List<Directive<?>> directives) {}
+
+  private record Change(String name, Directive<?> directive, String value) {}
+
+  private Config(@Nullable Path file, Values values) {
+    this.file = file;
+    this.values = values;
+  }
+
+  public static Config defaults() {
+    return new Config(null, Values.defaults());
+  }
+
+  /** Reads {@code [file] [--directive value...]...}; the flags count as the file's last lines. */
+  public static Config fromArguments(List<String> arguments) throws ConfigException {
+    CommandLine commandLine = CommandLine.parse(arguments);
+    var loader = new Loader();
+    if (commandLine.file() != null) {
+      loader.applyFile(commandLine.file());
+    }
+    for (Statement flag : commandLine.flags()) {
+      loader.apply(flag);
+    }
+    return new Config(commandLine.file(), loader.settledValues());
+  }
+
+  /** The current value, at the cost of an array lookup. */
+  public <T> T get(Directive<T> directive) {
+    return values.get(directive);
+  }
+
+  /** The absolute path of the file that the server was started with. */
+  public Optional<Path> file() {
+    return Optional.ofNullable(file);
+  }
+
+  /** The sorted names of the directives without effect that the user has set. */
+  public List<String> ignoredDirectives() {
+    return Directives.ALL.directives().stream()
+        .filter(directive -> directive.is(Trait.NO_EFFECT) && values.isSetByUser(directive))
+        .map(Directive::name)
+        .sorted()
+        .toList();
+  }
+
+  /**
+   * One argument of CONFIG GET. A name without wildcards also finds a hidden directive, and comes
+   * back as it was spelt.
+   *
+   * @param matchesGlob whether a lower-case name matches {@code pattern}, ignoring case
+   */
+  public Map<String, String> query(String pattern, Predicate<String> matchesGlob) {
+    var found = new LinkedHashMap<String, String>();
+    if (pattern.chars().noneMatch(c -> c == '*' || c == '?' || c == '[')) {
+      Directive<?> directive = findForClient(pattern);
+      if (directive != null) {
+        found.put(pattern, values.format(directive));
+      }
+      return found;
+    }
+    for (String name : Directives.ALL.names()) {
+      Directive<?> directive = findForClient(name);
+      if (directive != null && !directive.is(Trait.HIDDEN) && matchesGlob.test(name)) {
+        found.put(name, values.format(directive));
+      }
+    }
+    return found;
+  }
+
+  /**
+   * CONFIG SET: makes all of the changes, or none.
+   *
+   * @throws ConfigException whose message is Redis's reply after {@code ERR}, as a byte string
+   */
+  public void set(List<Map.Entry<String, String>> changes, boolean localClient)
+      throws ConfigException {
+    List<Change> permitted = permitted(changes, localClient);
+    Values before = values;
+    values = valuesAfter(permitted);
+    var notified = new ArrayList<Listener>();
+    try {
+      for (Change change : permitted) {
+        if (values.differs(change.directive(), before)) {
+          notifyListeners(change, notified);
+        }
+      }
+    } catch (ConfigException | RuntimeException failure) {
+      values = before;
+      for (Listener listener : notified) {
+        try {
+          listener.apply();
+        } catch (ConfigException | RuntimeException alsoFailed) {
+          failure.addSuppressed(alsoFailed);
+        }
+      }
+      throw failure;
+    }
+  }
+
+  /** Runs the listener once after each {@link #set} that changes any of the directives. */
+  public void onChange(Listener listener, Directive<?>... directives) {
+    subscriptions.add(new Subscription(listener, List.of(directives)));
+  }
+
+  /**
+   * CONFIG REWRITE: makes the file load as the current values, or leaves it untouched.
+   *
+   * @throws ConfigException whose message is the reply after {@code ERR}, as a byte string
+   */
+  public void rewrite() throws ConfigException {
+    if (file == null) {
+      throw new ConfigException("The server is running without a config file");
+    }
+    try {
+      Rewriter.rewrite(file, values);
+    } catch (IOException e) {
+      throw rewriteFailed(FileErrors.reason(e), e);
+    } catch (ConfigException e) {
+      throw rewriteFailed(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private List<Change> permitted(List<Map.Entry<String, String>> changes, boolean localClient)
+      throws ConfigException {
+    var permitted = new ArrayList<Change>();
+    var names = new HashSet<String>();
+    for (Map.Entry<String, String> change : changes) {
+      String typed = change.getKey();
+      Directive<?> directive = findForClient(typed);
+      if (directive == null) {
+        throw new ConfigException(
+            "Unknown option or number of arguments for CONFIG SET - '" + typed + "'");
+      }
+      if (directive.is(Trait.IMMUTABLE)) {
+        throw setFailed(typed, "can't set immutable config");
+      }
+      if (directive.is(Trait.PROTECTED)
+          && !get(Directives.ENABLE_PROTECTED_CONFIGS).allows(localClient)) {
+        throw setFailed(typed, "can't set protected config");
+      }
+      String name = ByteStrings.lowerCase(typed);
+      if (!names.add(name)) {
+        throw setFailed(typed, "duplicate parameter");
+      }
+      permitted.add(new Change(name, directive, change.getValue()));
+    }
+    return permitted;
+  }
+
+  private Values valuesAfter(List<Change> changes) throws ConfigException {
+    Values after = values.copy();
+    for (Change change : changes) {
+      try {
+        assign(change.directive(), change.value(), after);
+      } catch (BadValueException e) {
+        throw setFailed(change.name(), e.reason());
+      }
+    }
+    for (Change change : changes) {
+      try {
+        FinalChecks.settle(change.directive(), after);
+      } catch (BadValueException e) {
+        throw setFailed(change.name(), e.reason());
+      }
+    }
+    return after;
+  }
+
+  private static <T> void assign(Directive<T> directive, String value, Values values)
+      throws BadValueException {
+    ValueType<T> type = directive.type();
+    values.put(directive, type.change(values.get(directive), type.wordsOf(value)));
+  }
+
+  private void notifyListeners(Change change, List<Listener> notified) throws ConfigException {
+    for (Subscription subscription : subscriptions) {
+      Listener listener = subscription.listener();
+      if (subscription.directives().contains(change.directive()) && !notified.contains(listener)) {
+        notified.add(listener);
+        try {
+          listener.apply();
+        } catch (ConfigException e) {
+          throw setFailed(change.name(), String.valueOf(e.getMessage()));
+        }
+      }
+    }
+  }
+
+  private static @Nullable Directive<?> findForClient(String name) {
+    Directive<?> directive = Directives.ALL.find(name);
+    return directive == null || directive.is(Trait.FILE_ONLY) ? null : directive;
+  }
+
+  private static ConfigException setFailed(String name, String reason) {
+    return new ConfigException(
+        "CONFIG SET failed (possibly related to argument '"
+            + name
+            + "') - "
+            + ByteStrings.fromText(reason));
+  }
+
+  private static ConfigException rewriteFailed(String reason, Exception cause) {
+    return new ConfigException("Rewriting config file: " + ByteStrings.fromText(reason), cause);
+  }
+}

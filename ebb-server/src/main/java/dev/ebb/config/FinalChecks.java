@@ -1,0 +1,79 @@
+package dev.ebb.config;
+
+import static dev.ebb.config.Directives.DIR;
+import static dev.ebb.config.Directives.LOGFILE;
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.config.Directive.Trait;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * The checks that wait until every line, flag or CONFIG SET argument is in, because a value that is
+ * overridden need not pass them, or because they involve two directives.
+ */
+final class FinalChecks {
+  private FinalChecks() {}
+
+  /** Checks the directive's value. The path of {@code dir} is made the real one, as in Redis. */
+  static void settle(Directive<?> directive, Values values) throws BadValueException {
+    if (directive.is(Trait.UNSUPPORTED)
+        && !values.get(directive).equals(directive.defaultValue())) {
+      throw new BadValueException(
+          "Ebb does not support this, and ignoring it would be unsafe",
+          null,
+          "remove it to start without");
+    }
+    switch (directive.name()) {
+      case "dir" -> values.put(DIR, realFolder(values.get(DIR)));
+      case "logfile" -> checkLogFile(values);
+      case "array-slice-size" ->
+          require(
+              Long.bitCount(number("array-slice-size", values)) == 1,
+              "array-slice-size must be a power of two");
+      case "array-sparse-kmax" ->
+          require(
+              sparseBoundsAreOrdered(values),
+              "array-sparse-kmax must be greater than array-sparse-kmin when non-zero");
+      case "array-sparse-kmin" ->
+          require(
+              sparseBoundsAreOrdered(values),
+              "array-sparse-kmin must be less than array-sparse-kmax");
+      default -> {}
+    }
+  }
+
+  private static Path realFolder(Path folder) throws BadValueException {
+    try {
+      Path real = folder.toRealPath();
+      require(Files.isDirectory(real), "Not a directory");
+      return real;
+    } catch (IOException e) {
+      throw new BadValueException(FileErrors.reason(e));
+    }
+  }
+
+  private static void checkLogFile(Values values) throws BadValueException {
+    if (!values.get(LOGFILE).isEmpty()) {
+      Path file = values.get(DIR).resolve(values.get(LOGFILE));
+      require(!Files.isDirectory(file), "Is a directory");
+      realFolder(requireNonNull(file.getParent()));
+    }
+  }
+
+  private static boolean sparseBoundsAreOrdered(Values values) {
+    long max = number("array-sparse-kmax", values);
+    return max == 0 || number("array-sparse-kmin", values) < max;
+  }
+
+  private static long number(String name, Values values) {
+    return ((Number) values.get(requireNonNull(Directives.ALL.find(name)))).longValue();
+  }
+
+  private static void require(boolean condition, String reason) throws BadValueException {
+    if (!condition) {
+      throw new BadValueException(reason);
+    }
+  }
+}
