@@ -11,6 +11,11 @@ record CommandLine(@Nullable Path file, List<Statement> flags) {
   private static final String PLACE = "command line";
 
   static CommandLine parse(List<String> textArguments) throws ConfigException {
+    if (textArguments.stream().anyMatch(argument -> argument.contains("\uFFFD"))) {
+      // The JVM has replaced bytes that it could not decode, which would change a password.
+      throw Mistakes.at(
+          PLACE, "an argument is not text in this locale; set LC_ALL=C.UTF-8, or use a file");
+    }
     List<String> arguments = textArguments.stream().map(ByteStrings::fromText).toList();
     int next = 0;
     Path file = null;

@@ -183,12 +183,6 @@ public final class Config {
     for (Change change : changes) {
       try {
         assign(change.directive(), change.value(), after);
-      } catch (BadValueException e) {
-        throw setFailed(change.name(), e.reason());
-      }
-    }
-    for (Change change : changes) {
-      try {
         FinalChecks.settle(change.directive(), after);
       } catch (BadValueException e) {
         throw setFailed(change.name(), e.reason());

@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * The checks that wait until every line, flag or CONFIG SET argument is in, because a value that is
+ * The checks that start-up leaves until every line and flag is in, because a value that is
  * overridden need not pass them, or because they involve two directives.
  */
 final class FinalChecks {

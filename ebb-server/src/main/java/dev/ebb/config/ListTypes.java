@@ -22,6 +22,9 @@ final class ListTypes {
           if (words.size() > MAX_BIND_ADDRESSES) {
             throw new BadValueException("Too many bind addresses specified.");
           }
+          for (String word : words) {
+            requireOneAddress(word);
+          }
           return words.stream().filter(word -> !word.isEmpty()).toList();
         });
   }
@@ -78,6 +81,18 @@ final class ListTypes {
           }
           return percentiles;
         });
+  }
+
+  /** Whether an address exists shows only on binding, when its line is no longer known. */
+  private static void requireOneAddress(String word) throws BadValueException {
+    String reason = "Failed to bind to specified addresses.";
+    if (word.equals("=") || word.equals(":")) {
+      throw new BadValueException(reason, word, "leave out the " + ByteStrings.show(word));
+    }
+    if (!word.matches("[\\w.:%*-]*")) {
+      String addresses = word.replaceAll("[^\\w.:%*-]+", " ").strip();
+      throw new BadValueException(reason, word, Spelling.didYouMean(addresses));
+    }
   }
 
   private static String percentile(String word) throws BadValueException {
