@@ -1,0 +1,94 @@
+package dev.ebb.bench;
+
+import dev.ebb.bench.client.BenchException;
+import dev.ebb.bench.measure.Churn;
+import dev.ebb.bench.measure.Lag;
+import dev.ebb.bench.measure.Memory;
+import dev.ebb.bench.measure.Storm;
+import dev.ebb.bench.measure.Strategies;
+import dev.ebb.bench.measure.Throughput;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. It exits with 1 when a measure fails, and with 2 on a wrong command line. */
+@Command(
+    name = "ebb-bench",
+    description = "Measures Ebb, Redis, Valkey or any other RESP server over the wire.",
+    synopsisSubcommandLabel = "MEASURE",
+    commandListHeading = "%nMeasures:%n",
+    subcommands = {
+      Lag.class,
+      Storm.class,
+      Memory.class,
+      Churn.class,
+      Throughput.class,
+      Strategies.class
+    })
+public final class EbbBench {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private EbbBench() {}
+
+  public static void main(String[] args) {
+    // On Ctrl-C or SIGTERM the measure is interrupted, and the JVM waits for it to clean up.
+    Thread measuring = Thread.currentThread();
+    var finished = new CompletableFuture<Boolean>();
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  measuring.interrupt();
+                  finished.join();
+                }));
+    int status;
+    try {
+      status = commandLine().execute(args);
+    } finally {
+      finished.complete(true);
+    }
+    System.exit(status);
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new EbbBench())
+        .setExpandAtFiles(false) // a password may start with @
+        .setParameterExceptionHandler(EbbBench::reportMisuse)
+        .setExecutionExceptionHandler(EbbBench::reportFailure);
+  }
+
+  private static int reportMisuse(ParameterException misuse, String[] args) {
+    CommandLine command = misuse.getCommandLine();
+    printError(
+        command,
+        misuse.getMessage() + " (see " + command.getCommandSpec().qualifiedName() + " --help)");
+    return ExitCode.USAGE;
+  }
+
+  private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)
+      throws Exception {
+    if (!(failure instanceof BenchException)) {
+      throw failure;
+    }
+    printError(command, String.valueOf(failure.getMessage()));
+    for (Throwable whileCleaningUp : failure.getSuppressed()) {
+      printError(command, String.valueOf(whileCleaningUp.getMessage()));
+    }
+    return ExitCode.SOFTWARE;
+  }
+
+  /** Messages quote arguments and replies, whose control characters must not reach a terminal. */
+  private static void printError(CommandLine command, String message) {
+    command.getErr().println("ebb-bench: " + message.replaceAll("\\p{Cc}+", " "));
+  }
+}

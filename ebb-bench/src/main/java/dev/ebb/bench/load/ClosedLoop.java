@@ -1,0 +1,130 @@
+package dev.ebb.bench.load;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.ebb.bench.client.BenchException;
+import dev.ebb.bench.client.Connection;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+
+/**
+ * Drives many connections from one thread. Each sends a pipeline of requests, and the next as soon
+ * as all of it is answered. Replies are not parsed but compared with the bytes that they must be,
+ * which is both the strictest check and the cheapest.
+ */
+public final class ClosedLoop {
+  private static final int INPUT_BYTES = 64 * 1024;
+  private static final int QUOTED_BYTES = 120;
+
+  private final Workload workload;
+  private final int pipeline;
+  private final ByteBuffer expected;
+  private final ByteBuffer input = ByteBuffer.allocateDirect(INPUT_BYTES);
+  private final long endNanos;
+  private int pipelinesInFlight;
+  private long answered;
+
+  private ClosedLoop(Workload workload, int pipeline, long millis) {
+    this.workload = workload;
+    this.pipeline = pipeline;
+    expected = ByteBuffer.wrap(workload.reply().repeat(pipeline).getBytes(US_ASCII));
+    endNanos = System.nanoTime() + millis * 1_000_000;
+  }
+
+  /**
+   * Sends for {@code millis}, waits for the last replies, and returns the number of requests. The
+   * connections are left non-blocking, so they are good only for further runs.
+   */
+  public static long run(
+      List<Connection> connections, Workload workload, int pipeline, long millis) {
+    try (Selector selector = Selector.open()) {
+      return new ClosedLoop(workload, pipeline, millis).drive(connections, selector);
+    } catch (IOException e) {
+      throw connections.get(0).failure(e);
+    }
+  }
+
+  private long drive(List<Connection> connections, Selector selector) throws IOException {
+    for (Connection connection : connections) {
+      new Lane(connection.channel(), selector).sendPipeline();
+    }
+    while (pipelinesInFlight > 0) {
+      int ready = selector.select(Connection.REPLY_TIMEOUT_MILLIS);
+      BenchException.throwIfInterrupted();
+      if (ready == 0) {
+        throw new SocketTimeoutException("the server stopped answering");
+      }
+      boolean more = System.nanoTime() - endNanos < 0;
+      for (SelectionKey key : selector.selectedKeys()) {
+        Lane lane = (Lane) key.attachment();
+        if (key.isWritable()) {
+          lane.write();
+        }
+        if (key.isReadable() && lane.readCompletesPipeline() && more) {
+          lane.sendPipeline();
+        }
+      }
+      selector.selectedKeys().clear();
+    }
+    return answered;
+  }
+
+  /** One connection and its place in the current pipeline. */
+  private final class Lane {
+    private final SocketChannel channel;
+    private final SelectionKey key;
+    private final ByteBuffer output =
+        ByteBuffer.allocateDirect(pipeline * workload.maxRequestBytes());
+    private int bytesOwed;
+
+    Lane(SocketChannel channel, Selector selector) throws IOException {
+      this.channel = channel;
+      key = channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
+      key.attach(this);
+    }
+
+    void sendPipeline() throws IOException {
+      output.clear();
+      for (int i = 0; i < pipeline; i++) {
+        workload.putNext(output);
+      }
+      output.flip();
+      bytesOwed = expected.capacity();
+      pipelinesInFlight++;
+      write();
+    }
+
+    void write() throws IOException {
+      channel.write(output);
+      key.interestOps(SelectionKey.OP_READ | (output.hasRemaining() ? SelectionKey.OP_WRITE : 0));
+    }
+
+    boolean readCompletesPipeline() throws IOException {
+      int bytes = channel.read(input.clear());
+      if (bytes < 0) {
+        throw new EOFException("the server closed the connection");
+      }
+      int start = expected.capacity() - bytesOwed;
+      expected.limit(start + Math.min(bytes, bytesOwed)).position(start);
+      int wrongAt = input.flip().mismatch(expected);
+      if (wrongAt >= 0) {
+        input.position(wrongAt).limit(Math.min(bytes, wrongAt + QUOTED_BYTES));
+        String reply = US_ASCII.decode(input).toString().lines().findFirst().orElse("");
+        throw new BenchException("wrong reply to " + workload.name() + ", from '" + reply + "' on");
+      }
+      bytesOwed -= bytes;
+      if (bytes == 0 || bytesOwed > 0) {
+        return false;
+      }
+      pipelinesInFlight--;
+      answered += pipeline;
+      return true;
+    }
+  }
+}

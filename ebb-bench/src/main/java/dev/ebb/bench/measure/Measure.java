@@ -1,0 +1,81 @@
+package dev.ebb.bench.measure;
+
+import dev.ebb.bench.client.Endpoint;
+import dev.ebb.bench.client.Request;
+import dev.ebb.bench.report.Progress;
+import dev.ebb.bench.report.Table;
+import dev.ebb.bench.session.Keys;
+import dev.ebb.bench.session.Session;
+import java.io.PrintWriter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** A subcommand that measures one server: it gets a {@link Session} and returns a table. */
+@Command(showDefaultValues = true, sortOptions = false, sortSynopsis = false)
+abstract class Measure implements Runnable {
+  static final int VALUE_BYTES = 32;
+  static final int DAY_SECONDS = 86_400;
+
+  @Spec
+  @SuppressWarnings("NullAway.Init") // picocli sets it
+  CommandSpec spec;
+
+  @Option(names = "--host", paramLabel = "HOST", description = "The server's name or address.")
+  String host = "127.0.0.1";
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      required = true,
+      converter = Values.Port.class,
+      showDefaultValue = Visibility.NEVER,
+      description = "The server's port.")
+  int port;
+
+  @Option(
+      names = "--password",
+      paramLabel = "PASSWORD",
+      showDefaultValue = Visibility.NEVER,
+      description = "The server's password. EBB_BENCH_PASSWORD gives it out of sight of ps.")
+  @Nullable String password = System.getenv("EBB_BENCH_PASSWORD");
+
+  @Option(
+      names = "--flush",
+      description =
+          "Delete ALL of the server's keys first. Without this, a server that holds any is refused.")
+  boolean flush;
+
+  /** The directives that the measure changes. */
+  List<String> directives() {
+    return List.of();
+  }
+
+  abstract Table measure(Session session);
+
+  @Override
+  public final void run() {
+    var progress = new Progress(spec.commandLine().getErr(), System::nanoTime);
+    try (var session =
+        new Session(new Endpoint(host, port, password), directives(), flush, progress)) {
+      PrintWriter out = spec.commandLine().getOut();
+      out.print(measure(session));
+      out.flush();
+    }
+  }
+
+  /** Loads keys whose TTL outlasts the measure. */
+  static Keys loadLongLived(Session session, int count) {
+    Keys keys = session.keys('k');
+    byte[] value = Keys.value(VALUE_BYTES);
+    session.load(
+        "loading " + Table.count(count) + " keys that live a day",
+        count,
+        i -> Request.of("SET", keys.next(), value, "EX", DAY_SECONDS));
+    return keys;
+  }
+}

@@ -1,0 +1,5 @@
+/** The {@code ebb-bench} command line. */
+@NullMarked
+package dev.ebb.bench;
+
+import org.jspecify.annotations.NullMarked;
