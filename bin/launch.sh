@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# What the launchers share: finding Java, and keeping a checkout's jar up to date.
+# A launcher sets $root to the folder above bin/ and then sources this file.
+
+: "${root:?is set by the launcher}"
+readonly OLDEST_JAVA=17
+
+die() {
+  printf '%s: %s\n' "${0##*/}" "$1" >&2
+  exit 1
+}
+
+# Sets $java to the executable and $java_major to its feature release.
+find_java() {
+  if [[ -n ${JAVA_HOME:-} ]]; then
+    java=$JAVA_HOME/bin/java
+    [[ -x $java ]] || die "JAVA_HOME is $JAVA_HOME, which has no bin/java"
+  else
+    java=$(command -v java) || die "no java on PATH: install Java $OLDEST_JAVA or later, or set JAVA_HOME"
+  fi
+
+  # Reading the release file saves starting a JVM. Version managers' shims have none.
+  local release description pattern='(JAVA_VERSION=| version )"(([0-9]+)[^"]*)"'
+  release=$(readlink -f -- "$java")
+  release=${release%/bin/java}/release
+  if [[ -f $release ]]; then
+    description=$(<"$release")
+  else
+    description=$("$java" -version 2>&1) || true
+  fi
+  [[ $description =~ $pattern ]] || die "cannot tell the version of $java: Java $OLDEST_JAVA or later is needed"
+  java_major=${BASH_REMATCH[3]}
+  ((java_major >= OLDEST_JAVA)) || die "$java is Java ${BASH_REMATCH[2]}, but $OLDEST_JAVA or later is needed"
+}
+
+# Sets $jar to the executable jar of the module $1. In a checkout, builds it first if need be.
+find_jar() {
+  jar=$root/$1/target/$1.jar
+  if [[ -f $root/pom.xml ]]; then
+    # The lock is on the checkout's folder, so it covers the modules that the jars share and
+    # outlasts `mvn clean`. It ends with the subshell, so the JVM does not inherit it.
+    (
+      lock_stdin
+      jar_is_fresh || build_jar "$1"
+    ) <"$root" || exit
+  fi
+  [[ -f $jar ]] || die "$jar is missing"
+}
+
+lock_stdin() {
+  if command -v flock >/dev/null; then
+    flock 0
+  else
+    perl -MFcntl=:flock -e 'flock STDIN, LOCK_EX or exit 1' # macOS has no flock(1)
+  fi || die "cannot lock $root for the build"
+}
+
+# Folders are compared too: deleting or renaming a source changes the time of its folder.
+jar_is_fresh() {
+  [[ -f $jar && -z $(find "$root"/pom.xml "$root"/*/pom.xml "$root"/*/src/main -newer "$jar" -print -quit) ]]
+}
+
+build_jar() {
+  command -v mvn >/dev/null || die "$jar has to be built, and there is no mvn on PATH: install Maven"
+  printf '%s: building %s\n' "${0##*/}" "$jar" >&2
+
+  # A running JVM keeps reading a jar that was unlinked, but breaks on one that is rewritten.
+  local started=$jar.started
+  { mkdir -p "${jar%/*}" && rm -f "$jar" && touch "$started"; } 2>/dev/null || die "cannot write to ${jar%/*}"
+  if ! (cd "$root" && mvn -B -q -Dquick -Dmaven.test.skip=true package -pl "$1" -am) </dev/null >&2; then
+    rm -f "$jar" "$started"
+    die "the build failed"
+  fi
+  # Dated from the start of the build, the jar is stale if a source was saved meanwhile.
+  touch -c -r "$started" "$jar"
+  rm -f "$started"
+}
+
+# Appends the words of $1 to the array $jvm_options, where later options override earlier ones.
+override_jvm_options() {
+  local words collector='-XX:\+Use[A-Za-z0-9]+GC([[:space:]]|$)'
+  # Collectors are the exception: the JVM refuses to start with two.
+  if [[ $1 =~ $collector ]]; then
+    jvm_options+=(-XX:-UseSerialGC)
+  fi
+  read -r -d '' -a words <<<"$1" || true
+  jvm_options+=(${words[@]+"${words[@]}"})
+}
