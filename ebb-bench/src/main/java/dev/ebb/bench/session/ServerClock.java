@@ -13,8 +13,8 @@ import java.util.concurrent.locks.LockSupport;
 record ServerClock(long offsetMicros) implements Clock {
   private static final long CALIBRATION_MICROS = 100_000;
 
-  /** A parked thread wakes up late by about this much, so the end of a wait is spun. */
-  private static final long SPIN_MICROS = 150;
+  /** A parked thread can wake up milliseconds late, so a wait as short as this is spun. */
+  private static final long SPIN_MICROS = 1_000;
 
   static ServerClock of(Connection connection) {
     long offset = Long.MIN_VALUE;
