@@ -1,0 +1,137 @@
+package dev.ebb.store;
+
+import dev.ebb.store.eviction.Evictor;
+import dev.ebb.store.expiry.Expirer;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.keyspace.MemoryUse;
+import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.time.Time;
+import dev.ebb.store.value.Garbage;
+
+/**
+ * Decides whether a write may go ahead, under {@code maxmemory} and under the physical ceiling, and
+ * makes room for it: first from garbage, then from expired keys, and only then by eviction.
+ */
+public final class MemoryLimit {
+  /** The answer to a write. */
+  public enum Verdict {
+    GRANTED,
+    REFUSED,
+    /** Making room takes more than a slice. Serve others, and ask again. */
+    NOT_YET
+  }
+
+  /** With nothing to evict, one write up to this size may cross the limit, as in Redis. */
+  private static final long SMALL_WRITE_BYTES = 64 << 10;
+
+  /** Free slots that pages may hold before writers have to compact, beside 1/14 of the limit. */
+  private static final long WASTE_ALLOWANCE_BYTES = 8 << 20;
+
+  private static final long PATIENCE_NANOS = 500_000;
+  private static final int STEPS_PER_CLOCK_READING = 8;
+  private static final long CLAIM_MILLIS = 100;
+
+  private final PagePool pool;
+  private final Time time;
+  private final MemoryUse use;
+  private final Garbage garbage;
+  private final Expirer expirer;
+  private final Evictor evictor;
+  private long maxBytes;
+
+  // Room that a waiting write has claimed, which smaller writes must leave alone.
+  private long claimedBytes;
+  private long claimEndMillis;
+
+  MemoryLimit(PagePool pool, Time time, Keyspace keyspace, Expirer expirer, Evictor evictor) {
+    this.pool = pool;
+    this.time = time;
+    this.use = keyspace.memoryUse();
+    this.garbage = keyspace.garbage();
+    this.expirer = expirer;
+    this.evictor = evictor;
+  }
+
+  /** Applies {@code maxmemory}; 0 means no limit but the ceiling. */
+  public void setMaxBytes(long maxBytes) {
+    this.maxBytes = maxBytes;
+  }
+
+  /** The limit in force: {@code maxmemory}, or less where the ceiling leaves no room for it. */
+  public long limitBytes() {
+    return maxBytes == 0 ? Long.MAX_VALUE : Math.min(maxBytes, dataCeilingBytes() / 8 * 7);
+  }
+
+  /** Writes stop short of the pool's ceiling, so that clients can still be answered. */
+  private long dataCeilingBytes() {
+    return pool.ceilingBytes() - pool.ceilingBytes() / 8;
+  }
+
+  /** Whether a write that adds at most this much needs no further thought. */
+  public boolean hasRoomFor(long bytes) {
+    long used = use.totalBytes();
+    return used + bytes + claimedBytes <= limitBytes() && !isNearCeiling(bytes) && !isLoose(used);
+  }
+
+  /**
+   * Makes room for a write.
+   *
+   * @param writtenBytes what the keys that it writes will hold afterwards
+   * @param replacedBytes what those keys hold now
+   */
+  public Verdict admit(long writtenBytes, long replacedBytes) {
+    long limit = limitBytes();
+    if (writtenBytes > Math.min(limit, dataCeilingBytes())) {
+      return Verdict.REFUSED;
+    }
+    long growth = Math.max(1, writtenBytes - replacedBytes);
+    if (growth >= claimedBytes || time.steadyMillis() > claimEndMillis) {
+      claimedBytes = 0;
+    }
+    // Above the limit, as after it was lowered, a write frees only as much as it adds.
+    long target = Math.max(limit - claimedBytes, use.totalBytes()) - growth;
+    long stopNanos = 0;
+    for (int steps = 1; workToward(target, growth); steps++) {
+      if (steps == STEPS_PER_CLOCK_READING) {
+        stopNanos = time.nanos() + PATIENCE_NANOS;
+      } else if (steps % STEPS_PER_CLOCK_READING == 0 && time.nanos() - stopNanos >= 0) {
+        claimedBytes = Math.max(claimedBytes, growth);
+        claimEndMillis = time.steadyMillis() + CLAIM_MILLIS;
+        return Verdict.NOT_YET;
+      }
+    }
+    long used = use.totalBytes();
+    boolean fits = used <= target || used + (growth > SMALL_WRITE_BYTES ? growth : 0) <= limit;
+    return fits && !isNearCeiling(growth) ? Verdict.GRANTED : Verdict.REFUSED;
+  }
+
+  private boolean workToward(long targetBytes, long growth) {
+    long used = use.totalBytes();
+    if (used > targetBytes && freeSome()) {
+      return true;
+    }
+    if (isNearCeiling(growth)) {
+      return garbage.freeSome() || expirer.reclaimSome() || pool.compactSome();
+    }
+    return isLoose(used) && pool.compactSome();
+  }
+
+  private boolean isNearCeiling(long growth) {
+    return pool.pagedBytes() + growth > dataCeilingBytes();
+  }
+
+  /** Whether the pages hold so much more than the data that the process would outgrow its bound. */
+  private boolean isLoose(long usedBytes) {
+    long bound = Math.max(usedBytes, maxBytes);
+    return pool.pagedBytes() > bound + bound / 14 + WASTE_ALLOWANCE_BYTES;
+  }
+
+  /** Works toward the limit from above. Returns whether there was work. */
+  boolean step() {
+    return use.totalBytes() > limitBytes() && freeSome();
+  }
+
+  private boolean freeSome() {
+    return garbage.freeSome() || expirer.reclaimSome() || evictor.evictSome();
+  }
+}

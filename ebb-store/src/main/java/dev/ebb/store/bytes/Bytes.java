@@ -1,0 +1,46 @@
+package dev.ebb.store.bytes;
+
+import java.nio.charset.StandardCharsets;
+
+/**
+ * A byte string that is read where it lies, on or off the heap. It may be hundreds of megabytes
+ * long. Most are views, so copy one before keeping it past the command that produced it.
+ */
+public interface Bytes {
+  int length();
+
+  byte byteAt(int index);
+
+  /** Copies {@code count} bytes, starting at {@code from}, to {@code target[at]} onwards. */
+  void copyTo(int from, byte[] target, int at, int count);
+
+  /** A view of {@code count} bytes, starting at {@code from}. */
+  default Bytes range(int from, int count) {
+    return new Range(this, from, count);
+  }
+
+  /** A copy on the heap, for strings known to be short. */
+  default byte[] toArray() {
+    byte[] copy = new byte[length()];
+    copyTo(0, copy, 0, copy.length);
+    return copy;
+  }
+
+  /** A copy with one char for each byte, which loses nothing of a binary string. */
+  default String toLatin1() {
+    return new String(toArray(), StandardCharsets.ISO_8859_1);
+  }
+
+  default boolean contentEquals(Bytes other) {
+    return length() == other.length() && Pieces.sameContent(this, other);
+  }
+
+  static Slice of(byte[] array) {
+    return new Slice().wrap(array, 0, array.length);
+  }
+
+  /** The inverse of {@link #toLatin1()}. */
+  static Slice ofLatin1(String text) {
+    return of(text.getBytes(StandardCharsets.ISO_8859_1));
+  }
+}

@@ -1,0 +1,85 @@
+package dev.ebb.store.keyspace;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.time.Time;
+import dev.ebb.store.value.Garbage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/** The numbered databases. One comes into being when it is first asked for. */
+public final class Keyspace {
+  private final Shared shared;
+  private final Map<Integer, Database> byNumber = new HashMap<>();
+  private final List<Database> databases = new ArrayList<>();
+  private final List<Database> readOnlyDatabases = Collections.unmodifiableList(databases);
+
+  public Keyspace(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
+    shared = new Shared(pool, time, random, listener);
+  }
+
+  /** The database that has this number now. A flush or a swap puts another in its place. */
+  public Database database(int number) {
+    Database database = byNumber.get(number);
+    if (database == null) {
+      database = new Database(shared, number);
+      byNumber.put(number, database);
+      databases.add(database);
+    }
+    return database;
+  }
+
+  /** The databases in use, in no order. */
+  public List<Database> databases() {
+    return readOnlyDatabases;
+  }
+
+  public void swap(int first, int second) {
+    Database wasFirst = database(first);
+    Database wasSecond = database(second);
+    wasFirst.renumber(second);
+    wasSecond.renumber(first);
+    byNumber.put(second, wasFirst);
+    byNumber.put(first, wasSecond);
+  }
+
+  /** Empties a database at once. Its memory becomes {@link #garbage}. */
+  public void flush(int number) {
+    Database database = byNumber.remove(number);
+    if (database != null) {
+      databases.remove(database);
+      shared.garbage.discard(database.drop());
+    }
+  }
+
+  public void flushAll() {
+    databases.forEach(database -> shared.garbage.discard(database.drop()));
+    databases.clear();
+    byNumber.clear();
+  }
+
+  /** An entry for {@link Database#lookUp} to fill, as often as the caller likes. */
+  public Entry newEntry() {
+    return new Entry(shared);
+  }
+
+  public long hash(Bytes key) {
+    return shared.hash.of(key);
+  }
+
+  public Garbage garbage() {
+    return shared.garbage;
+  }
+
+  public Usage usage() {
+    return shared.usage;
+  }
+
+  public MemoryUse memoryUse() {
+    return shared.use;
+  }
+}

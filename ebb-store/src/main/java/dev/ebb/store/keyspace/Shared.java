@@ -1,0 +1,37 @@
+package dev.ebb.store.keyspace;
+
+import dev.ebb.store.bytes.KeyedHash;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.time.Time;
+import dev.ebb.store.value.ChunkedStrings;
+import dev.ebb.store.value.Garbage;
+import java.util.random.RandomGenerator;
+
+/** What all databases of one store have in common. */
+final class Shared {
+  final PagePool pool;
+  final Memory memory;
+  final Time time;
+  final RandomGenerator random;
+  final RemovalListener listener;
+  final MemoryUse use = new MemoryUse();
+  final Garbage garbage = new Garbage();
+  final KeyedHash hash;
+  final Usage usage;
+  final ChunkedStrings strings;
+  final Records records;
+
+  Shared(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
+    this.pool = pool;
+    this.memory = pool.memory();
+    this.time = time;
+    this.random = random;
+    this.listener = listener;
+    this.hash = new KeyedHash(random);
+    this.usage = new Usage(time, random);
+    this.strings = new ChunkedStrings(new Chunks(pool, use.largeValues()), garbage);
+    this.records = new Records(memory, strings, hash, time.nowMillis());
+  }
+}

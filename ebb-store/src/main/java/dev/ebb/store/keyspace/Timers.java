@@ -1,0 +1,255 @@
+package dev.ebb.store.keyspace;
+
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.table.KeyTable;
+import dev.ebb.store.table.Longs;
+import dev.ebb.store.time.Time;
+import dev.ebb.store.wheel.TimingWheel;
+
+/**
+ * Keeps one database's deadlines in a {@link TimingWheel}.
+ *
+ * <pre>
+ * entry   bits 39..3                     2..0
+ *         top bits of the key's hash     stamp
+ * </pre>
+ *
+ * An entry holds no address, so records can move. It speaks for a record while both have the same
+ * stamp, and each record with a deadline has such an entry, filed no later than that deadline.
+ *
+ * <p>A deadline that moves later costs nothing: the entry comes back early and is filed again. A
+ * deleted key leaves a stale entry, which is dropped when it comes back or when a sweep meets it.
+ * Every filing draws a new stamp, so the entries of earlier keys of the same name go stale too.
+ * Sweeps start at one stale entry for every two live ones, and writers help from one for one.
+ */
+public final class Timers {
+  private static final int HASH_BITS = TimingWheel.ENTRY_BITS - Records.STAMP_BITS;
+  private static final int STAMPS = 1 << Records.STAMP_BITS;
+  private static final int BATCH = 32;
+  private static final int STALE_ALLOWANCE = 32;
+  private static final int TTL_SAMPLES = 32;
+
+  /** Removes a record whose deadline has passed. */
+  @FunctionalInterface
+  interface Reclaimer {
+    void expire(long record, long hash);
+  }
+
+  private final Shared shared;
+  private final Records records;
+  private final Time time;
+  private final KeyTable table;
+  private final Reclaimer reclaimer;
+  private final TimingWheel wheel;
+  private final Longs entries = new Longs();
+  private final Longs hashes = new Longs();
+  private final Longs owners = new Longs();
+  private long keys;
+  private boolean sweeping;
+
+  Timers(Shared shared, KeyTable table, Reclaimer reclaimer) {
+    this.shared = shared;
+    this.records = shared.records;
+    this.time = shared.time;
+    this.table = table;
+    this.reclaimer = reclaimer;
+    this.wheel = new TimingWheel(shared.pool, shared.use.wheels(), time.nowMillis());
+  }
+
+  /** The number of keys that have a deadline. */
+  public long keys() {
+    return keys;
+  }
+
+  /** The number of wheel entries, stale ones included. */
+  public long entries() {
+    return wheel.size();
+  }
+
+  /** The number of entries that are due: at least as many as there are expired keys waiting. */
+  public long backlog() {
+    return wheelNow().backlog();
+  }
+
+  /** When {@link #settleSome} will next have work, or {@link TimingWheel#NEVER}. */
+  public long nextEventMillis() {
+    return wheelNow().nextEventMillis();
+  }
+
+  private TimingWheel wheelNow() {
+    wheel.advanceTo(time.nowMillis());
+    return wheel;
+  }
+
+  void recount(boolean hadDeadline, boolean hasDeadline) {
+    if (hadDeadline != hasDeadline) {
+      keys += hasDeadline ? 1 : -1;
+    }
+  }
+
+  /** Files a record whose deadline is new, or nearer than it was. */
+  void schedule(long record, long hash, long deadline) {
+    wheelNow().add(restamp(record, hash), deadline);
+    if (wheel.size() > 2 * (keys + STALE_ALLOWANCE)) {
+      sweepSome();
+    }
+  }
+
+  private long restamp(long record, long hash) {
+    int header = records.header(record);
+    int stamp = (Records.stamp(header) + 1 + shared.random.nextInt(STAMPS - 1)) % STAMPS;
+    records.setHeader(record, Records.withStamp(header, stamp));
+    return hash >>> (Long.SIZE - HASH_BITS) << Records.STAMP_BITS | stamp;
+  }
+
+  private static long hashIn(long entry) {
+    return entry >>> Records.STAMP_BITS << (Long.SIZE - HASH_BITS);
+  }
+
+  /**
+   * Works off one batch of what the wheel has handed back. Expired keys are removed if {@code
+   * reclaim} is set, and otherwise parked until it is. Returns whether there was work.
+   */
+  public boolean settleSome(boolean reclaim) {
+    return settleHandedBack(reclaim, false);
+  }
+
+  /** Like {@link #settleSome}, but returns false as soon as no expired key can be left. */
+  public boolean reclaimSome() {
+    return settleHandedBack(true, true);
+  }
+
+  private boolean settleHandedBack(boolean reclaim, boolean onlyIfMaybeDue) {
+    entries.clear();
+    if (reclaim) {
+      wheel.takeParked(BATCH, entries);
+    }
+    wheelNow().takeHandedBack(onlyIfMaybeDue, BATCH, entries);
+    settleEntries(reclaim);
+    return entries.size() > 0;
+  }
+
+  /** Drops the stale entries in one batch, if there are too many. Returns whether it did. */
+  public boolean sweepSome() {
+    long stale = wheel.size() - keys;
+    sweeping = stale > Math.min(keys, STALE_ALLOWANCE) + (sweeping ? keys / 8 : keys / 2);
+    if (sweeping) {
+      entries.clear();
+      wheelNow().takeForSweep(BATCH, entries);
+      settleEntries(false);
+    }
+    return sweeping;
+  }
+
+  private void settleEntries(boolean reclaim) {
+    hashes.clear();
+    for (int i = 0; i < entries.size(); i++) {
+      hashes.add(hashIn(entries.get(i)));
+    }
+    table.prefetch(hashes, HASH_BITS);
+    for (int i = 0; i < entries.size(); i++) {
+      settle(entries.get(i), reclaim);
+    }
+  }
+
+  /** Two keys may share an entry's bits. Then it speaks for both, so none is passed over. */
+  private void settle(long entry, boolean reclaim) {
+    owners.clear();
+    table.collect(hashIn(entry), HASH_BITS, owners);
+    for (int i = 0; i < owners.size(); i++) {
+      long record = owners.get(i);
+      int header = records.header(record);
+      if (!bearsStamp(header, entry)) {
+        continue;
+      }
+      long hash = records.hashOf(record);
+      long deadline = records.deadline(record, header);
+      if (time.nowMillis() <= deadline) {
+        wheel.add(restamp(record, hash), deadline);
+      } else if (reclaim) {
+        reclaimer.expire(record, hash);
+      } else {
+        wheel.park(restamp(record, hash));
+      }
+    }
+  }
+
+  private static boolean bearsStamp(int header, long entry) {
+    return Records.hasDeadline(header) && Records.stamp(header) == entry % STAMPS;
+  }
+
+  private long ownerOf(long entry) {
+    owners.clear();
+    table.collect(hashIn(entry), HASH_BITS, owners);
+    for (int i = 0; i < owners.size(); i++) {
+      if (bearsStamp(records.header(owners.get(i)), entry)) {
+        return owners.get(i);
+      }
+    }
+    return Memory.NONE;
+  }
+
+  /** A record drawn evenly from those with a deadline, of which there must be one. */
+  public long randomRecord() {
+    while (true) {
+      long record = ownerOf(wheel.randomEntry(shared.random));
+      if (record != Memory.NONE) {
+        return record;
+      }
+      // After a mass deletion nearly all entries are stale, and each miss helps to drop them.
+      sweepSome();
+    }
+  }
+
+  /** Draws a key with a deadline, and removes it if it has expired. Returns whether it had. */
+  public boolean expireRandomKey() {
+    long record = randomRecord();
+    boolean expired = time.nowMillis() > deadlineOf(record);
+    if (expired) {
+      reclaimer.expire(record, records.hashOf(record));
+    }
+    return expired;
+  }
+
+  /** The time before which the soonest entries were due when they were filed. */
+  public long soonestFiledMillis() {
+    return wheelNow().takeSoonest(0, entries);
+  }
+
+  /**
+   * Takes the soonest entry, and returns its record, which the caller must remove. Returns {@link
+   * Memory#NONE} if the entry was stale, or its deadline had moved on.
+   */
+  public long takeSoonestRecord() {
+    entries.clear();
+    long filedBefore = wheelNow().takeSoonest(1, entries);
+    if (entries.size() == 0) {
+      return Memory.NONE;
+    }
+    long record = ownerOf(entries.get(0));
+    boolean inPlace =
+        record != Memory.NONE
+            && (deadlineOf(record) < filedBefore || filedBefore == TimingWheel.NEVER);
+    if (!inPlace || owners.size() > 1) {
+      settle(entries.get(0), false);
+    }
+    return inPlace ? record : Memory.NONE;
+  }
+
+  /** The mean time to live, estimated from a few keys. */
+  public long averageTtlMillis() {
+    double sum = 0;
+    for (int i = 0; i < TTL_SAMPLES && keys > 0; i++) {
+      sum += (double) Math.max(0, deadlineOf(randomRecord()) - time.nowMillis());
+    }
+    return (long) (sum / TTL_SAMPLES);
+  }
+
+  private long deadlineOf(long record) {
+    return records.deadline(record, records.header(record));
+  }
+
+  boolean releaseOnePage() {
+    return wheel.releaseOnePage();
+  }
+}

@@ -1,0 +1,102 @@
+package dev.ebb.store.keyspace;
+
+import dev.ebb.store.time.Time;
+import java.util.random.RandomGenerator;
+
+/**
+ * The 32 bits in which a record remembers how it was used.
+ *
+ * <pre>
+ * recency     bits 31..0: millisecond of the last use, never ending in binary 11
+ * frequency   bits 31..10: the same clock, to the second | 9..2: counter | 1..0: binary 11
+ * </pre>
+ *
+ * A word says which form it has, so a change of policy needs no pass over the keys. The counter is
+ * Redis's: it rises ever more slowly with use, and falls by one for each idle decay period. Ages
+ * wrap after 49 days.
+ */
+public final class Usage {
+  /** What a word records. */
+  public enum Tracking {
+    LAST_USE,
+    LAST_CHANGE,
+    FREQUENCY
+  }
+
+  private static final int MARK = 0b11;
+  private static final int COUNTER_SHIFT = 2;
+  private static final int MAX_COUNTER = 255;
+  private static final int CLOCK_MASK = -1 << 10;
+
+  /** A new key starts above zero, so that it lives long enough to be used. */
+  private static final int FIRST_COUNTER = 5;
+
+  private static final long MILLIS_PER_MINUTE = 60_000;
+
+  private final Time time;
+  private final RandomGenerator random;
+  private Tracking tracking = Tracking.LAST_USE;
+  private int logFactor = 10;
+  private long decayMillis = MILLIS_PER_MINUTE;
+
+  Usage(Time time, RandomGenerator random) {
+    this.time = time;
+    this.random = random;
+  }
+
+  public void track(Tracking tracking) {
+    this.tracking = tracking;
+  }
+
+  /** Applies {@code lfu-log-factor} and {@code lfu-decay-time}. */
+  public void tuneFrequency(int logFactor, int decayMinutes) {
+    this.logFactor = logFactor;
+    this.decayMillis = decayMinutes * MILLIS_PER_MINUTE;
+  }
+
+  int ofNewKey() {
+    return tracking == Tracking.FREQUENCY ? counting(FIRST_COUNTER) : recent();
+  }
+
+  int afterUse(int word) {
+    if (tracking == Tracking.LAST_USE) {
+      return recent();
+    }
+    return tracking == Tracking.LAST_CHANGE ? word : counting(raised(frequency(word)));
+  }
+
+  boolean tracksChanges() {
+    return tracking == Tracking.LAST_CHANGE;
+  }
+
+  int recent() {
+    int clock = (int) time.steadyMillis();
+    return (clock & MARK) == MARK ? clock - 1 : clock;
+  }
+
+  private int counting(int counter) {
+    return ((int) time.steadyMillis() & CLOCK_MASK) | counter << COUNTER_SHIFT | MARK;
+  }
+
+  private int raised(int counter) {
+    long oneIn = (long) Math.max(0, counter - FIRST_COUNTER) * logFactor + 1;
+    return counter < MAX_COUNTER && random.nextLong(oneIn) == 0 ? counter + 1 : counter;
+  }
+
+  public long idleMillis(int word) {
+    int then = (word & MARK) == MARK ? word & CLOCK_MASK : word;
+    return Integer.toUnsignedLong((int) time.steadyMillis() - then);
+  }
+
+  /** The counter, less its decay since the last use. */
+  public int frequency(int word) {
+    int counter = (word & MARK) == MARK ? word >>> COUNTER_SHIFT & MAX_COUNTER : FIRST_COUNTER;
+    return decayMillis == 0 ? counter : (int) Math.max(0, counter - idleMillis(word) / decayMillis);
+  }
+
+  /** Higher for a key that should be evicted sooner. Age decides between equal counters. */
+  public long coldness(int word) {
+    long rarity = tracking == Tracking.FREQUENCY ? MAX_COUNTER - frequency(word) : 0;
+    return rarity << Integer.SIZE | idleMillis(word);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.ebb.store.memory;
+
+import dev.ebb.store.memory.BlockSource.Lease;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fetches blocks ahead of need and frees them on another thread, because either takes several times
+ * a slice's budget.
+ */
+final class BlockSupply implements AutoCloseable {
+  static final int BLOCKS_AHEAD = 2;
+
+  private final BlockSource source;
+  private final Executor helper;
+  private final Queue<Lease> ready = new ArrayDeque<>();
+  private int ordered;
+  private boolean closed;
+
+  BlockSupply(BlockSource source, Executor helper) {
+    this.source = source;
+    this.helper = helper;
+  }
+
+  /**
+   * Takes a block, fetching it on this thread if none is ready.
+   *
+   * @throws OutOfMemoryError if the system has no more
+   */
+  Lease take() {
+    Lease lease = poll();
+    if (lease == null) {
+      lease = source.allocate(Memory.BLOCK_BYTES);
+    }
+    if (order()) {
+      helper.execute(this::fetch);
+    }
+    return lease;
+  }
+
+  void giveBack(Lease lease) {
+    helper.execute(lease.release());
+  }
+
+  private synchronized @Nullable Lease poll() {
+    return ready.poll();
+  }
+
+  private synchronized boolean order() {
+    boolean needed = ready.size() + ordered < BLOCKS_AHEAD;
+    if (needed) {
+      ordered++;
+    }
+    return needed;
+  }
+
+  private void fetch() {
+    try {
+      deliver(source.allocate(Memory.BLOCK_BYTES));
+    } catch (OutOfMemoryError refused) {
+      // The data thread meets the same refusal when it needs the block, and reports it there.
+      deliver(null);
+    }
+  }
+
+  private synchronized void deliver(@Nullable Lease lease) {
+    ordered--;
+    if (lease != null) {
+      ready.add(lease);
+    }
+    if (closed) {
+      close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    ready.forEach(lease -> lease.release().run());
+    ready.clear();
+  }
+}

@@ -1,0 +1,78 @@
+package dev.ebb.store.memory;
+
+/**
+ * The pieces that large values are built from. A chunk is known by a handle that stays the same
+ * when it is resized or compacted, so structures of any shape need no pointers back to a parent.
+ *
+ * <pre>
+ * offset  bytes  field
+ *      0      4  the chunk's own handle, by which compaction finds its row
+ *      4         content
+ * </pre>
+ */
+public final class Chunks {
+  /** The handle of no chunk. */
+  public static final int NONE = 0;
+
+  private static final int HEADER_BYTES = Integer.BYTES;
+
+  /** The content of a chunk that fills a 4 KB size class. */
+  public static final int FULL_BYTES = 4096 - HEADER_BYTES;
+
+  private final PagePool pool;
+  private final Memory memory;
+  private final Meter meter;
+  private final HandleTable handles;
+  private final Heap heap;
+
+  public Chunks(PagePool pool, Meter meter) {
+    this.pool = pool;
+    this.memory = pool.memory();
+    this.meter = meter;
+    this.handles = new HandleTable(pool);
+    this.heap = new Heap(pool, meter, (from, to) -> handles.set(pool.memory().getInt(to), to));
+  }
+
+  /** What a chunk with {@code bytes} of content adds to the meter. */
+  public static int footprint(int bytes) {
+    return SizeClasses.roundUp(HEADER_BYTES + bytes) + HandleTable.ROW_BYTES;
+  }
+
+  public PagePool pool() {
+    return pool;
+  }
+
+  /** Returns the handle of {@code bytes} that are not cleared. */
+  public int allocate(int bytes) {
+    long chunk = heap.allocate(HEADER_BYTES + bytes);
+    int handle = handles.add();
+    memory.putInt(chunk, handle);
+    handles.set(handle, chunk);
+    meter.add(HandleTable.ROW_BYTES);
+    return handle;
+  }
+
+  /** Where the content starts, until the chunk is resized or the command ends. */
+  public long address(int handle) {
+    return handles.get(handle) + HEADER_BYTES;
+  }
+
+  /** Changes a chunk's size, keeping the content that still fits. */
+  public void resize(int handle, int bytes) {
+    long chunk = handles.get(handle);
+    int oldSize = heap.sizeOf(chunk);
+    int newSize = SizeClasses.roundUp(HEADER_BYTES + bytes);
+    if (newSize != oldSize) {
+      long resized = heap.allocate(newSize);
+      memory.copy(chunk, resized, Math.min(oldSize, newSize));
+      heap.free(chunk);
+      handles.set(handle, resized);
+    }
+  }
+
+  public void free(int handle) {
+    heap.free(handles.get(handle));
+    handles.remove(handle);
+    meter.add(-HandleTable.ROW_BYTES);
+  }
+}

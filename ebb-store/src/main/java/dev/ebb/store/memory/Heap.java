@@ -1,0 +1,65 @@
+package dev.ebb.store.memory;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Allocates up to {@link SizeClasses#MAX_BYTES} at a time, in pages of its own. Compaction may move
+ * an allocation between two commands, and then tells the heap's {@link Relocator}.
+ */
+public final class Heap {
+  private final PagePool pool;
+  private final Meter meter;
+  private final Relocator relocator;
+  private final @Nullable Slab[] slabs = new Slab[SizeClasses.COUNT];
+
+  public Heap(PagePool pool, Meter meter, Relocator relocator) {
+    this.pool = pool;
+    this.meter = meter;
+    this.relocator = relocator;
+  }
+
+  /** Returns the address of {@code bytes} that are not cleared. */
+  public long allocate(int bytes) {
+    int sizeClass = SizeClasses.classOf(bytes);
+    Slab slab = slabs[sizeClass];
+    if (slab == null) {
+      slab = new Slab(pool, meter, relocator, SizeClasses.sizeOf(sizeClass));
+      slabs[sizeClass] = slab;
+    }
+    return slab.allocate();
+  }
+
+  public void free(long address) {
+    Page page = pool.pageAt(address);
+    slabOf(page).free(page, address);
+  }
+
+  /** The size class of an allocation. */
+  public int sizeOf(long address) {
+    return slabOf(pool.pageAt(address)).slotBytes();
+  }
+
+  private static Slab slabOf(Page page) {
+    return (Slab) Objects.requireNonNull(page.owner);
+  }
+
+  /** Declares every allocation dead. From here on only {@link #releaseOnePage} may be called. */
+  public void retire() {
+    for (Slab slab : slabs) {
+      if (slab != null) {
+        slab.retire();
+      }
+    }
+  }
+
+  /** Releases one page of a retired heap. Returns false if none is left. */
+  public boolean releaseOnePage() {
+    for (Slab slab : slabs) {
+      if (slab != null && slab.releaseOnePage()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,213 @@
+package dev.ebb.store.memory;
+
+import dev.ebb.store.memory.BlockSource.Lease;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands out 32 KB pages from 1 MB blocks, and gives blocks back to the operating system.
+ *
+ * <p>Compaction has two stages. Slabs move allocations out of sparse pages as soon as they waste
+ * too much. Free pages are reused before a block is fetched, so they only matter once they stay
+ * unused: then the pool empties the sparsest blocks and frees them.
+ */
+public final class PagePool implements AutoCloseable {
+  /** Kept back from every ceiling, for the small allocations that do not ask first. */
+  private static final long MARGIN_BYTES = (BlockSupply.BLOCKS_AHEAD + 2L) * Memory.BLOCK_BYTES;
+
+  private static final int SPARE_PAGES = Block.PAGES;
+  private static final int BLOCKS_COMPARED = 256;
+
+  private final Memory memory = new Memory();
+  private final BlockSupply supply;
+  private final List<Block> blocks = new ArrayList<>(List.of(new Block(0)));
+  private final BitSet mapped = new BitSet();
+  private final BitSet partlyUsed = new BitSet();
+  private final BitSet unused = new BitSet();
+  private final Queue<Slab> wasteful = new ArrayDeque<>();
+  private long ceilingBytes;
+  private int mappedBlocks;
+  private int freePages;
+  private int fewestFreePages;
+  private int blocksToGiveBack;
+  private @Nullable Block draining;
+
+  /** A pool of at most {@code ceilingBytes}, whose blocks {@code helper} fetches and frees. */
+  public PagePool(long ceilingBytes, Executor helper) {
+    this(ceilingBytes, BlockSource.forThisJvm(), helper);
+  }
+
+  PagePool(long ceilingBytes, BlockSource source, Executor helper) {
+    this.ceilingBytes = Math.min(ceilingBytes, 1L << Memory.ADDRESS_BITS) - MARGIN_BYTES;
+    this.supply = new BlockSupply(source, helper);
+  }
+
+  public Memory memory() {
+    return memory;
+  }
+
+  /** The most that the pages in use may hold. */
+  public long ceilingBytes() {
+    return ceilingBytes;
+  }
+
+  /** The size of all blocks taken from the operating system. */
+  public long mappedBytes() {
+    return (long) mappedBlocks * Memory.BLOCK_BYTES;
+  }
+
+  /** The size of all pages that have an owner. */
+  public long pagedBytes() {
+    return mappedBytes() - (long) freePages * Page.BYTES;
+  }
+
+  /**
+   * Checks that there is room, before an operation that must not fail halfway.
+   *
+   * @throws MemoryExhaustedException if there is not
+   */
+  public void require(long bytes) {
+    if (pagedBytes() + bytes > ceilingBytes) {
+      throw new MemoryExhaustedException(bytes, ceilingBytes);
+    }
+  }
+
+  Page pageAt(long address) {
+    return blocks.get(Block.numberOf(address)).pages[Block.pageIndexOf(address)];
+  }
+
+  Page acquire(PageOwner owner) {
+    int number = partlyUsed.nextSetBit(0);
+    if (number < 0) {
+      number = unused.isEmpty() ? mapBlock() : unused.nextSetBit(0);
+    }
+    Block block = blocks.get(number);
+    Page page = block.takePage();
+    page.owner = owner;
+    fewestFreePages = Math.min(fewestFreePages, --freePages);
+    classify(block);
+    return page;
+  }
+
+  void release(Page page) {
+    Block block = blocks.get(Block.numberOf(page.address()));
+    page.owner = null;
+    block.freeMask |= 1 << Block.pageIndexOf(page.address());
+    freePages++;
+    if (block == draining && block.freeMask == Block.ALL_FREE) {
+      draining = null;
+    }
+    classify(block);
+  }
+
+  private void classify(Block block) {
+    boolean empty = block.freeMask == Block.ALL_FREE;
+    unused.set(block.number, empty);
+    partlyUsed.set(block.number, !empty && block.freeMask != 0 && block != draining);
+  }
+
+  private int mapBlock() {
+    Lease lease;
+    try {
+      lease = supply.take();
+    } catch (OutOfMemoryError refused) {
+      // Something else in the process holds memory that was counted on, so plan with less.
+      ceilingBytes = Math.min(ceilingBytes, mappedBytes() - MARGIN_BYTES);
+      throw new MemoryExhaustedException(Page.BYTES, ceilingBytes);
+    }
+    int number = mapped.nextClearBit(1);
+    if (number == blocks.size()) {
+      blocks.add(new Block(number));
+    }
+    blocks.get(number).lease = lease;
+    memory.map(number, lease.buffer());
+    mapped.set(number);
+    mappedBlocks++;
+    freePages += Block.PAGES;
+    return number;
+  }
+
+  private Lease unmapBlock(int number) {
+    Block block = blocks.get(number);
+    Lease lease = Objects.requireNonNull(block.lease);
+    block.lease = null;
+    memory.unmap(number);
+    mapped.clear(number);
+    unused.clear(number);
+    mappedBlocks--;
+    freePages -= Block.PAGES;
+    fewestFreePages = Math.min(fewestFreePages, freePages);
+    return lease;
+  }
+
+  void reportWaste(Slab slab) {
+    wasteful.add(slab);
+  }
+
+  /** Empties one sparse page, if any slab has too many. Returns whether there was work. */
+  public boolean compactSome() {
+    Slab slab = wasteful.poll();
+    if (slab == null) {
+      return false;
+    }
+    if (slab.compactOnePage()) {
+      wasteful.add(slab);
+    }
+    return true;
+  }
+
+  /** Marks the pages that were not needed at any time since the last call for giving back. */
+  public void reviewFreePages() {
+    blocksToGiveBack = Math.max(0, fewestFreePages - SPARE_PAGES) / Block.PAGES;
+    fewestFreePages = freePages;
+  }
+
+  /** Takes one step toward giving a block back. Returns whether there was work. */
+  public boolean shrinkSome() {
+    if (draining != null) {
+      Page page = draining.firstPageInUse();
+      Objects.requireNonNull(page.owner).evacuate(page);
+      return true;
+    }
+    if (blocksToGiveBack == 0 || freePages < SPARE_PAGES + Block.PAGES) {
+      blocksToGiveBack = 0;
+      return false;
+    }
+    if (unused.isEmpty()) {
+      draining = sparsestBlock();
+      classify(draining);
+    } else {
+      supply.giveBack(unmapBlock(unused.length() - 1));
+      blocksToGiveBack--;
+    }
+    return true;
+  }
+
+  /** Looks among the highest numbers, because new pages go to the lowest. */
+  private Block sparsestBlock() {
+    int number = partlyUsed.length() - 1;
+    Block sparsest = blocks.get(number);
+    for (int seen = 0; seen < BLOCKS_COMPARED && number > 0; seen++) {
+      if (blocks.get(number).freePages() > sparsest.freePages()) {
+        sparsest = blocks.get(number);
+      }
+      number = partlyUsed.previousSetBit(number - 1);
+    }
+    return sparsest;
+  }
+
+  /** Frees every block, whatever it holds. */
+  @Override
+  public void close() {
+    supply.close();
+    while (!mapped.isEmpty()) {
+      unmapBlock(mapped.length() - 1).release().run();
+    }
+  }
+}

@@ -1,0 +1,204 @@
+package dev.ebb.store.table;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.Meter;
+import dev.ebb.store.memory.PagePool;
+import java.util.random.RandomGenerator;
+
+/**
+ * Finds records by key. The table is a row of {@link Segment}s in order of hash, which grow, split,
+ * shrink and merge one at a time, so no step handles more than a thousand keys.
+ *
+ * <p>A scan's cursor is a position in that order. It means the same whatever the table's size, so a
+ * scan meets every key that is present from its start to its end.
+ */
+public final class KeyTable {
+  /** Cursors stay below 2^53, because some clients keep them in a double. */
+  private static final int CURSOR_SHIFT = 11;
+
+  private static final int RANDOM_PROBES = 32;
+  private static final int SLOTS_PER_CACHE_LINE = 8;
+
+  private final RecordKeys keys;
+  private final Directory directory;
+  private final Longs candidates = new Longs();
+  private long size;
+
+  @SuppressWarnings("unused") // Written so that the compiler cannot drop the prefetching reads.
+  private long prefetched;
+
+  public KeyTable(PagePool pool, Meter meter, RecordKeys keys) {
+    this.keys = keys;
+    this.directory = new Directory(pool, meter, keys);
+  }
+
+  public long size() {
+    return size;
+  }
+
+  /** The record that has this key, or {@link Memory#NONE}. */
+  public long find(long hash, Bytes key) {
+    if (size == 0) {
+      return Memory.NONE;
+    }
+    Segment segment = directory.segmentOf(hash);
+    int tag = Segment.tagOf(hash, segment.depth);
+    for (int index = segment.home(tag); ; index++) {
+      long slot = segment.get(index);
+      if (slot == Segment.EMPTY || Segment.tag(slot) > tag) {
+        return Memory.NONE;
+      }
+      if (Segment.tag(slot) == tag && keys.hasKey(Segment.record(slot), key)) {
+        return Segment.record(slot);
+      }
+    }
+  }
+
+  /** Adds a record whose key is not in the table. */
+  public void insert(long hash, long record) {
+    Segment segment = directory.segmentOf(hash);
+    long slot = slotOf(segment, hash, record);
+    if (!segment.tryInsert(slot)) {
+      directory.growWith(hash, slot);
+    }
+    size++;
+  }
+
+  /** Points a key's slot at its new record. */
+  public void replace(long hash, long oldRecord, long newRecord) {
+    Segment segment = directory.segmentOf(hash);
+    int index = segment.indexOf(slotOf(segment, hash, oldRecord));
+    segment.set(index, slotOf(segment, hash, newRecord));
+  }
+
+  public void remove(long hash, long record) {
+    Segment segment = directory.segmentOf(hash);
+    segment.removeAt(segment.indexOf(slotOf(segment, hash, record)));
+    size--;
+    if (segment.isSparse() || segment.count == 0) {
+      directory.shrink(hash);
+    }
+  }
+
+  private static long slotOf(Segment segment, long hash, long record) {
+    return Segment.slot(Segment.tagOf(hash, segment.depth), record);
+  }
+
+  /** Adds every record whose hash may start with the top {@code bits} of {@code hash}. */
+  public void collect(long hash, int bits, Longs records) {
+    if (size == 0) {
+      return;
+    }
+    Segment segment = directory.segmentOf(hash);
+    long unknownBits = ~(-1L << (Long.SIZE - bits));
+    int lowest = Segment.tagOf(hash & ~unknownBits, segment.depth);
+    int highest = Segment.tagOf(hash | unknownBits, segment.depth);
+    int lastHome = segment.home(highest);
+    for (int index = segment.seek(lowest); ; index++) {
+      long slot = segment.get(index);
+      if (slot == Segment.EMPTY ? index >= lastHome : Segment.tag(slot) > highest) {
+        return;
+      }
+      if (slot != Segment.EMPTY) {
+        records.add(Segment.record(slot));
+      }
+    }
+  }
+
+  /**
+   * Reads the slots and then the records that lookups of these hashes will read. Within each pass
+   * no read depends on another, so the processor overlaps their cache misses. Only the top {@code
+   * bits} of each hash count.
+   */
+  public void prefetch(Longs hashes, int bits) {
+    if (size == 0) {
+      return;
+    }
+    long sum = 0;
+    for (int i = 0; i < hashes.size(); i++) {
+      long hash = hashes.get(i);
+      Segment segment = directory.segmentOf(hash);
+      int home = segment.home(Segment.tagOf(hash, segment.depth));
+      int further = Math.min(home + SLOTS_PER_CACHE_LINE - 1, segment.slots());
+      sum += segment.get(home) + segment.get(further);
+    }
+    prefetched = sum;
+    candidates.clear();
+    for (int i = 0; i < hashes.size(); i++) {
+      collect(hashes.get(i), bits, candidates);
+    }
+    keys.prefetch(candidates);
+  }
+
+  /**
+   * Adds about {@code count} records from {@code cursor} on, and returns the cursor to go on from.
+   * A whole scan starts and ends with 0.
+   */
+  public long scan(long cursor, int count, Longs records) {
+    if (size == 0) {
+      return 0;
+    }
+    long position = cursor << CURSOR_SHIFT;
+    int wanted = records.size() + count;
+    do {
+      position = scanSegment(position, wanted, records);
+    } while (position != 0 && records.size() < wanted);
+    return position >>> CURSOR_SHIFT;
+  }
+
+  /** Returns the lowest hash that has not been passed. */
+  private long scanSegment(long position, int wanted, Longs records) {
+    Segment segment = directory.segmentOf(position);
+    long prefix = Directory.prefixOf(position, segment.depth);
+    int lastTag = -1;
+    for (int index = segment.seek(Segment.tagOf(position, segment.depth));
+        index < segment.slots();
+        index++) {
+      long slot = segment.get(index);
+      if (slot != Segment.EMPTY) {
+        // A cursor cannot point between two slots that share a tag.
+        if (records.size() >= wanted && Segment.tag(slot) != lastTag) {
+          return prefix
+              | (long) Segment.tag(slot) << (Long.SIZE - Segment.TAG_BITS - segment.depth);
+        }
+        lastTag = Segment.tag(slot);
+        records.add(Segment.record(slot));
+      }
+    }
+    return (position | -1L >>> segment.depth) + 1;
+  }
+
+  /** Adds about {@code count} records that are neighbours by hash, and so unrelated otherwise. */
+  public void sample(RandomGenerator random, int count, Longs records) {
+    int wanted = records.size() + (int) Math.min(count, size);
+    scan(random.nextLong() >>> CURSOR_SHIFT, count, records);
+    if (records.size() < wanted) {
+      scan(0, wanted - records.size(), records);
+    }
+  }
+
+  /** A record drawn about evenly from a table that is not empty. */
+  public long randomRecord(RandomGenerator random) {
+    for (int probe = 0; probe < RANDOM_PROBES; probe++) {
+      Segment segment = directory.segmentOf(random.nextLong());
+      long slot = segment.get(random.nextInt(segment.slots()));
+      if (slot != Segment.EMPTY) {
+        return Segment.record(slot);
+      }
+    }
+    Longs neighbours = new Longs();
+    sample(random, 1, neighbours);
+    return neighbours.get(0);
+  }
+
+  /** Abandons the table. From here on only {@link #releaseOnePage} may be called. */
+  public void retire() {
+    directory.heap().retire();
+  }
+
+  /** Releases one page of a retired table. Returns false if none is left. */
+  public boolean releaseOnePage() {
+    return directory.heap().releaseOnePage();
+  }
+}

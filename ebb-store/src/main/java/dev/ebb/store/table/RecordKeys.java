@@ -1,0 +1,13 @@
+package dev.ebb.store.table;
+
+import dev.ebb.store.bytes.Bytes;
+
+/** What a table needs to know of the records that it refers to. */
+public interface RecordKeys {
+  boolean hasKey(long record, Bytes key);
+
+  long hashOf(long record);
+
+  /** Reads the start of each record, so that their cache misses overlap. */
+  void prefetch(Longs records);
+}

@@ -1,0 +1,47 @@
+package dev.ebb.store.time;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.function.LongSupplier;
+
+/** The store's clocks. The wall clock stands still between ticks, so a command sees one instant. */
+public final class Time {
+  private final InstantSource wallClock;
+  private final LongSupplier stopwatch;
+  private long nowMillis;
+  private long steadyMillis;
+
+  /** Deadlines follow {@code wallClock}; slices of work are measured in {@code stopwatchNanos}. */
+  public Time(InstantSource wallClock, LongSupplier stopwatchNanos) {
+    this.wallClock = wallClock;
+    this.stopwatch = stopwatchNanos;
+    this.nowMillis = wallClock.millis();
+  }
+
+  /** Reads the wall clock. */
+  public void tick() {
+    long reading = wallClock.millis();
+    steadyMillis += Math.max(0, reading - nowMillis);
+    nowMillis = reading;
+  }
+
+  /** Milliseconds since the Unix epoch at the last tick. */
+  public long nowMillis() {
+    return nowMillis;
+  }
+
+  /** Milliseconds since the start, for ages: a step back of the wall clock is left out. */
+  public long steadyMillis() {
+    return steadyMillis;
+  }
+
+  /** A fresh reading of the wall clock at its full precision. */
+  public Instant instant() {
+    return wallClock.instant();
+  }
+
+  /** A fresh reading of the stopwatch. Only differences between readings have a meaning. */
+  public long nanos() {
+    return stopwatch.getAsLong();
+  }
+}

@@ -1,0 +1,5 @@
+/** The injected clocks. */
+@NullMarked
+package dev.ebb.store.time;
+
+import org.jspecify.annotations.NullMarked;
