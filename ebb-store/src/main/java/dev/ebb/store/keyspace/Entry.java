@@ -30,6 +30,7 @@ public final class Entry {
   private Bytes key = NO_KEY;
   private long hash;
   private long record;
+  private boolean newKey;
 
   Entry(Shared shared) {
     this.shared = shared;
@@ -43,7 +44,15 @@ public final class Entry {
     this.key = key;
     this.hash = hash;
     this.record = record;
+    this.newKey = record == Memory.NONE;
     return this;
+  }
+
+  /** Whether the key was absent at the lookup. Only the first call after it can say so. */
+  public boolean takeWasAbsent() {
+    boolean wasAbsent = newKey;
+    newKey = false;
+    return wasAbsent;
   }
 
   /** An upper bound on what a string key of these lengths adds to the used memory. */

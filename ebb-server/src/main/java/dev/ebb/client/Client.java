@@ -1,0 +1,102 @@
+package dev.ebb.client;
+
+import dev.ebb.store.memory.Chunks;
+
+/** One connected client. {@link Clients} writes to it and closes it. */
+public final class Client {
+  /** The stages of a client's life. */
+  enum Stage {
+    OPEN,
+    /** No more commands run, and the connection closes after the replies so far. */
+    FINISHING,
+    /** The replies are with the connection, which closes when they have left. */
+    FINISHED,
+    CLOSED
+  }
+
+  static final long NOT_OVER_LIMIT = -1;
+
+  private final long id;
+  private final Connection connection;
+  private final Session session = new Session();
+  private final Inbox inbox;
+  private final Outbox outbox;
+  private final long connectedMillis;
+  private long activeMillis;
+  private String lastCommand = "NULL";
+  private long commandCount;
+  Stage stage = Stage.OPEN;
+  boolean scheduled;
+  long overSoftLimitMillis = NOT_OVER_LIMIT;
+
+  Client(long id, Connection connection, Chunks buffers, long steadyMillis) {
+    this.id = id;
+    this.connection = connection;
+    this.inbox = new Inbox(buffers);
+    this.outbox = new Outbox(connection, buffers);
+    this.connectedMillis = steadyMillis;
+    this.activeMillis = steadyMillis;
+  }
+
+  public long id() {
+    return id;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  public Inbox inbox() {
+    return inbox;
+  }
+
+  public Outbox outbox() {
+    return outbox;
+  }
+
+  /** Whether its commands still run. */
+  public boolean isOpen() {
+    return stage == Stage.OPEN;
+  }
+
+  public boolean isClosed() {
+    return stage == Stage.CLOSED;
+  }
+
+  /** When it connected, on the steady clock. */
+  public long connectedMillis() {
+    return connectedMillis;
+  }
+
+  /** When it last sent or read anything, on the steady clock. */
+  public long activeMillis() {
+    return activeMillis;
+  }
+
+  public void noteActivity(long steadyMillis) {
+    activeMillis = steadyMillis;
+  }
+
+  public String lastCommand() {
+    return lastCommand;
+  }
+
+  /** The number of commands that it has started. */
+  public long commandCount() {
+    return commandCount;
+  }
+
+  public void noteCommand(String name) {
+    lastCommand = name;
+    commandCount++;
+  }
+
+  @Override
+  public String toString() {
+    return "id=" + id + " addr=" + connection.remoteAddress();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.ebb.client;
+
+import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.time.Time;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** All connected clients, and the queue of those that the engine has to attend to. */
+public final class Clients {
+  private final Config config;
+  private final Time time;
+  private final Chunks buffers;
+  private final Map<Long, Client> byId = new LinkedHashMap<>();
+  private final Queue<Client> scheduled = new ArrayDeque<>();
+  private long lastId;
+
+  public Clients(Config config, Time time, Chunks buffers) {
+    this.config = config;
+    this.time = time;
+    this.buffers = buffers;
+  }
+
+  public Client add(Connection connection) {
+    Client client = new Client(++lastId, connection, buffers, time.steadyMillis());
+    client.session().authenticated = config.get(Directives.REQUIREPASS).isEmpty();
+    byId.put(client.id(), client);
+    return client;
+  }
+
+  /** A copy of the list, oldest first. */
+  public List<Client> all() {
+    return List.copyOf(byId.values());
+  }
+
+  public int count() {
+    return byId.size();
+  }
+
+  /** Whether a client may run more than AUTH, HELLO, QUIT and RESET. */
+  public boolean isAuthorized(Client client) {
+    return client.session().authenticated || config.get(Directives.REQUIREPASS).isEmpty();
+  }
+
+  /** Has the engine attend to a client: run its commands, send its replies, or release it. */
+  public void schedule(Client client) {
+    if (!client.scheduled) {
+      client.scheduled = true;
+      scheduled.add(client);
+    }
+  }
+
+  public int scheduledCount() {
+    return scheduled.size();
+  }
+
+  public @Nullable Client nextScheduled() {
+    Client client = scheduled.poll();
+    if (client != null) {
+      client.scheduled = false;
+    }
+    return client;
+  }
+
+  /** Runs no more of a client's commands, and closes it once its replies have been sent. */
+  public void closeAfterReplies(Client client) {
+    if (client.isOpen()) {
+      client.stage = Client.Stage.FINISHING;
+      schedule(client);
+    }
+  }
+
+  /** Closes a client at once. Its input is released later, as a running command may refer to it. */
+  public void close(Client client) {
+    if (!client.isClosed()) {
+      client.stage = Client.Stage.CLOSED;
+      byId.remove(client.id());
+      client.outbox().clear();
+      schedule(client);
+      client.connection().closeNow();
+    }
+  }
+
+  /** Closes the clients that have been idle for longer than {@code timeout}, except subscribers. */
+  public void closeIdle() {
+    long timeoutMillis = config.get(Directives.TIMEOUT) * 1000L;
+    if (timeoutMillis > 0) {
+      for (Client client : all()) {
+        boolean idle = time.steadyMillis() - client.activeMillis() > timeoutMillis;
+        if (idle && client.session().subscriptions() == 0) {
+          close(client);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.ebb.client;
+
+import dev.ebb.resp.SpooledRequest;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.Slice;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.Spool;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes that a client has sent and that have not yet been run. Most are run in the turn in
+ * which they arrive, straight from the shared {@link Arrivals}; only the rest is spooled.
+ */
+public final class Inbox {
+  private final Chunks buffers;
+  private final Spool spool;
+
+  /** Empty unless the spool is. */
+  private final Slice arrival = new Slice();
+
+  private @Nullable SpooledRequest largeRequest;
+  private boolean ended;
+  private long totalBytes;
+
+  Inbox(Chunks buffers) {
+    this.buffers = buffers;
+    this.spool = new Spool(buffers);
+  }
+
+  public void receive(Bytes bytes, Arrivals arrivals) {
+    totalBytes += bytes.length();
+    if (!spool.isEmpty() || !arrivals.tryAppend(bytes, arrival)) {
+      spoolArrival();
+      spool.append(bytes);
+    }
+  }
+
+  /** Keeps what is left of the arrival, before the shared array is reused. */
+  public void spoolArrival() {
+    if (arrival.length() > 0) {
+      spool.append(arrival);
+      consumeArrival(arrival.length());
+    }
+  }
+
+  /** The oldest bytes: where they arrived, or else copied to {@code scratch}. */
+  public Slice front(Slice view, byte[] scratch) {
+    if (spool.isEmpty()) {
+      return view.wrap(arrival.array(), arrival.offset(), arrival.length());
+    }
+    int count = (int) Math.min(scratch.length, spool.size());
+    spool.peek(0, scratch, 0, count);
+    return view.wrap(scratch, 0, count);
+  }
+
+  public void consume(int count) {
+    if (spool.isEmpty()) {
+      consumeArrival(count);
+    } else {
+      spool.skip(count);
+    }
+  }
+
+  private void consumeArrival(int count) {
+    arrival.wrap(arrival.array(), arrival.offset() + count, arrival.length() - count);
+  }
+
+  /** The bytes that have not been parsed. */
+  public long unparsedBytes() {
+    return spool.size() + arrival.length();
+  }
+
+  /** All that is held for the client, which {@code client-query-buffer-limit} bounds. */
+  public long heldBytes() {
+    return unparsedBytes() + (largeRequest == null ? 0 : largeRequest.byteCount());
+  }
+
+  /** All that the client has ever sent. */
+  public long totalBytes() {
+    return totalBytes;
+  }
+
+  /** The large request that is being collected or waits to run, if any. */
+  public @Nullable SpooledRequest largeRequest() {
+    return largeRequest;
+  }
+
+  public void startLargeRequest() {
+    largeRequest = new SpooledRequest(buffers);
+  }
+
+  public void releaseLargeRequest() {
+    if (largeRequest != null) {
+      largeRequest.release();
+      largeRequest = null;
+    }
+  }
+
+  /** Notes that the client will send no more. What it has sent still runs. */
+  public void end() {
+    ended = true;
+  }
+
+  public boolean hasEnded() {
+    return ended;
+  }
+
+  public void clear() {
+    consumeArrival(arrival.length());
+    spool.clear();
+    releaseLargeRequest();
+  }
+}

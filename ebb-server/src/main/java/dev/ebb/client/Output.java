@@ -1,0 +1,193 @@
+package dev.ebb.client;
+
+import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
+import dev.ebb.config.OutputLimits;
+import dev.ebb.resp.DeferredReply;
+import dev.ebb.resp.ReplyWriter;
+import dev.ebb.stats.Counter;
+import dev.ebb.stats.Statistics;
+import dev.ebb.store.bytes.Slice;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.MemoryExhaustedException;
+import dev.ebb.store.time.Time;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries replies and pushed messages to clients, within their output limits. */
+public final class Output {
+  private static final Logger LOG = LoggerFactory.getLogger(Output.class);
+
+  private static final int REPLY_BUFFER_BYTES = 64 << 10;
+  private static final int PUSH_BUFFER_BYTES = 8 << 10;
+
+  /** With this much waiting for it, a client's commands pause. */
+  private static final long BACKED_UP_BYTES = 256 << 10;
+
+  private final Config config;
+  private final Time time;
+  private final Clients clients;
+  private final Statistics statistics;
+  private final Chunks buffers;
+  private final ReplyWriter replies = new ReplyWriter(REPLY_BUFFER_BYTES, this::sendReplies);
+  private final ReplyWriter pushes = new ReplyWriter(PUSH_BUFFER_BYTES, this::enqueuePushes);
+  private final Set<Client> overSoftLimit = new LinkedHashSet<>();
+  private final byte[] scratch = new byte[REPLY_BUFFER_BYTES];
+  private final Slice scratchView = new Slice();
+  private @Nullable Client served;
+  private @Nullable Client pushedTo;
+  private @Nullable DeferredReply pushesToServed;
+  private boolean muted;
+
+  public Output(Config config, Time time, Clients clients, Statistics statistics, Chunks buffers) {
+    this.config = config;
+    this.time = time;
+    this.clients = clients;
+    this.statistics = statistics;
+    this.buffers = buffers;
+  }
+
+  /** The writer for the client that is being served. */
+  public ReplyWriter replies() {
+    return replies;
+  }
+
+  public void beginServing(Client client) {
+    served = client;
+    replies.useResp3(client.session().resp3);
+  }
+
+  /** Drops the replies from here on, or stops doing so, as CLIENT REPLY asks. */
+  public void mute(boolean muted) {
+    if (muted != this.muted) {
+      replies.flush();
+      this.muted = muted;
+    }
+  }
+
+  /** Lets the messages that a command caused for its own client follow its reply. */
+  public void endCommand() {
+    if (pushesToServed != null) {
+      mute(false);
+      try (DeferredReply waiting = pushesToServed) {
+        pushesToServed = null;
+        waiting.moveTo(replies);
+      }
+    }
+  }
+
+  public void endServing() {
+    replies.flush();
+    muted = false;
+    served = null;
+  }
+
+  /** Sends a client a message that it did not ask for just now. */
+  public void push(Client client, Consumer<ReplyWriter> message) {
+    if (client != served) {
+      pushedTo = client;
+      pushes.useResp3(client.session().resp3);
+      message.accept(pushes);
+      pushes.flush();
+      clients.schedule(client);
+      return;
+    }
+    if (pushesToServed == null) {
+      pushesToServed = new DeferredReply(buffers, client.session().resp3);
+    }
+    try {
+      message.accept(pushesToServed.writer());
+    } catch (MemoryExhaustedException e) {
+      closeForMemory(client);
+    }
+  }
+
+  private void sendReplies(Slice bytes) {
+    if (!muted) {
+      deliver(Objects.requireNonNull(served), bytes, true);
+    }
+  }
+
+  private void enqueuePushes(Slice bytes) {
+    deliver(Objects.requireNonNull(pushedTo), bytes, false);
+  }
+
+  private void deliver(Client client, Slice bytes, boolean atOnce) {
+    if (client.stage == Client.Stage.FINISHED || client.isClosed()) {
+      return;
+    }
+    statistics.add(Counter.TOTAL_NET_OUTPUT_BYTES, bytes.length());
+    try {
+      if (atOnce) {
+        client.outbox().send(bytes);
+      } else {
+        client.outbox().enqueue(bytes);
+      }
+      enforceLimit(client);
+    } catch (MemoryExhaustedException e) {
+      closeForMemory(client);
+    }
+  }
+
+  private void closeForMemory(Client client) {
+    if (!client.isClosed()) {
+      LOG.warn("Closing client {}: no memory is left for its replies", client);
+      clients.close(client);
+    }
+  }
+
+  /** Sends what waits for a client, and completes a close that was waiting for that. */
+  public void flush(Client client) {
+    client.outbox().flush(scratchView, scratch);
+    if (client.stage == Client.Stage.FINISHING && client.outbox().queuedBytes() == 0) {
+      client.stage = Client.Stage.FINISHED;
+      client.connection().closeWhenSent();
+    }
+  }
+
+  /**
+   * Whether a client's commands must wait until it has read some replies. A client with a hard
+   * limit is bounded by that instead, and is closed when it passes it, as in Redis.
+   */
+  public boolean isBackedUp(Client client) {
+    long queued = client.outbox().queuedBytes();
+    return queued >= BACKED_UP_BYTES && limitOf(client).hardBytes() == 0;
+  }
+
+  public OutputLimits.Limit limitOf(Client client) {
+    OutputLimits limits = config.get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT);
+    return client.session().subscriptions() > 0 ? limits.pubsub() : limits.normal();
+  }
+
+  /** Closes the clients that have now been over their soft limit for too long. */
+  public void keepHouse() {
+    List.copyOf(overSoftLimit).forEach(this::enforceLimit);
+    overSoftLimit.removeIf(
+        client -> client.isClosed() || client.overSoftLimitMillis == Client.NOT_OVER_LIMIT);
+  }
+
+  private void enforceLimit(Client client) {
+    OutputLimits.Limit limit = limitOf(client);
+    long held = limit.hardBytes() == 0 && limit.softBytes() == 0 ? 0 : client.outbox().heldBytes();
+    boolean tooMuch = limit.hardBytes() > 0 && held >= limit.hardBytes();
+    if (limit.softBytes() == 0 || held < limit.softBytes()) {
+      client.overSoftLimitMillis = Client.NOT_OVER_LIMIT;
+    } else if (client.overSoftLimitMillis == Client.NOT_OVER_LIMIT) {
+      client.overSoftLimitMillis = time.steadyMillis();
+      overSoftLimit.add(client);
+    } else {
+      tooMuch |= (time.steadyMillis() - client.overSoftLimitMillis) / 1000 > limit.softSeconds();
+    }
+    if (tooMuch && !client.isClosed()) {
+      LOG.warn("Closing client {}: {} unread bytes pass client-output-buffer-limit", client, held);
+      statistics.count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
+      clients.close(client);
+    }
+  }
+}

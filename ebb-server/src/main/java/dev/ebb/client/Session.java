@@ -1,0 +1,39 @@
+package dev.ebb.client;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** What a client's commands have set for its connection. Strings have one char for each byte. */
+public final class Session {
+  /** The modes of CLIENT REPLY. */
+  public enum Replies {
+    ON,
+    OFF,
+    /** The command that is running has asked to leave out the next one's reply. */
+    SKIP_NEXT,
+    /** The reply to the command that runs now is left out. */
+    SKIP
+  }
+
+  public int database;
+  public boolean resp3;
+  public boolean authenticated;
+  public Replies replies = Replies.ON;
+
+  /** The client's reads and writes are no uses of a key, as eviction sees it. */
+  public boolean noTouch;
+
+  public boolean noEvict;
+  public String name = "";
+  public String libraryName = "";
+  public String libraryVersion = "";
+
+  /** Only {@code PubSub} changes these two. */
+  public final Set<String> channels = new LinkedHashSet<>();
+
+  public final Set<String> patterns = new LinkedHashSet<>();
+
+  public int subscriptions() {
+    return channels.size() + patterns.size();
+  }
+}

@@ -1,0 +1,176 @@
+package dev.ebb.command;
+
+import dev.ebb.client.Client;
+import dev.ebb.client.Session;
+import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.resp.DeferredReply;
+import dev.ebb.resp.ReplyWriter;
+import dev.ebb.resp.Request;
+import dev.ebb.stats.Counter;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Database;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.text.Integers;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a handler is given: the arguments, the keys that they name, and the reply. Argument 0 is the
+ * command's name. One instance serves every command in turn.
+ */
+public final class Call {
+  /** Names, patterns and the like are held on the heap, so they have a limit of their own. */
+  public static final int MAX_TEXT_BYTES = 1 << 20;
+
+  private static final int REUSED_ENTRIES = 16;
+
+  private final ServerState server;
+  private final Keyspace keyspace;
+  private final ReplyWriter reply;
+  private final Entry[] entries = new Entry[REUSED_ENTRIES];
+  private int entriesInUse;
+  private Database database;
+  private @Nullable Client client;
+  private @Nullable Command command;
+  private @Nullable Request request;
+
+  Call(ServerState server) {
+    this.server = server;
+    this.keyspace = server.store.keyspace();
+    this.reply = server.output.replies();
+    this.database = keyspace.database(0);
+    Arrays.setAll(entries, unused -> server.store.keyspace().newEntry());
+  }
+
+  void begin(Client client, Command command, Request request) {
+    this.client = client;
+    this.command = command;
+    this.request = request;
+    entriesInUse = 0;
+  }
+
+  public ServerState server() {
+    return server;
+  }
+
+  public Client client() {
+    return Objects.requireNonNull(client);
+  }
+
+  public Session session() {
+    return client().session();
+  }
+
+  public Command command() {
+    return Objects.requireNonNull(command);
+  }
+
+  public Request request() {
+    return Objects.requireNonNull(request);
+  }
+
+  public ReplyWriter reply() {
+    return reply;
+  }
+
+  /** A place for reply elements whose number is not known yet. */
+  public DeferredReply deferredReply() {
+    return new DeferredReply(server.buffers, reply.isResp3());
+  }
+
+  /** The one instant that the whole command sees, in epoch milliseconds. */
+  public long nowMillis() {
+    return server.time.nowMillis();
+  }
+
+  public int count() {
+    return request().count();
+  }
+
+  public Bytes argument(int index) {
+    return request().argument(index);
+  }
+
+  /** Whether an argument is this word, in any case. */
+  public boolean is(int index, String word) {
+    return NameTable.equalsIgnoringCase(argument(index), word);
+  }
+
+  /** An argument with one char for each byte. */
+  public String text(int index) {
+    if (argument(index).length() > MAX_TEXT_BYTES) {
+      throw Errors.of("argument " + index + " is longer than " + MAX_TEXT_BYTES + " bytes");
+    }
+    return argument(index).toLatin1();
+  }
+
+  public long longAt(int index) {
+    Bytes argument = argument(index);
+    long value = Integers.parseOr(argument, Long.MIN_VALUE);
+    if (value == Long.MIN_VALUE && !Integers.isInteger(argument)) {
+      throw Errors.notAnInteger();
+    }
+    return value;
+  }
+
+  /** The client's selected database. */
+  public Database database() {
+    int number = session().database;
+    if (database.number() != number || database.isDropped()) {
+      database = keyspace.database(number);
+    }
+    return database;
+  }
+
+  /** The key at an index, to read its value: a hit or a miss, and a use of the key. */
+  public Entry read(int index) {
+    return touched(inspect(index));
+  }
+
+  /** The key at an index, to read about it, as TTL does: a hit or a miss, but no use. */
+  public Entry inspect(int index) {
+    Entry entry = peek(index);
+    if (entry.exists()) {
+      server.statistics.count(Counter.KEYSPACE_HITS);
+    } else {
+      server.statistics.count(Counter.KEYSPACE_MISSES);
+      server.events.publish(KeyEvent.KEYMISS, entry.database().number(), entry.key());
+    }
+    return entry;
+  }
+
+  /** The key at an index, to change it: a use of the key, but no hit or miss. */
+  public Entry write(int index) {
+    return touched(peek(index));
+  }
+
+  public Entry writeIn(Database database, int index) {
+    return touched(peekIn(database, index));
+  }
+
+  /** The key at an index, leaving no trace in statistics or eviction. */
+  public Entry peek(int index) {
+    return peekIn(database(), index);
+  }
+
+  public Entry peekIn(Database database, int index) {
+    Bytes key = argument(index);
+    long hash = request().knownHash(index);
+    Entry entry = entriesInUse < REUSED_ENTRIES ? entries[entriesInUse++] : keyspace.newEntry();
+    return database.lookUp(key, hash == Request.UNKNOWN_HASH ? keyspace.hash(key) : hash, entry);
+  }
+
+  private Entry touched(Entry entry) {
+    if (entry.exists() && !session().noTouch) {
+      entry.touch();
+    }
+    return entry;
+  }
+
+  /** Tells of a change that has just been made to a key. Every change must be told. */
+  public void changed(Entry entry, KeyEvent event) {
+    server.changes.changed(entry, event);
+  }
+}

@@ -1,0 +1,15 @@
+package dev.ebb.command;
+
+/** The ACL categories. In lower case and after an {@code @}, each name is Redis's. */
+public enum Category {
+  KEYSPACE,
+  READ,
+  WRITE,
+  STRING,
+  PUBSUB,
+  ADMIN,
+  FAST,
+  SLOW,
+  DANGEROUS,
+  CONNECTION
+}

@@ -1,0 +1,215 @@
+package dev.ebb.command;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command's one declaration. Dispatch, prefetching, admission, COMMAND and the manual's table all
+ * derive from it.
+ */
+public final class Command {
+  /** Runs a command: checks all that can fail, then changes, then replies. */
+  @FunctionalInterface
+  public interface Handler {
+    void run(Call call);
+  }
+
+  private final Builder declared;
+  private final Handler handler;
+  private final List<Command> subcommands;
+  private final @Nullable NameTable subcommandsByName;
+
+  // Read for every call, so kept one load away.
+  private final String name;
+  private final int arity;
+  private final boolean mayGrow;
+  private final boolean fast;
+  private final @Nullable KeySpec leadingKeys;
+
+  private Command(Builder builder, Handler handler) {
+    this.declared = builder;
+    this.handler = handler;
+    this.subcommands = builder.subcommands;
+    this.subcommandsByName = subcommands.isEmpty() ? null : new NameTable(subcommands);
+    this.name = builder.name;
+    this.arity = builder.arity;
+    this.mayGrow = builder.flags.contains(Flag.DENYOOM);
+    this.fast = builder.flags.contains(Flag.FAST);
+    this.leadingKeys = builder.keys.isEmpty() ? null : builder.keys.get(0);
+  }
+
+  /** Starts a declaration. A subcommand is named as in {@code "CLIENT|LIST"}. */
+  public static Builder named(String name) {
+    return new Builder(name.toLowerCase(Locale.ROOT));
+  }
+
+  /** In lower case, with its container for a subcommand. */
+  public String name() {
+    return name;
+  }
+
+  /** The number of arguments with the name; if negative, the least number. */
+  public int arity() {
+    return arity;
+  }
+
+  public boolean acceptsCount(int count) {
+    return arity < 0 ? count >= -arity : count == arity;
+  }
+
+  public boolean has(Flag flag) {
+    return declared.flags.contains(flag);
+  }
+
+  public List<KeySpec> keys() {
+    return declared.keys;
+  }
+
+  /** The keys that are worth prefetching. */
+  public @Nullable KeySpec leadingKeys() {
+    return leadingKeys;
+  }
+
+  /** The ACL categories that do not follow from the flags. */
+  public List<Category> categories() {
+    return declared.categories;
+  }
+
+  public List<String> tips() {
+    return declared.tips;
+  }
+
+  /** The arguments after the name, as a manual writes them. */
+  public String syntax() {
+    return declared.syntax;
+  }
+
+  public String summary() {
+    return declared.summary;
+  }
+
+  public List<Command> subcommands() {
+    return subcommands;
+  }
+
+  @Nullable NameTable subcommandsByName() {
+    return subcommandsByName;
+  }
+
+  Handler handler() {
+    return handler;
+  }
+
+  boolean mayGrow() {
+    return mayGrow;
+  }
+
+  boolean isFast() {
+    return fast;
+  }
+
+  boolean runsWhileSubscribed() {
+    return declared.whileSubscribed;
+  }
+
+  Demand.@Nullable Estimator estimator() {
+    return declared.estimator;
+  }
+
+  boolean growsBeyondRequest() {
+    return declared.growsBeyondRequest;
+  }
+
+  /** A declaration in the making. */
+  public static final class Builder {
+    private final String name;
+    private int arity;
+    private Set<Flag> flags = Set.of();
+    private List<KeySpec> keys = List.of();
+    private List<Category> categories = List.of();
+    private List<String> tips = List.of();
+    private List<Command> subcommands = List.of();
+    private String syntax = "";
+    private String summary = "";
+    private boolean whileSubscribed;
+    private Demand.@Nullable Estimator estimator;
+    private boolean growsBeyondRequest;
+
+    private Builder(String name) {
+      this.name = name;
+    }
+
+    public Builder arity(int arity) {
+      this.arity = arity;
+      return this;
+    }
+
+    public Builder flags(Flag first, Flag... rest) {
+      flags = EnumSet.of(first, rest);
+      return this;
+    }
+
+    public Builder keys(KeySpec... specs) {
+      keys = List.of(specs);
+      return this;
+    }
+
+    public Builder categories(Category... categories) {
+      this.categories = List.of(categories);
+      return this;
+    }
+
+    public Builder tips(String... tips) {
+      this.tips = List.of(tips);
+      return this;
+    }
+
+    public Builder doc(String syntax, String summary) {
+      this.syntax = syntax;
+      this.summary = summary;
+      return this;
+    }
+
+    /** Allows the command to a RESP2 client that has subscriptions. */
+    public Builder whileSubscribed() {
+      whileSubscribed = true;
+      return this;
+    }
+
+    /**
+     * For a write that adds no more than its request holds. Only a large request near the limit is
+     * estimated, so that overwriting a value evicts nothing for it.
+     */
+    public Builder demands(Demand.Estimator estimator) {
+      this.estimator = estimator;
+      return this;
+    }
+
+    /** For a write that can add far more than its request holds. Every call is estimated. */
+    public Builder demandsBeyondRequest(Demand.Estimator estimator) {
+      growsBeyondRequest = true;
+      return demands(estimator);
+    }
+
+    public Builder subcommands(List<Command> subcommands) {
+      this.subcommands = List.copyOf(subcommands);
+      return this;
+    }
+
+    public Command runs(Handler handler) {
+      return new Command(this, handler);
+    }
+
+    /** Ends the declaration of a command that is nothing without a subcommand. */
+    public Command container() {
+      return arity(-2)
+          .runs(
+              call -> {
+                throw Errors.wrongArity(call.command());
+              });
+    }
+  }
+}

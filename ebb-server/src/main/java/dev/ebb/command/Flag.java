@@ -1,0 +1,21 @@
+package dev.ebb.command;
+
+/** A command's properties. In lower case, each name is the one that COMMAND INFO gives. */
+public enum Flag {
+  WRITE,
+  READONLY,
+  /** It may add data, so it has to be admitted under the memory limit. */
+  DENYOOM,
+  ADMIN,
+  PUBSUB,
+  NOSCRIPT,
+  LOADING,
+  STALE,
+  SKIP_MONITOR,
+  SKIP_SLOWLOG,
+  FAST,
+  /** It runs before the client has authenticated. */
+  NO_AUTH,
+  NO_MULTI,
+  ALLOW_BUSY
+}

@@ -1,0 +1,63 @@
+package dev.ebb.command;
+
+import dev.ebb.resp.Request;
+import dev.ebb.text.Integers;
+import java.util.List;
+
+/**
+ * Where a command's keys are among its arguments, and what it does with them.
+ *
+ * @param index the first key, or for {@link Shape#COUNTED} the number of keys, which they follow
+ * @param step the distance from one key to the next
+ */
+public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
+  /** How the last key is found. */
+  public enum Shape {
+    SINGLE,
+    TO_THE_END,
+    COUNTED
+  }
+
+  /** The key flags of COMMAND INFO. */
+  public enum Use {
+    RO,
+    RW,
+    OW,
+    RM,
+    ACCESS,
+    UPDATE,
+    INSERT,
+    DELETE,
+    VARIABLE_FLAGS
+  }
+
+  public static KeySpec at(int index, Use... uses) {
+    return new KeySpec(Shape.SINGLE, index, 1, List.of(uses));
+  }
+
+  public static KeySpec from(int index, int step, Use... uses) {
+    return new KeySpec(Shape.TO_THE_END, index, step, List.of(uses));
+  }
+
+  public static KeySpec countedAt(int index, int step, Use... uses) {
+    return new KeySpec(Shape.COUNTED, index, step, List.of(uses));
+  }
+
+  public int first() {
+    return shape == Shape.COUNTED ? index + 1 : index;
+  }
+
+  /** The index after the last key of a request of the right arity. A bad count gives no keys. */
+  public int end(Request request) {
+    if (shape == Shape.SINGLE) {
+      return index + 1;
+    }
+    if (shape == Shape.TO_THE_END) {
+      return request.count();
+    }
+    long keys = Integers.parseOr(request.argument(index), 0);
+    return keys > 0 && keys <= (request.count() - first()) / step
+        ? first() + (int) keys * step
+        : first();
+  }
+}

@@ -1,0 +1,85 @@
+package dev.ebb.command;
+
+import dev.ebb.client.Clients;
+import dev.ebb.client.Output;
+import dev.ebb.config.Config;
+import dev.ebb.pubsub.ExpiryPacer;
+import dev.ebb.pubsub.KeyspaceEvents;
+import dev.ebb.pubsub.PubSub;
+import dev.ebb.stats.Statistics;
+import dev.ebb.store.Store;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.Meter;
+import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.time.Time;
+import java.util.HexFormat;
+import java.util.random.RandomGenerator;
+
+/** The parts of one server that commands work on. Only the data thread touches them. */
+public final class ServerState {
+  private static final int RUN_ID_BYTES = 20;
+
+  public final Config config;
+  public final Time time;
+  public final RandomGenerator random;
+  public final CommandTable commands;
+  public final Statistics statistics;
+
+  /** What {@link #buffers} holds. It counts against the ceiling, and never causes eviction. */
+  public final Meter bufferUse = new Meter();
+
+  /** Off-heap room for requests, replies and the working sets of commands. */
+  public final Chunks buffers;
+
+  public final Clients clients;
+  public final Output output;
+  public final PubSub pubSub;
+  public final ExpiryPacer pacer;
+  public final Store store;
+
+  /** Tells this run of the server from every other. */
+  public final String runId;
+
+  final KeyspaceEvents events;
+  final Changes changes;
+  private int port;
+  private boolean shuttingDown;
+
+  public ServerState(
+      Config config, Time time, RandomGenerator random, PagePool pool, CommandTable commands) {
+    this.config = config;
+    this.time = time;
+    this.random = random;
+    this.commands = commands;
+    statistics = new Statistics(time.nanos());
+    buffers = new Chunks(pool, bufferUse);
+    clients = new Clients(config, time, buffers);
+    output = new Output(config, time, clients, statistics, buffers);
+    pubSub = new PubSub(output);
+    pacer = new ExpiryPacer(output, time);
+    events = new KeyspaceEvents(config, pubSub, pacer);
+    changes = new Changes(events, statistics);
+    store = new Store(pool, time, random, changes);
+    byte[] id = new byte[RUN_ID_BYTES];
+    random.nextBytes(id);
+    runId = HexFormat.of().formatHex(id);
+  }
+
+  /** The TCP port that the server listens on, or 0. */
+  public int port() {
+    return port;
+  }
+
+  public void listensOn(int port) {
+    this.port = port;
+  }
+
+  /** Has the server stop at the end of this turn. */
+  public void shutDown() {
+    shuttingDown = true;
+  }
+
+  public boolean isShuttingDown() {
+    return shuttingDown;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.ebb.engine;
+
+import dev.ebb.client.Arrivals;
+import dev.ebb.client.Client;
+import dev.ebb.client.Clients;
+import dev.ebb.client.Connection;
+import dev.ebb.client.Inbox;
+import dev.ebb.command.ServerState;
+import dev.ebb.config.Directives;
+import dev.ebb.engine.RequestRunner.Stop;
+import dev.ebb.resp.ProtocolException;
+import dev.ebb.stats.Counter;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.MemoryExhaustedException;
+import dev.ebb.text.Words;
+import java.nio.charset.StandardCharsets;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes clients from their arrival to their release. The public methods are the events of a
+ * connection; they only take note, and commands run later, in the engine's turn.
+ */
+public final class ClientService {
+  private static final Logger LOG = LoggerFactory.getLogger(ClientService.class);
+
+  private static final long MAX_INPUT_BEFORE_AUTH = 1 << 20;
+
+  /** A client that sends faster than its commands run is left to TCP's flow control from here. */
+  private static final long READ_AHEAD_BYTES = 1 << 20;
+
+  private static final String PROTECTED_MODE_ERROR =
+      "DENIED Ebb is running in protected mode: no password is set, so only connections from the"
+          + " loopback interface are accepted. Set a password with requirepass, or, if only trusted"
+          + " hosts can reach this port, set protected-mode to no.";
+
+  private final ServerState server;
+  private final Clients clients;
+  private final RequestRunner runner;
+  private final Arrivals arrivals = new Arrivals();
+
+  ClientService(ServerState server) {
+    this.server = server;
+    this.clients = server.clients;
+    this.runner = new RequestRunner(server);
+  }
+
+  /** Takes on a new connection. One that is refused is told why, and closed. */
+  public Client connected(Connection connection) {
+    server.time.tick();
+    Client client = clients.add(connection);
+    if (clients.count() > server.config.get(Directives.MAXCLIENTS)) {
+      refuse(client, "ERR max number of clients reached");
+    } else if (!connection.isLoopback()
+        && server.config.get(Directives.PROTECTED_MODE)
+        && server.config.get(Directives.REQUIREPASS).isEmpty()) {
+      refuse(client, PROTECTED_MODE_ERROR);
+    } else {
+      server.statistics.count(Counter.TOTAL_CONNECTIONS_RECEIVED);
+    }
+    return client;
+  }
+
+  private void refuse(Client client, String error) {
+    server.statistics.count(Counter.REJECTED_CONNECTIONS);
+    server.output.push(client, writer -> writer.error(error));
+    clients.closeAfterReplies(client);
+  }
+
+  /** Takes a copy of bytes that a client has sent. */
+  public void received(Client client, Bytes bytes) {
+    if (!client.isOpen()) {
+      return;
+    }
+    server.statistics.add(Counter.TOTAL_NET_INPUT_BYTES, bytes.length());
+    clients.schedule(client);
+    try {
+      client.inbox().receive(bytes, arrivals);
+    } catch (MemoryExhaustedException e) {
+      closeForMemory(client);
+    }
+  }
+
+  /** The connection has room for more replies again. */
+  public void drained(Client client) {
+    clients.schedule(client);
+  }
+
+  /** The client will send no more. It is closed after the replies to what it has sent. */
+  public void inputEnded(Client client) {
+    client.inbox().end();
+    clients.schedule(client);
+  }
+
+  /** The connection is gone, and takes whatever is written. What the client has sent still runs. */
+  public void disconnected(Client client) {
+    if (client.isOpen() && client.inbox().heldBytes() > 0) {
+      inputEnded(client);
+    } else {
+      clients.close(client);
+    }
+  }
+
+  /** Attends once to each client that is scheduled. Returns whether there was any. */
+  boolean serveScheduled() {
+    int waiting = clients.scheduledCount();
+    for (int i = 0; i < waiting; i++) {
+      Client client = clients.nextScheduled();
+      if (client != null) {
+        attend(client);
+      }
+    }
+    arrivals.reset();
+    return waiting > 0;
+  }
+
+  private void attend(Client client) {
+    if (client.isOpen() && (client.inbox().heldBytes() > 0 || client.inbox().hasEnded())) {
+      runCommands(client);
+    }
+    if (!client.isOpen()) {
+      client.inbox().clear();
+      server.pubSub.unsubscribeFromAll(client);
+    }
+    if (!client.isClosed()) {
+      client.noteActivity(server.time.steadyMillis());
+      boolean paused = server.output.isBackedUp(client);
+      server.output.flush(client);
+      if (paused && !server.output.isBackedUp(client)) {
+        clients.schedule(client);
+      }
+    }
+  }
+
+  private void runCommands(Client client) {
+    server.output.beginServing(client);
+    try {
+      Stop stop = runner.run(client);
+      client.inbox().spoolArrival();
+      planNext(client, stop);
+    } catch (ProtocolException fault) {
+      String message = "ERR " + fault.getMessage();
+      LOG.debug("Closing client {}: {}", client, quoted(message));
+      server.statistics.count(Counter.TOTAL_ERROR_REPLIES);
+      server.output.replies().error(message);
+      clients.closeAfterReplies(client);
+    } catch (MemoryExhaustedException e) {
+      closeForMemory(client);
+    } finally {
+      server.output.endServing();
+    }
+  }
+
+  private static String quoted(String text) {
+    return Words.quote(text.getBytes(StandardCharsets.ISO_8859_1));
+  }
+
+  private void planNext(Client client, Stop stop) {
+    Inbox inbox = client.inbox();
+    long limit = server.config.get(Directives.CLIENT_QUERY_BUFFER_LIMIT);
+    if (!clients.isAuthorized(client)) {
+      limit = Math.min(limit, MAX_INPUT_BEFORE_AUTH);
+    }
+    // Input that only waits for its turn is the server's backlog, not the client's fault.
+    long held = inbox.heldBytes() - (stop == Stop.NEEDS_TURN ? inbox.unparsedBytes() : 0);
+    if (held > limit) {
+      closeForInput(client);
+    } else if (stop == Stop.NEEDS_TURN) {
+      clients.schedule(client);
+    } else if (stop == Stop.NEEDS_INPUT && inbox.hasEnded()) {
+      clients.closeAfterReplies(client);
+    }
+    // One whose replies have backed up is still read: it may send everything before it reads.
+    client
+        .connection()
+        .pauseReading(stop == Stop.NEEDS_TURN && inbox.unparsedBytes() > READ_AHEAD_BYTES);
+  }
+
+  private void closeForInput(Client client) {
+    LOG.warn("Closing client {}: its requests pass client-query-buffer-limit", client);
+    server.statistics.count(Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS);
+    clients.close(client);
+  }
+
+  private void closeForMemory(Client client) {
+    LOG.warn("Closing client {}: no memory is left for its requests", client);
+    clients.close(client);
+  }
+}

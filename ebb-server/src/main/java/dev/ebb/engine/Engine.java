@@ -1,0 +1,80 @@
+package dev.ebb.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.ebb.command.ServerState;
+import dev.ebb.config.Directives;
+import dev.ebb.store.Store;
+import dev.ebb.store.time.Time;
+
+/**
+ * One turn of the data thread: serve the clients that have sent something, keep house when that is
+ * due, and give the store a slice for its background work. The caller polls sockets between turns.
+ */
+public final class Engine {
+  private static final long SLICE_NANOS = 100_000;
+
+  /**
+   * A slice may last a number of quarters of the time that clients just took. It gains a quarter
+   * with each turn that leaves work undone, so that writers cannot outrun it.
+   */
+  private static final int MAX_QUARTERS = 8;
+
+  /** One slow command must not be followed by a slice as long. */
+  private static final long MAX_SLICE_NANOS = 1_000_000;
+
+  private final ServerState server;
+  private final Time time;
+  private final Store store;
+  private final ClientService clientService;
+  private long lastHousekeepingNanos;
+  private int quarters = 1;
+
+  public Engine(ServerState server) {
+    this.server = server;
+    this.time = server.time;
+    this.store = server.store;
+    this.clientService = new ClientService(server);
+    this.lastHousekeepingNanos = time.nanos();
+    StoreSettings.follow(server.config, store);
+  }
+
+  public ClientService clients() {
+    return clientService;
+  }
+
+  /** Takes a turn, and returns how many nanoseconds may pass before the next if nothing arrives. */
+  public long turn() {
+    long startNanos = time.nanos();
+    time.tick();
+    boolean served = clientService.serveScheduled();
+    server.statistics.noteUsedBytes(store.usedBytes());
+
+    long nowNanos = served ? time.nanos() : startNanos;
+    long periodNanos = SECONDS.toNanos(1) / server.config.get(Directives.HZ);
+    store.expirer().hold(server.pacer.shouldWait());
+    if (nowNanos - lastHousekeepingNanos >= periodNanos) {
+      lastHousekeepingNanos = nowNanos;
+      keepHouse(nowNanos, periodNanos);
+    }
+
+    long share = Math.min(MAX_SLICE_NANOS, (nowNanos - startNanos) * quarters / 4);
+    boolean workLeft = store.runSlice(Math.max(SLICE_NANOS, share));
+    quarters = workLeft ? Math.min(MAX_QUARTERS, quarters + 1) : 1;
+    if (workLeft || server.clients.scheduledCount() > 0) {
+      return 0;
+    }
+    long untilHousekeeping = lastHousekeepingNanos + periodNanos - nowNanos;
+    long untilDeadline = store.expirer().nextEventMillis() - time.nowMillis();
+    return Math.max(0, Math.min(untilHousekeeping, MILLISECONDS.toNanos(untilDeadline)));
+  }
+
+  private void keepHouse(long nowNanos, long periodNanos) {
+    time.tick();
+    store.keepHouse(periodNanos);
+    server.clients.closeIdle();
+    server.output.keepHouse();
+    server.statistics.keepHouse(nowNanos);
+  }
+}

@@ -1,0 +1,152 @@
+package dev.ebb.engine;
+
+import dev.ebb.client.Arrivals;
+import dev.ebb.client.Client;
+import dev.ebb.client.Inbox;
+import dev.ebb.command.Command;
+import dev.ebb.command.Dispatcher;
+import dev.ebb.command.KeySpec;
+import dev.ebb.command.ServerState;
+import dev.ebb.config.Directives;
+import dev.ebb.resp.FrameHeaders;
+import dev.ebb.resp.ProtocolException;
+import dev.ebb.resp.RequestBatch;
+import dev.ebb.resp.SpooledRequest;
+import dev.ebb.store.bytes.Slice;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.table.Longs;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs what one client has sent, a batch at a time: parse the requests, hash their keys, prefetch
+ * all of those together, and only then run the commands in order. Cache misses decide the speed of
+ * a pipeline, and this way they overlap.
+ */
+final class RequestRunner {
+  /** Why a client's commands have stopped for this turn. */
+  enum Stop {
+    /** Every whole request has run. */
+    NEEDS_INPUT,
+    /** Its replies have backed up, or it is closing. */
+    NEEDS_READER,
+    /** It has had its share of this turn, or waits for memory. */
+    NEEDS_TURN
+  }
+
+  /** An unfinished frame of this size is collected as it comes, instead of being parsed anew. */
+  private static final int LARGE_FRAME_BYTES = 32 << 10;
+
+  /** More would push the first keys out of the cache before their turn. */
+  private static final int MAX_PREFETCHED_KEYS = 256;
+
+  private final ServerState server;
+  private final Keyspace keyspace;
+  private final Dispatcher dispatcher;
+  private final FrameHeaders headers = new FrameHeaders();
+  private final RequestBatch batch = new RequestBatch(headers);
+  private final @Nullable Command[] commands = new Command[RequestBatch.MAX_REQUESTS];
+  private final Longs hashes = new Longs();
+  private final byte[] scratch = new byte[Arrivals.MAX_BYTES_PER_CLIENT];
+  private final Slice window = new Slice();
+  private int position;
+
+  RequestRunner(ServerState server) {
+    this.server = server;
+    this.keyspace = server.store.keyspace();
+    this.dispatcher = new Dispatcher(server);
+  }
+
+  Stop run(Client client) throws ProtocolException {
+    Inbox inbox = client.inbox();
+    boolean seesAll = inbox.front(window, scratch).length() == inbox.unparsedBytes();
+    position = window.offset();
+    Stop stop = null;
+    while (stop == null) {
+      headers.limit(
+          server.config.get(Directives.PROTO_MAX_BULK_LEN), server.clients.isAuthorized(client));
+      SpooledRequest large = inbox.largeRequest();
+      stop = large == null ? runBatch(client) : runLarge(client, large);
+    }
+    inbox.consume(position - window.offset());
+    return stop == Stop.NEEDS_INPUT && !seesAll ? Stop.NEEDS_TURN : stop;
+  }
+
+  private int windowEnd() {
+    return window.offset() + window.length();
+  }
+
+  /** Returns null if there may be more to run. */
+  private @Nullable Stop runBatch(Client client) throws ProtocolException {
+    if (mustWait(client)) {
+      return Stop.NEEDS_READER;
+    }
+    batch.parse(window.array(), position, windowEnd());
+    if (batch.size() == 0) {
+      if (windowEnd() - position < LARGE_FRAME_BYTES || window.array()[position] != '*') {
+        return Stop.NEEDS_INPUT;
+      }
+      client.inbox().startLargeRequest();
+      return null;
+    }
+    resolveAndPrefetch(client);
+    server.time.tick();
+    for (int i = 0; i < batch.size(); i++) {
+      if (mustWait(client)) {
+        return Stop.NEEDS_READER;
+      }
+      batch.select(i);
+      if (batch.count() > 0 && !dispatcher.dispatch(client, commands[i], batch)) {
+        return Stop.NEEDS_TURN;
+      }
+      position = batch.start(i + 1);
+    }
+    return position == windowEnd() ? Stop.NEEDS_INPUT : null;
+  }
+
+  private boolean mustWait(Client client) {
+    return !client.isOpen() || server.output.isBackedUp(client) || server.isShuttingDown();
+  }
+
+  private void resolveAndPrefetch(Client client) {
+    hashes.clear();
+    for (int i = 0; i < batch.size(); i++) {
+      batch.select(i);
+      Command command = batch.count() == 0 ? null : server.commands.resolve(batch);
+      commands[i] = command;
+      if (command != null && command.acceptsCount(batch.count())) {
+        hashKeys(command.leadingKeys());
+      }
+    }
+    if (hashes.size() > 1) {
+      keyspace.database(client.session().database).prefetch(hashes);
+    }
+  }
+
+  private void hashKeys(@Nullable KeySpec keys) {
+    if (keys != null) {
+      int end = Math.min(keys.end(batch), batch.count());
+      for (int i = keys.first(); i < end && hashes.size() < MAX_PREFETCHED_KEYS; i += keys.step()) {
+        long hash = keyspace.hash(batch.argument(i));
+        batch.rememberHash(i, hash);
+        hashes.add(hash);
+      }
+    }
+  }
+
+  private @Nullable Stop runLarge(Client client, SpooledRequest request) throws ProtocolException {
+    position = request.collect(headers, window.array(), position, windowEnd());
+    if (!request.isComplete()) {
+      return Stop.NEEDS_INPUT;
+    }
+    if (mustWait(client)) {
+      return Stop.NEEDS_READER;
+    }
+    server.time.tick();
+    if (request.count() > 0
+        && !dispatcher.dispatch(client, server.commands.resolve(request), request)) {
+      return Stop.NEEDS_TURN;
+    }
+    client.inbox().releaseLargeRequest();
+    return null;
+  }
+}

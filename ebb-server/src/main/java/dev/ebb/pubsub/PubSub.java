@@ -1,0 +1,118 @@
+package dev.ebb.pubsub;
+
+import dev.ebb.client.Client;
+import dev.ebb.client.Output;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.text.Glob;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Who listens to which channels and patterns. Names have one char for each byte. */
+public final class PubSub {
+  private static final Bytes MESSAGE = Bytes.ofLatin1("message");
+  private static final Bytes PATTERN_MESSAGE = Bytes.ofLatin1("pmessage");
+
+  private final Output output;
+  private final Map<String, Set<Client>> byChannel = new HashMap<>();
+  private final Map<String, Set<Client>> byPattern = new LinkedHashMap<>();
+  private int longestChannel;
+
+  public PubSub(Output output) {
+    this.output = output;
+  }
+
+  public void subscribe(Client client, String channel) {
+    longestChannel = Math.max(longestChannel, channel.length());
+    client.session().channels.add(channel);
+    byChannel.computeIfAbsent(channel, unused -> new LinkedHashSet<>()).add(client);
+  }
+
+  public void subscribeToPattern(Client client, String pattern) {
+    client.session().patterns.add(pattern);
+    byPattern.computeIfAbsent(pattern, unused -> new LinkedHashSet<>()).add(client);
+  }
+
+  public void unsubscribe(Client client, String channel) {
+    client.session().channels.remove(channel);
+    remove(byChannel, channel, client);
+  }
+
+  public void unsubscribeFromPattern(Client client, String pattern) {
+    client.session().patterns.remove(pattern);
+    remove(byPattern, pattern, client);
+  }
+
+  public void unsubscribeFromAll(Client client) {
+    List.copyOf(client.session().channels).forEach(channel -> unsubscribe(client, channel));
+    List.copyOf(client.session().patterns).forEach(glob -> unsubscribeFromPattern(client, glob));
+  }
+
+  private static void remove(Map<String, Set<Client>> listeners, String name, Client client) {
+    Set<Client> clients = listeners.get(name);
+    if (clients != null && clients.remove(client) && clients.isEmpty()) {
+      listeners.remove(name);
+    }
+  }
+
+  /** The channels that have a subscriber. */
+  public Set<String> channels() {
+    return Collections.unmodifiableSet(byChannel.keySet());
+  }
+
+  public int subscriberCount(String channel) {
+    return byChannel.getOrDefault(channel, Set.of()).size();
+  }
+
+  public int patternCount() {
+    return byPattern.size();
+  }
+
+  boolean hasSubscribers() {
+    return !byChannel.isEmpty() || !byPattern.isEmpty();
+  }
+
+  /** Returns the number of deliveries. */
+  public int publish(Bytes channel, Bytes message) {
+    return publish(channel, message, recipient -> {});
+  }
+
+  int publish(Bytes channel, Bytes message, Consumer<Client> afterDelivery) {
+    int deliveries = 0;
+    // A name that nobody can have subscribed to is never copied to the heap.
+    if (channel.length() <= longestChannel) {
+      Set<Client> subscribers = byChannel.getOrDefault(channel.toLatin1(), Set.of());
+      deliveries += deliver(subscribers, List.of(MESSAGE, channel, message), afterDelivery);
+    }
+    for (Map.Entry<String, Set<Client>> listeners : byPattern.entrySet()) {
+      if (new Glob(listeners.getKey()).matches(channel)) {
+        Bytes pattern = Bytes.ofLatin1(listeners.getKey());
+        List<Bytes> parts = List.of(PATTERN_MESSAGE, pattern, channel, message);
+        deliveries += deliver(listeners.getValue(), parts, afterDelivery);
+      }
+    }
+    return deliveries;
+  }
+
+  private int deliver(Set<Client> recipients, List<Bytes> parts, Consumer<Client> afterDelivery) {
+    int deliveries = 0;
+    for (Client recipient : recipients) {
+      if (!recipient.isClosed()) {
+        output.push(
+            recipient,
+            writer -> {
+              writer.push(parts.size());
+              parts.forEach(writer::bulk);
+            });
+        afterDelivery.accept(recipient);
+        deliveries++;
+      }
+    }
+    return deliveries;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.ebb.stats;
+
+import java.util.Arrays;
+import org.HdrHistogram.Histogram;
+
+/** What the server has done since it started, or since CONFIG RESETSTAT. */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box on every command.
+public final class Statistics {
+  private static final long RATE_PERIOD_NANOS = 1_000_000_000;
+  private static final int LAG_DIGITS = 2;
+
+  private final long[] counts = new long[Counter.values().length];
+  private final long[] countsAtPeriodStart = new long[counts.length];
+  private final double[] perSecond = new double[counts.length];
+  private final Histogram expiryLagMillis = new Histogram(LAG_DIGITS);
+  private long periodStartNanos;
+  private long peakUsedBytes;
+
+  public Statistics(long nowNanos) {
+    periodStartNanos = nowNanos;
+  }
+
+  public void count(Counter counter) {
+    counts[counter.ordinal()]++;
+  }
+
+  public void add(Counter counter, long amount) {
+    counts[counter.ordinal()] += amount;
+  }
+
+  public long total(Counter counter) {
+    return counts[counter.ordinal()];
+  }
+
+  /** The rate over the last whole second. */
+  public double perSecond(Counter counter) {
+    return perSecond[counter.ordinal()];
+  }
+
+  /** For each expired key, the time from its deadline to its removal. */
+  public Histogram expiryLagMillis() {
+    return expiryLagMillis;
+  }
+
+  public void noteUsedBytes(long usedBytes) {
+    peakUsedBytes = Math.max(peakUsedBytes, usedBytes);
+  }
+
+  public long peakUsedBytes() {
+    return peakUsedBytes;
+  }
+
+  /** Brings the rates up to date. */
+  public void keepHouse(long nowNanos) {
+    long elapsedNanos = nowNanos - periodStartNanos;
+    if (elapsedNanos >= RATE_PERIOD_NANOS) {
+      for (int i = 0; i < counts.length; i++) {
+        perSecond[i] = (double) (counts[i] - countsAtPeriodStart[i]) * 1e9 / (double) elapsedNanos;
+        countsAtPeriodStart[i] = counts[i];
+      }
+      periodStartNanos = nowNanos;
+    }
+  }
+
+  public void reset() {
+    Arrays.fill(counts, 0);
+    Arrays.fill(countsAtPeriodStart, 0);
+    Arrays.fill(perSecond, 0);
+    expiryLagMillis.reset();
+    peakUsedBytes = 0;
+  }
+}

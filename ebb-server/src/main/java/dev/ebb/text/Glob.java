@@ -1,0 +1,85 @@
+package dev.ebb.text;
+
+import dev.ebb.store.bytes.Bytes;
+
+/**
+ * A pattern with {@code *}, {@code ?}, {@code [a-z]}, {@code [^a]} and backslash escapes, over
+ * bytes. Only the latest star is ever retried, so a match takes at most the product of the two
+ * lengths.
+ */
+public final class Glob {
+  private static final int MISMATCH = -1;
+
+  private final String pattern;
+
+  /** The pattern has one char for each byte. */
+  public Glob(String pattern) {
+    this.pattern = pattern;
+  }
+
+  public boolean matches(Bytes text) {
+    int at = 0;
+    int afterStar = MISMATCH;
+    int starEnd = 0;
+    for (int index = 0; index < text.length(); ) {
+      if (at < pattern.length() && pattern.charAt(at) == '*') {
+        afterStar = ++at;
+        starEnd = index;
+        if (at == pattern.length()) {
+          return true;
+        }
+        continue;
+      }
+      at = matchOne(at, Byte.toUnsignedInt(text.byteAt(index++)));
+      if (at == MISMATCH) {
+        if (afterStar == MISMATCH) {
+          return false;
+        }
+        at = afterStar;
+        index = ++starEnd;
+      }
+    }
+    while (at < pattern.length() && pattern.charAt(at) == '*') {
+      at++;
+    }
+    return at == pattern.length();
+  }
+
+  /** Returns the index after the element at {@code at}, if that takes the byte. */
+  private int matchOne(int at, int value) {
+    if (at == pattern.length()) {
+      return MISMATCH;
+    }
+    char element = pattern.charAt(at);
+    if (element == '[') {
+      return matchClass(at + 1, value);
+    }
+    if (element == '\\' && at + 1 < pattern.length()) {
+      return pattern.charAt(at + 1) == value ? at + 2 : MISMATCH;
+    }
+    return element == '?' || element == value ? at + 1 : MISMATCH;
+  }
+
+  /** A class that is never closed ends with the pattern, and a range may run either way. */
+  private int matchClass(int start, int value) {
+    int end = pattern.length();
+    boolean negated = start < end && pattern.charAt(start) == '^';
+    boolean listed = false;
+    int at = negated ? start + 1 : start;
+    while (at < end && pattern.charAt(at) != ']') {
+      char first = pattern.charAt(at);
+      if (first == '\\' && at + 1 < end) {
+        listed |= pattern.charAt(at + 1) == value;
+        at += 2;
+      } else if (at + 2 < end && pattern.charAt(at + 1) == '-') {
+        char last = pattern.charAt(at + 2);
+        listed |= value >= Math.min(first, last) && value <= Math.max(first, last);
+        at += 3;
+      } else {
+        listed |= first == value;
+        at++;
+      }
+    }
+    return listed == negated ? MISMATCH : Math.min(at + 1, end);
+  }
+}
