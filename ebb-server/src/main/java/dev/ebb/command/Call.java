@@ -12,7 +12,9 @@ import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.text.Integers;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,8 @@ public final class Call {
   /** Names, patterns and the like are held on the heap, so they have a limit of their own. */
   public static final int MAX_TEXT_BYTES = 1 << 20;
 
+  private static final int MAX_TEXTS_BYTES = 8 << 20;
+  private static final int STRING_OVERHEAD_BYTES = 48;
   private static final int REUSED_ENTRIES = 16;
 
   private final ServerState server;
@@ -104,6 +108,20 @@ public final class Call {
       throw Errors.of("argument " + index + " is longer than " + MAX_TEXT_BYTES + " bytes");
     }
     return argument(index).toLatin1();
+  }
+
+  /** The arguments from an index on, as {@link #text}. Together they have a limit too. */
+  public List<String> textsFrom(int first) {
+    List<String> texts = new ArrayList<>();
+    long heapBytes = 0;
+    for (int i = first; i < count(); i++) {
+      texts.add(text(i));
+      heapBytes += argument(i).length() + STRING_OVERHEAD_BYTES;
+      if (heapBytes > MAX_TEXTS_BYTES) {
+        throw Errors.of("the arguments take more than " + MAX_TEXTS_BYTES + " bytes together");
+      }
+    }
+    return texts;
   }
 
   public long longAt(int index) {

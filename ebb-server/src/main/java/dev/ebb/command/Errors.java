@@ -32,6 +32,13 @@ public final class Errors {
     return of("wrong number of arguments for '" + command.name() + "' command");
   }
 
+  /** For arguments that a subcommand's arity allows, and its syntax does not. */
+  public static CommandException subcommandSyntax(Call call) {
+    return of(
+        "unknown subcommand or wrong number of arguments for '%s'. Try %s HELP."
+            .formatted(call.text(1), call.text(0).toUpperCase(Locale.ROOT)));
+  }
+
   static CommandException outOfMemory() {
     return new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
   }

@@ -72,9 +72,16 @@ public final class ReplyWriter {
 
   /** Text for people to read, such as INFO's. */
   public void verbatim(String text) {
+    verbatim(Bytes.ofLatin1(text));
+  }
+
+  public void verbatim(Bytes text) {
     if (resp3) {
       header('=', text.length() + 4L);
-      raw(Bytes.ofLatin1("txt:" + text + "\r\n"));
+      raw(Bytes.ofLatin1("txt:"));
+      raw(text);
+      reserve(2);
+      endLine();
     } else {
       bulk(text);
     }
@@ -107,6 +114,17 @@ public final class ReplyWriter {
 
   public void map(long pairs) {
     header(resp3 ? '%' : '*', resp3 ? pairs : 2 * pairs);
+  }
+
+  /** One pair of a map. */
+  public void field(String name, String value) {
+    bulk(name);
+    bulk(value);
+  }
+
+  public void field(String name, long value) {
+    bulk(name);
+    integer(value);
   }
 
   public void push(long elements) {

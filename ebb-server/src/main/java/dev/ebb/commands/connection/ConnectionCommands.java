@@ -1,0 +1,98 @@
+package dev.ebb.commands.connection;
+
+import static dev.ebb.command.Category.CONNECTION;
+import static dev.ebb.command.Flag.ALLOW_BUSY;
+import static dev.ebb.command.Flag.FAST;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.NOSCRIPT;
+import static dev.ebb.command.Flag.NO_AUTH;
+import static dev.ebb.command.Flag.STALE;
+
+import dev.ebb.client.Session;
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.ServerState;
+import dev.ebb.config.Directives;
+import dev.ebb.resp.ReplyWriter;
+import dev.ebb.store.bytes.Bytes;
+import java.util.List;
+
+/** The connection commands. */
+public final class ConnectionCommands {
+  private ConnectionCommands() {}
+
+  public static List<Command> all() {
+    return List.of(
+        Command.named("PING")
+            .arity(-1)
+            .flags(FAST)
+            .categories(CONNECTION)
+            .tips("request_policy:all_shards", "response_policy:all_succeeded")
+            .whileSubscribed()
+            .doc("[message]", "Answers PONG, or the message.")
+            .runs(ConnectionCommands::ping),
+        Command.named("ECHO")
+            .arity(2)
+            .flags(LOADING, STALE, FAST)
+            .categories(CONNECTION)
+            .doc("message", "Answers with the message.")
+            .runs(call -> call.reply().bulk(call.argument(1))),
+        allowedToAnyone("QUIT")
+            .arity(-1)
+            .whileSubscribed()
+            .doc("", "Closes the connection after the replies so far.")
+            .runs(ConnectionCommands::quit),
+        allowedToAnyone("RESET")
+            .arity(1)
+            .whileSubscribed()
+            .doc("", "Makes the connection as it was when new.")
+            .runs(ConnectionCommands::reset),
+        Handshake.auth(allowedToAnyone("AUTH")),
+        Handshake.hello(allowedToAnyone("HELLO")));
+  }
+
+  private static Command.Builder allowedToAnyone(String name) {
+    return Command.named(name)
+        .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
+        .categories(CONNECTION);
+  }
+
+  private static void ping(Call call) {
+    if (call.count() > 2) {
+      throw Errors.wrongArity(call.command());
+    }
+    ReplyWriter reply = call.reply();
+    if (!reply.isResp3() && call.session().subscriptions() > 0) {
+      // A RESP2 subscriber expects everything in the shape of a message.
+      reply.array(2);
+      reply.bulk("pong");
+      reply.bulk(call.count() == 2 ? call.argument(1) : Bytes.ofLatin1(""));
+    } else if (call.count() == 2) {
+      reply.bulk(call.argument(1));
+    } else {
+      reply.status("PONG");
+    }
+  }
+
+  private static void quit(Call call) {
+    call.reply().ok();
+    call.server().clients.closeAfterReplies(call.client());
+  }
+
+  /** The library's name and version stay, since the same library still holds the connection. */
+  private static void reset(Call call) {
+    ServerState server = call.server();
+    Session session = call.session();
+    server.pubSub.unsubscribeFromAll(call.client());
+    session.database = 0;
+    session.authenticated = server.config.get(Directives.REQUIREPASS).isEmpty();
+    session.name = "";
+    session.noTouch = false;
+    session.noEvict = false;
+    session.replies = Session.Replies.ON;
+    server.output.mute(false);
+    Handshake.useResp3(call, false);
+    call.reply().status("RESET");
+  }
+}

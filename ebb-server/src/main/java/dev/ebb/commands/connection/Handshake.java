@@ -1,0 +1,120 @@
+package dev.ebb.commands.connection;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.CommandException;
+import dev.ebb.command.Errors;
+import dev.ebb.config.Directives;
+import dev.ebb.resp.ReplyWriter;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.text.Integers;
+import dev.ebb.version.Version;
+import java.security.MessageDigest;
+
+/** AUTH and HELLO. */
+final class Handshake {
+  private static final int NOT_GIVEN = -1;
+
+  private Handshake() {}
+
+  static Command auth(Command.Builder named) {
+    return named
+        .arity(-2)
+        .doc("[username] password", "Logs in with the password of `requirepass`.")
+        .runs(Handshake::runAuth);
+  }
+
+  static Command hello(Command.Builder named) {
+    return named
+        .arity(-1)
+        .doc(
+            "[protover [AUTH username password] [SETNAME clientname]]",
+            "Chooses RESP2 or RESP3, and describes the server.")
+        .runs(Handshake::runHello);
+  }
+
+  static void useResp3(Call call, boolean resp3) {
+    call.session().resp3 = resp3;
+    call.reply().useResp3(resp3);
+  }
+
+  private static void runAuth(Call call) {
+    if (call.count() > 3) {
+      throw Errors.syntax();
+    }
+    if (call.count() == 2 && call.server().config.get(Directives.REQUIREPASS).isEmpty()) {
+      throw Errors.of(
+          "AUTH <password> called without any password configured for the default user. Are you"
+              + " sure your configuration is correct?");
+    }
+    logIn(call, call.count() == 2 || Labels.isDefaultUser(call.argument(1)), call.count() - 1);
+    call.reply().ok();
+  }
+
+  private static void logIn(Call call, boolean userExists, int passwordIndex) {
+    byte[] required = call.server().config.get(Directives.REQUIREPASS).getBytes(ISO_8859_1);
+    byte[] given = call.text(passwordIndex).getBytes(ISO_8859_1);
+    // The time that isEqual takes depends only on the length of its first argument.
+    boolean accepted = required.length == 0 || MessageDigest.isEqual(given, required);
+    if (!accepted || !userExists) {
+      throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
+    }
+    call.session().authenticated = true;
+  }
+
+  private static void runHello(Call call) {
+    boolean resp3 = call.count() == 1 ? call.session().resp3 : asksForResp3(call.argument(1));
+    String name = call.session().name;
+    int userIndex = NOT_GIVEN;
+    int next = 2;
+    while (next < call.count()) {
+      if (call.is(next, "AUTH") && next + 2 < call.count()) {
+        userIndex = next + 1;
+        next += 3;
+      } else if (call.is(next, "SETNAME") && next + 1 < call.count()) {
+        name = Labels.clientNameAt(call, next + 1);
+        next += 2;
+      } else {
+        throw Errors.of(
+            "Syntax error in HELLO option '" + Errors.excerpt(call.argument(next)) + "'");
+      }
+    }
+    if (userIndex != NOT_GIVEN) {
+      logIn(call, Labels.isDefaultUser(call.argument(userIndex)), userIndex + 1);
+    }
+    if (!call.server().clients.isAuthorized(call.client())) {
+      throw new CommandException(
+          "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
+              + " <proto> AUTH <user> <pass> option can be used to authenticate the client and"
+              + " select the RESP protocol version at the same time");
+    }
+    call.session().name = name;
+    useResp3(call, resp3);
+    describeServer(call.reply(), call.client().id());
+  }
+
+  private static boolean asksForResp3(Bytes version) {
+    if (!Integers.isInteger(version)) {
+      throw Errors.of("Protocol version is not an integer or out of range");
+    }
+    long number = Integers.parseOr(version, 0);
+    if (number != 2 && number != 3) {
+      throw new CommandException("NOPROTO unsupported protocol version");
+    }
+    return number == 3;
+  }
+
+  private static void describeServer(ReplyWriter reply, long clientId) {
+    reply.map(7);
+    reply.field("server", "redis");
+    reply.field("version", Version.REDIS);
+    reply.field("proto", reply.isResp3() ? 3 : 2);
+    reply.field("id", clientId);
+    reply.field("mode", "standalone");
+    reply.field("role", "master");
+    reply.bulk("modules");
+    reply.array(0);
+  }
+}

@@ -1,0 +1,103 @@
+package dev.ebb.commands.server;
+
+import static dev.ebb.command.Flag.ADMIN;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.NOSCRIPT;
+import static dev.ebb.command.Flag.STALE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.Help;
+import dev.ebb.config.ConfigException;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.text.Glob;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** CONFIG. */
+final class ConfigCommand {
+  private ConfigCommand() {}
+
+  static Command declaration() {
+    List<Command> subcommands =
+        List.of(
+            Command.named("CONFIG|GET")
+                .arity(-3)
+                .flags(ADMIN, NOSCRIPT, LOADING, STALE)
+                .doc("pattern [pattern ...]", "Reads the directives that match.")
+                .runs(ConfigCommand::get),
+            changing("CONFIG|SET")
+                .arity(-4)
+                .doc(
+                    "directive value [directive value ...]",
+                    "Changes all of these directives, or none.")
+                .runs(ConfigCommand::set),
+            changing("CONFIG|RESETSTAT")
+                .arity(2)
+                .doc("", "Starts INFO's counts and lag percentiles afresh.")
+                .runs(ConfigCommand::resetStatistics),
+            changing("CONFIG|REWRITE")
+                .arity(2)
+                .doc("", "Writes the current settings to the configuration file.")
+                .runs(ConfigCommand::rewrite));
+    return Command.named("CONFIG")
+        .subcommands(Help.addedTo(subcommands))
+        .doc("", "Reads and changes the configuration.")
+        .container();
+  }
+
+  private static Command.Builder changing(String name) {
+    return Command.named(name)
+        .flags(ADMIN, NOSCRIPT, LOADING, STALE)
+        .tips("request_policy:all_nodes", "response_policy:all_succeeded");
+  }
+
+  private static void get(Call call) {
+    Map<String, String> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String pattern : call.textsFrom(2)) {
+      Glob glob = new Glob(pattern.toLowerCase(Locale.ROOT));
+      call.server()
+          .config
+          .query(pattern, name -> glob.matches(Bytes.ofLatin1(name)))
+          .forEach(found::putIfAbsent);
+    }
+    call.reply().map(found.size());
+    found.forEach(call.reply()::field);
+  }
+
+  private static void set(Call call) {
+    if (call.count() % 2 != 0) {
+      throw Errors.syntax();
+    }
+    List<String> words = call.textsFrom(2);
+    List<Map.Entry<String, String>> changes = new ArrayList<>();
+    for (int i = 0; i < words.size(); i += 2) {
+      changes.add(Map.entry(words.get(i), words.get(i + 1)));
+    }
+    try {
+      call.server().config.set(changes, call.client().connection().isLoopback());
+    } catch (ConfigException e) {
+      throw Errors.of(String.valueOf(e.getMessage()));
+    }
+    call.reply().ok();
+  }
+
+  private static void resetStatistics(Call call) {
+    call.server().statistics.reset();
+    call.server().store.expirer().resetStatistics();
+    call.reply().ok();
+  }
+
+  private static void rewrite(Call call) {
+    try {
+      call.server().config.rewrite();
+    } catch (ConfigException e) {
+      throw Errors.of(String.valueOf(e.getMessage()));
+    }
+    call.reply().ok();
+  }
+}

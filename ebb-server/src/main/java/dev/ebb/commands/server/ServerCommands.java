@@ -1,0 +1,88 @@
+package dev.ebb.commands.server;
+
+import static dev.ebb.command.Flag.ADMIN;
+import static dev.ebb.command.Flag.ALLOW_BUSY;
+import static dev.ebb.command.Flag.FAST;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.NOSCRIPT;
+import static dev.ebb.command.Flag.NO_MULTI;
+import static dev.ebb.command.Flag.STALE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.commands.server.info.InfoCommand;
+import java.time.Instant;
+import java.time.temporal.ChronoField;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The server commands that concern no database. */
+public final class ServerCommands {
+  private static final Logger LOG = LoggerFactory.getLogger(ServerCommands.class);
+
+  private enum ShutdownOption {
+    NOSAVE,
+    SAVE,
+    NOW,
+    FORCE,
+    ABORT
+  }
+
+  private ServerCommands() {}
+
+  public static List<Command> all() {
+    return List.of(
+        InfoCommand.declaration(),
+        ConfigCommand.declaration(),
+        Command.named("TIME")
+            .arity(1)
+            .flags(LOADING, STALE, FAST)
+            .tips("nondeterministic_output")
+            .doc("", "Reads the server's clock, as seconds and microseconds.")
+            .runs(ServerCommands::time),
+        Command.named("SHUTDOWN")
+            .arity(-1)
+            .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI, ALLOW_BUSY)
+            .doc("[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", "Stops the server.")
+            .runs(ServerCommands::shutDown));
+  }
+
+  private static void time(Call call) {
+    Instant now = call.server().time.instant();
+    call.reply().array(2);
+    call.reply().bulk(Long.toString(now.getEpochSecond()));
+    call.reply().bulk(Integer.toString(now.get(ChronoField.MICRO_OF_SECOND)));
+  }
+
+  private static void shutDown(Call call) {
+    Set<ShutdownOption> options = EnumSet.noneOf(ShutdownOption.class);
+    for (int i = 1; i < call.count(); i++) {
+      options.add(shutdownOptionAt(call, i));
+    }
+    boolean save = options.contains(ShutdownOption.SAVE);
+    if (options.contains(ShutdownOption.ABORT)) {
+      throw options.size() > 1 ? Errors.syntax() : Errors.of("No shutdown in progress.");
+    }
+    if (save && options.contains(ShutdownOption.NOSAVE)) {
+      throw Errors.syntax();
+    }
+    if (save && !options.contains(ShutdownOption.FORCE)) {
+      LOG.warn("SHUTDOWN SAVE is refused: Ebb cannot save. Use NOSAVE or FORCE to stop anyway");
+      throw Errors.of("Errors trying to SHUTDOWN. Check logs.");
+    }
+    LOG.info("Client {} asked for SHUTDOWN", call.client());
+    call.server().shutDown();
+  }
+
+  private static ShutdownOption shutdownOptionAt(Call call, int index) {
+    return Stream.of(ShutdownOption.values())
+        .filter(option -> call.is(index, option.name()))
+        .findAny()
+        .orElseThrow(Errors::syntax);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.ebb.commands.server.info;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Locale;
+
+/** The text of one section of INFO, with one char for each byte. */
+final class Fields {
+  private static final String UNITS = "KMGTP";
+
+  private final StringBuilder text = new StringBuilder();
+
+  Fields(String title) {
+    text.append("# ").append(title).append("\r\n");
+  }
+
+  void add(String name, long value) {
+    text.append(name).append(':').append(value).append("\r\n");
+  }
+
+  /** A line break, which a file's name can hold, would start a field of its own. */
+  void add(String name, String value) {
+    String bytes = new String(value.getBytes(UTF_8), ISO_8859_1);
+    text.append(name).append(':').append(bytes.replace('\r', ' ').replace('\n', ' '));
+    text.append("\r\n");
+  }
+
+  /** Adds an unsigned size twice: in bytes, and as {@code NAME_human}. */
+  void addSize(String name, long bytes) {
+    add(name, Long.toUnsignedString(bytes));
+    add(name + "_human", forPeople(bytes));
+  }
+
+  /** A constant as a configuration file spells it. */
+  void addChoice(String name, Enum<?> choice) {
+    add(name, choice.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+  }
+
+  /** Rounds as C's {@code printf} does. */
+  static String decimal(double value, int places) {
+    return new BigDecimal(value).setScale(places, RoundingMode.HALF_EVEN).toPlainString();
+  }
+
+  private static String forPeople(long bytes) {
+    int power = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
+    return power == 0 || power > UNITS.length()
+        ? Long.toUnsignedString(bytes) + "B"
+        : decimal((double) bytes / (1L << (10 * power)), 2) + UNITS.charAt(power - 1);
+  }
+
+  @Override
+  public String toString() {
+    return text.toString();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.ebb.commands.server.info;
+
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.STALE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Category;
+import dev.ebb.command.Command;
+import dev.ebb.command.ServerState;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+
+/** INFO. Only the sections that are asked for are worked out. */
+public final class InfoCommand {
+  private record Section(String title, BiConsumer<ServerState, Fields> content) {}
+
+  private static final List<Section> SECTIONS =
+      List.of(
+          new Section("Server", Sections::server),
+          new Section("Clients", Sections::clients),
+          new Section("Memory", Sections::memory),
+          new Section("Persistence", (server, fields) -> Sections.persistence(fields)),
+          new Section("Stats", Sections::stats),
+          new Section("Replication", (server, fields) -> Sections.replication(fields)),
+          new Section("CPU", (server, fields) -> Sections.cpu(fields)),
+          new Section("Cluster", (server, fields) -> fields.add("cluster_enabled", 0)),
+          new Section("Keyspace", Sections::keyspace));
+
+  private InfoCommand() {}
+
+  public static Command declaration() {
+    return Command.named("INFO")
+        .arity(-1)
+        .flags(LOADING, STALE)
+        .categories(Category.DANGEROUS)
+        .tips("nondeterministic_output", "request_policy:all_shards", "response_policy:special")
+        .doc("[section ...]", "Reports the server's state and statistics.")
+        .runs(InfoCommand::run);
+  }
+
+  private static void run(Call call) {
+    boolean all =
+        call.count() == 1
+            || names(call, "default")
+            || names(call, "all")
+            || names(call, "everything");
+    StringJoiner report = new StringJoiner("\r\n");
+    for (Section section : SECTIONS) {
+      if (all || names(call, section.title())) {
+        Fields fields = new Fields(section.title());
+        section.content().accept(call.server(), fields);
+        report.add(fields.toString());
+      }
+    }
+    call.reply().verbatim(report.toString());
+  }
+
+  private static boolean names(Call call, String word) {
+    return IntStream.range(1, call.count()).anyMatch(i -> call.is(i, word));
+  }
+}
