@@ -97,9 +97,6 @@
         </includes>
       </resource>
     </resources>
-  </build>
-
-  <build>
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
