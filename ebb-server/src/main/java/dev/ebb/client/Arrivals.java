@@ -26,6 +26,11 @@ public final class Arrivals {
     return true;
   }
 
+  /** Takes no more until the reset: a command that polls the sockets must not add to it. */
+  public void seal() {
+    filled = CAPACITY;
+  }
+
   /** Makes all the room free again. Every inbox must have consumed or spooled its arrival. */
   public void reset() {
     filled = 0;

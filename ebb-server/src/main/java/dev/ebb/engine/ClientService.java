@@ -103,6 +103,7 @@ public final class ClientService {
 
   /** Attends once to each client that is scheduled. Returns whether there was any. */
   boolean serveScheduled() {
+    arrivals.seal();
     int waiting = clients.scheduledCount();
     for (int i = 0; i < waiting; i++) {
       Client client = clients.nextScheduled();

@@ -1,0 +1,73 @@
+package dev.ebb.launch;
+
+import dev.ebb.config.Config;
+import dev.ebb.config.ConfigException;
+import dev.ebb.config.Directives;
+import dev.ebb.server.Server;
+import dev.ebb.version.Version;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+
+/** {@code ebb-server [redis.conf] [--directive value]...} */
+public final class Main {
+  private static final String USAGE =
+      """
+      Usage: ebb-server [redis.conf] [--directive value]...
+             ebb-server --help | --version
+
+      Starts Ebb, a Redis-compatible cache server. Directives are Redis's, and a flag
+      overrides the file. docs/configuration.md lists them.
+
+      Examples:
+        ebb-server
+        ebb-server --port 6380 --maxmemory 1gb --maxmemory-policy allkeys-lru
+        ebb-server /etc/redis/redis.conf --expire-strategy sampled
+
+      Environment:
+        JAVA_HOME      the JVM to run on (Java 17 or later)
+        EBB_JAVA_OPTS  options for that JVM
+      """;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    ServerLog.claimLogManager();
+    // Netty's check for leaked buffers records a stack trace for one in 128.
+    System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
+    switch (arguments.length == 0 ? "" : arguments[0]) {
+      case "--help", "-h" -> System.out.print(USAGE);
+      case "--version", "-v" ->
+          System.out.println("Ebb " + Version.ebb() + " (commands of Redis " + Version.REDIS + ")");
+      default -> {
+        try {
+          System.exit(serve(Config.fromArguments(List.of(arguments))));
+        } catch (ConfigException | IOException e) {
+          System.err.println("ebb-server: " + e.getMessage());
+          System.exit(1);
+        }
+      }
+    }
+  }
+
+  /** Serves until SHUTDOWN, a signal or a failure, and returns the exit status. */
+  private static int serve(Config config) throws ConfigException, IOException {
+    if (config.get(Directives.PORT) == 0) {
+      throw new ConfigException("port 0 turns TCP off, which leaves nothing to listen on");
+    }
+    ServerLog.follow(config);
+    PidFile pidFile = new PidFile(config);
+    Server server = Server.start(config);
+    pidFile.write();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, pidFile), "ebb-stop"));
+    return server.awaitStop() ? 0 : 1;
+  }
+
+  private static void stop(Server server, PidFile pidFile) {
+    server.close();
+    pidFile.delete();
+    LoggerFactory.getLogger(Main.class).info("Ebb has stopped");
+    // Left to itself the JVM exits with 143 after SIGTERM, which supervisors take for a failure.
+    Runtime.getRuntime().halt(server.awaitStop() ? 0 : 1);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.ebb.launch;
+
+import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The {@code pidfile}, if one is set. As in Redis, the server runs even if it cannot be written.
+ */
+final class PidFile {
+  private static final Logger LOG = LoggerFactory.getLogger(PidFile.class);
+
+  private final @Nullable Path path;
+  private volatile boolean written;
+
+  PidFile(Config config) {
+    String name = config.get(Directives.PIDFILE);
+    path = name.isEmpty() ? null : config.get(Directives.DIR).resolve(name);
+  }
+
+  void write() {
+    try {
+      if (path != null) {
+        Files.writeString(path, ProcessHandle.current().pid() + "\n");
+        written = true;
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot write the pidfile: {}", e.toString());
+    }
+  }
+
+  void delete() {
+    try {
+      if (path != null && written) {
+        Files.deleteIfExists(path);
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot delete the pidfile: {}", e.toString());
+    }
+  }
+}

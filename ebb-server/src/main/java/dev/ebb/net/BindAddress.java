@@ -1,0 +1,66 @@
+package dev.ebb.net;
+
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One word of {@code bind}.
+ *
+ * @param optional whether the machine may lack the address, which a leading dash says
+ */
+record BindAddress(InetAddress address, boolean optional) {
+  static List<BindAddress> resolve(List<String> words) throws UnknownHostException {
+    List<BindAddress> resolved = new ArrayList<>();
+    for (String word : words) {
+      boolean optional = word.startsWith("-");
+      try {
+        InetAddress address = InetAddress.getByName(host(optional ? word.substring(1) : word));
+        if (resolved.stream().noneMatch(earlier -> earlier.address.equals(address))) {
+          resolved.add(new BindAddress(address, optional));
+        }
+      } catch (UnknownHostException e) {
+        if (!optional) {
+          throw e;
+        }
+      }
+    }
+    return resolved;
+  }
+
+  private static String host(String word) {
+    return switch (word) {
+      case "*" -> "0.0.0.0";
+      case "::*" -> "::";
+      default -> word;
+    };
+  }
+
+  /**
+   * The sockets that serve these addresses. A wildcard socket of Java's takes both IP versions, and
+   * leaves no room on its port for another; {@link #admits} sorts its connections out.
+   */
+  static List<BindAddress> sockets(List<BindAddress> addresses) {
+    return addresses.stream()
+        .filter(bind -> bind.address.isAnyLocalAddress())
+        .findFirst()
+        .map(List::of)
+        .orElse(addresses);
+  }
+
+  /** Whether this word asks for connections to a local address. */
+  boolean admits(InetAddress local) {
+    return address.isAnyLocalAddress()
+        ? (address instanceof Inet6Address) == (local instanceof Inet6Address)
+        : address.equals(local);
+  }
+
+  /** If so, a failure to bind has another cause, such as a taken port. */
+  boolean isOnThisMachine() throws SocketException {
+    return NetworkInterface.getByInetAddress(address) != null;
+  }
+}

@@ -1,0 +1,158 @@
+package dev.ebb.net;
+
+import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
+import dev.ebb.engine.ClientService;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.NetUtil;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The listening sockets and their event loop, which the thread that creates this one drives. */
+public final class Network implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Network.class);
+
+  /** More than this waits in the store's pages, which can be given back. */
+  private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(32 << 10, 128 << 10);
+
+  private static final long AWAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+  private final Transport transport;
+  private final Config config;
+  private final ClientService clients;
+  private final ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
+  private final ManualIoEventLoop loop;
+  private final List<Channel> listeners = new ArrayList<>();
+  private List<BindAddress> wanted = List.of();
+
+  public Network(Transport transport, Config config, ClientService clients) {
+    this.transport = transport;
+    this.config = config;
+    this.clients = clients;
+    this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(allocator));
+  }
+
+  /** Sends and receives, waiting up to {@code waitNanos} for something to happen. */
+  public void poll(long waitNanos) {
+    if (waitNanos > 0) {
+      loop.run(waitNanos);
+    } else {
+      loop.runNow();
+    }
+  }
+
+  /** Ends the wait in {@link #poll}. Any thread may call this. */
+  public void wakeUp() {
+    loop.wakeup();
+  }
+
+  /**
+   * Listens on the addresses of {@code bind}, in place of any others, and returns the port.
+   *
+   * @param port 0 for any free one
+   */
+  public int listen(int port) throws IOException {
+    stopListening();
+    int boundPort = port;
+    wanted = BindAddress.resolve(config.get(Directives.BIND));
+    for (BindAddress bind : BindAddress.sockets(wanted)) {
+      InetSocketAddress address = new InetSocketAddress(bind.address(), boundPort);
+      ChannelFuture bound = bootstrap().bind(address);
+      await(bound);
+      if (bound.isSuccess()) {
+        listeners.add(bound.channel());
+        boundPort = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+        continue;
+      }
+      String failure = "cannot listen on " + NetUtil.toSocketAddressString(address) + ": ";
+      String reason = String.valueOf(bound.cause().getMessage()).replaceFirst("^bind.*: ", "");
+      if (!bind.optional() || bind.isOnThisMachine()) {
+        stopListening();
+        throw new IOException(failure + reason, bound.cause());
+      }
+      LOG.info("Skipping an optional address; {}{}", failure, reason);
+    }
+    if (listeners.isEmpty()) {
+      throw new IOException("bind names no address to listen on");
+    }
+    return boundPort;
+  }
+
+  /** The addresses that are listened on, as {@code host:port}. */
+  public List<String> addresses() {
+    return listeners.stream()
+        .map(listener -> NetUtil.toSocketAddressString((InetSocketAddress) listener.localAddress()))
+        .toList();
+  }
+
+  public void stopListening() {
+    listeners.forEach(listener -> await(listener.close()));
+    listeners.clear();
+  }
+
+  private ServerBootstrap bootstrap() {
+    ChannelFactory<ServerChannel> newListener = transport::newListener;
+    ServerBootstrap bootstrap =
+        new ServerBootstrap()
+            .group(loop)
+            .channelFactory(newListener)
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
+            .childOption(ChannelOption.ALLOCATOR, allocator)
+            .childOption(ChannelOption.TCP_NODELAY, true)
+            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+            .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT)
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel channel) {
+                    accept(channel);
+                  }
+                });
+    transport.configure(bootstrap);
+    return bootstrap;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on a refused socket's close.
+  private void accept(SocketChannel channel) {
+    InetSocketAddress local = channel.localAddress();
+    // A peer that has already reset its connection has no address.
+    if (channel.remoteAddress() == null
+        || wanted.stream().noneMatch(bind -> bind.admits(local.getAddress()))) {
+      channel.close();
+      return;
+    }
+    transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
+    channel.pipeline().addLast(new SocketConnection(channel, clients));
+  }
+
+  /** This thread is the loop's, so it has to run the loop while it waits. */
+  private void await(Future<?> future) {
+    while (!future.isDone()) {
+      loop.run(AWAIT_NANOS);
+    }
+  }
+
+  /** Closes every socket. */
+  @Override
+  public void close() {
+    stopListening();
+    await(loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
+  }
+}
