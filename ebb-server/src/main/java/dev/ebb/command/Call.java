@@ -8,6 +8,7 @@ import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
@@ -34,6 +35,8 @@ public final class Call {
   private final Keyspace keyspace;
   private final ReplyWriter reply;
   private final Entry[] entries = new Entry[REUSED_ENTRIES];
+  private final byte[] digits = new byte[Integers.MAX_LENGTH];
+  private final Slice digitsView = new Slice();
   private int entriesInUse;
   private Database database;
   private @Nullable Client client;
@@ -133,6 +136,11 @@ public final class Call {
     return value;
   }
 
+  /** An integer in decimal, in a view that the next use overwrites. */
+  public Bytes digitsOf(long value) {
+    return digitsView.wrap(digits, 0, Integers.format(value, digits, 0));
+  }
+
   /** The client's selected database. */
   public Database database() {
     int number = session().database;
@@ -178,6 +186,11 @@ public final class Call {
     long hash = request().knownHash(index);
     Entry entry = entriesInUse < REUSED_ENTRIES ? entries[entriesInUse++] : keyspace.newEntry();
     return database.lookUp(key, hash == Request.UNKNOWN_HASH ? keyspace.hash(key) : hash, entry);
+  }
+
+  /** Voids the entries handed out so far, so that a loop over many keys can reuse them. */
+  public void releaseEntries() {
+    entriesInUse = 0;
   }
 
   private Entry touched(Entry entry) {

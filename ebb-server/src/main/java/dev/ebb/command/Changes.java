@@ -24,10 +24,8 @@ final class Changes implements RemovalListener {
       return;
     }
     int database = entry.database().number();
-    if (wasAbsent && entry.exists()) {
+    if (wasAbsent && entry.exists() && event != KeyEvent.NEW) {
       events.publish(KeyEvent.NEW, database, entry.key());
-    } else if (!wasAbsent && event.replacesValue()) {
-      events.publish(KeyEvent.OVERWRITTEN, database, entry.key());
     }
     events.publish(event, database, entry.key());
   }

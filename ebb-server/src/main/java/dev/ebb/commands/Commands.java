@@ -1,12 +1,16 @@
 package dev.ebb.commands;
 
+import dev.ebb.command.Command;
 import dev.ebb.command.CommandTable;
 import dev.ebb.command.CommandTable.Group;
 import dev.ebb.commands.connection.ConnectionCommands;
+import dev.ebb.commands.key.DatabaseCommands;
+import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.pubsub.PubSubCommands;
 import dev.ebb.commands.server.ServerCommands;
 import dev.ebb.commands.string.StringCommands;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every command that Ebb has. */
 public final class Commands {
@@ -16,8 +20,14 @@ public final class Commands {
     return new CommandTable(
         List.of(
             new Group("string", StringCommands.all()),
-            new Group("connection", ConnectionCommands.all()),
-            new Group("server", ServerCommands.all()),
+            new Group("generic", KeyCommands.all()),
+            new Group(
+                "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),
+            new Group("server", both(ServerCommands.all(), DatabaseCommands.ofServer())),
             new Group("pubsub", PubSubCommands.all())));
+  }
+
+  private static List<Command> both(List<Command> first, List<Command> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -30,9 +30,4 @@ public enum KeyEvent {
   KeyEvent(EventClass eventClass) {
     this.eventClass = eventClass;
   }
-
-  /** Whether the event puts a whole new value in place of any that the key had. */
-  public boolean replacesValue() {
-    return this == SET || this == RENAME_TO || this == COPY_TO;
-  }
 }

@@ -1,0 +1,131 @@
+package dev.ebb.commands.key;
+
+import static dev.ebb.command.Category.CONNECTION;
+import static dev.ebb.command.Category.DANGEROUS;
+import static dev.ebb.command.Category.KEYSPACE;
+import static dev.ebb.command.Flag.FAST;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.command.Flag.WRITE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.config.Directives;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.text.Integers;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The commands on whole databases. */
+public final class DatabaseCommands {
+  /**
+   * How much of its garbage a plain flush frees before it replies. That is all of a few million
+   * small keys, so that the next INFO shows it, and at worst some tens of milliseconds of work.
+   */
+  private static final long PLAIN_FLUSH_STEPS = 2048;
+
+  private DatabaseCommands() {}
+
+  /** The ones that COMMAND DOCS files under "server". */
+  public static List<Command> ofServer() {
+    return List.of(
+        Command.named("DBSIZE")
+            .arity(1)
+            .flags(READONLY, FAST)
+            .categories(KEYSPACE)
+            .tips("request_policy:all_shards", "response_policy:agg_sum")
+            .doc("", "Counts the database's keys, with expired ones that are not yet reclaimed.")
+            .runs(call -> call.reply().integer(call.database().size())),
+        Command.named("SWAPDB")
+            .arity(3)
+            .flags(WRITE, FAST)
+            .categories(KEYSPACE, DANGEROUS)
+            .doc("index1 index2", "Exchanges the contents of two databases.")
+            .runs(DatabaseCommands::swap),
+        flushing("FLUSHDB", "Deletes all keys of the selected database.")
+            .runs(call -> flush(call, keyspace -> keyspace.flush(call.session().database))),
+        flushing("FLUSHALL", "Deletes all keys of all databases.")
+            .runs(call -> flush(call, Keyspace::flushAll)));
+  }
+
+  /** The ones that COMMAND DOCS files under "connection". */
+  public static List<Command> ofConnection() {
+    return List.of(
+        Command.named("SELECT")
+            .arity(2)
+            .flags(LOADING, STALE, FAST)
+            .categories(CONNECTION)
+            .doc("index", "Chooses the database for this connection.")
+            .runs(DatabaseCommands::select));
+  }
+
+  private static Command.Builder flushing(String name, String summary) {
+    return Command.named(name)
+        .arity(-1)
+        .flags(WRITE)
+        .categories(KEYSPACE, DANGEROUS)
+        .tips("request_policy:all_shards", "response_policy:all_succeeded")
+        .doc("[ASYNC | SYNC]", summary);
+  }
+
+  /** The number of a database, from an argument. */
+  static int numberAt(Call call, int index) {
+    long number = call.longAt(index);
+    if (number != (int) number) {
+      throw Errors.of("value is out of range, value must between -2147483648 and 2147483647");
+    }
+    return existing(call, (int) number);
+  }
+
+  private static int existing(Call call, int number) {
+    if (number < 0 || number >= call.server().config.get(Directives.DATABASES)) {
+      throw Errors.of("DB index is out of range");
+    }
+    return number;
+  }
+
+  private static void select(Call call) {
+    call.session().database = numberAt(call, 1);
+    call.reply().ok();
+  }
+
+  private static void swap(Call call) {
+    int first = swappedAt(call, 1, "first");
+    int second = swappedAt(call, 2, "second");
+    call.server().store.keyspace().swap(existing(call, first), existing(call, second));
+    call.reply().ok();
+  }
+
+  private static int swappedAt(Call call, int index, String ordinal) {
+    long number = Integers.parseOr(call.argument(index), Long.MAX_VALUE);
+    if (number != (int) number) {
+      throw Errors.of("invalid " + ordinal + " DB index");
+    }
+    return (int) number;
+  }
+
+  private static void flush(Call call, Consumer<Keyspace> empty) {
+    long steps = stepsBeforeReply(call);
+    Keyspace keyspace = call.server().store.keyspace();
+    empty.accept(keyspace);
+    while (steps > 0 && keyspace.garbage().freeSome()) {
+      steps--;
+    }
+    call.reply().ok();
+  }
+
+  private static long stepsBeforeReply(Call call) {
+    if (call.count() == 1) {
+      return PLAIN_FLUSH_STEPS;
+    }
+    if (call.count() == 2 && call.is(1, "SYNC")) {
+      return Long.MAX_VALUE;
+    }
+    if (call.count() == 2 && call.is(1, "ASYNC")) {
+      return 0;
+    }
+    throw Errors.syntax();
+  }
+}

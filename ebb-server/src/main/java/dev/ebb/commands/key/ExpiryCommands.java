@@ -1,0 +1,159 @@
+package dev.ebb.commands.key;
+
+import static dev.ebb.command.Category.KEYSPACE;
+import static dev.ebb.command.Flag.FAST;
+import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.command.KeySpec.Use.ACCESS;
+import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.command.KeySpec.Use.RW;
+import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.KeySpec;
+import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.keyspace.Entry;
+import java.util.List;
+
+/** The commands that set, read and clear a key's deadline. */
+public final class ExpiryCommands {
+  private static final int NX = 1;
+  private static final int XX = 1 << 1;
+  private static final int GT = 1 << 2;
+  private static final int LT = 1 << 3;
+
+  private static final long REPLY_NO_DEADLINE = -1;
+  private static final long REPLY_NO_KEY = -2;
+
+  private ExpiryCommands() {}
+
+  static List<Command> all() {
+    return List.of(
+        setter("EXPIRE", TimeForm.EX, "seconds", "Has a key expire in so many seconds."),
+        setter("PEXPIRE", TimeForm.PX, "milliseconds", "Has a key expire in so many milliseconds."),
+        setter("EXPIREAT", TimeForm.EXAT, "unix-time-seconds", "Has a key expire at a Unix time."),
+        setter(
+            "PEXPIREAT",
+            TimeForm.PXAT,
+            "unix-time-milliseconds",
+            "Has a key expire at a Unix time in milliseconds."),
+        getter("TTL", "Tells how many seconds a key has left.")
+            .tips("nondeterministic_output")
+            .runs(call -> tell(call, TimeForm.EX)),
+        getter("PTTL", "Tells how many milliseconds a key has left.")
+            .tips("nondeterministic_output")
+            .runs(call -> tell(call, TimeForm.PX)),
+        getter("EXPIRETIME", "Tells a key's deadline as a Unix time.")
+            .runs(call -> tell(call, TimeForm.EXAT)),
+        getter("PEXPIRETIME", "Tells a key's deadline as a Unix time in milliseconds.")
+            .runs(call -> tell(call, TimeForm.PXAT)),
+        Command.named("PERSIST")
+            .arity(2)
+            .flags(WRITE, FAST)
+            .categories(KEYSPACE)
+            .keys(KeySpec.at(1, RW, UPDATE))
+            .doc("key", "Clears a key's deadline.")
+            .runs(call -> call.reply().oneOrZero(persist(call, call.write(1)))));
+  }
+
+  private static Command setter(String name, TimeForm form, String amount, String summary) {
+    return Command.named(name)
+        .arity(-3)
+        .flags(WRITE, FAST)
+        .categories(KEYSPACE)
+        .keys(KeySpec.at(1, RW, UPDATE))
+        .doc("key " + amount + " [NX | XX | GT | LT]", summary)
+        .runs(call -> expire(call, form));
+  }
+
+  private static Command.Builder getter(String name, String summary) {
+    return Command.named(name)
+        .arity(2)
+        .flags(READONLY, FAST)
+        .categories(KEYSPACE)
+        .keys(KeySpec.at(1, RO, ACCESS))
+        .doc("key", summary);
+  }
+
+  /** Gives a key that exists a client's deadline, or deletes it if that has come. */
+  public static void expireAt(Call call, Entry entry, long deadline) {
+    if (TimeForm.hasCome(call, deadline)) {
+      KeyCommands.delete(call, entry);
+    } else {
+      entry.setDeadline(deadline);
+      call.changed(entry, KeyEvent.EXPIRE);
+    }
+  }
+
+  /** Clears a key's deadline, and returns whether it had one. */
+  public static boolean persist(Call call, Entry entry) {
+    if (entry.deadline() == NO_DEADLINE) {
+      return false;
+    }
+    entry.setDeadline(NO_DEADLINE);
+    call.changed(entry, KeyEvent.PERSIST);
+    return true;
+  }
+
+  private static void expire(Call call, TimeForm form) {
+    int conditions = call.count() == 3 ? 0 : conditions(call);
+    long deadline = form.deadline(call, call.longAt(2));
+    Entry entry = call.write(1);
+    boolean applies = entry.exists() && (conditions & unmet(entry.deadline(), deadline)) == 0;
+    if (applies) {
+      expireAt(call, entry, deadline);
+    }
+    call.reply().oneOrZero(applies);
+  }
+
+  /** The conditions that do not hold. No deadline counts as the latest of all. */
+  private static int unmet(long current, long wanted) {
+    if (current == NO_DEADLINE) {
+      return XX | GT;
+    }
+    return NX | (wanted <= current ? GT : 0) | (wanted >= current ? LT : 0);
+  }
+
+  private static int conditions(Call call) {
+    int conditions = 0;
+    for (int i = 3; i < call.count(); i++) {
+      conditions |= conditionAt(call, i);
+    }
+    if ((conditions & NX) != 0 && conditions != NX) {
+      throw Errors.of("NX and XX, GT or LT options at the same time are not compatible");
+    }
+    if ((conditions & GT) != 0 && (conditions & LT) != 0) {
+      throw Errors.of("GT and LT options at the same time are not compatible");
+    }
+    return conditions;
+  }
+
+  private static int conditionAt(Call call, int index) {
+    if (call.is(index, "NX")) {
+      return NX;
+    }
+    if (call.is(index, "XX")) {
+      return XX;
+    }
+    if (call.is(index, "GT")) {
+      return GT;
+    }
+    if (call.is(index, "LT")) {
+      return LT;
+    }
+    throw Errors.of("Unsupported option " + Errors.excerpt(call.argument(index)));
+  }
+
+  private static void tell(Call call, TimeForm form) {
+    Entry entry = call.inspect(1);
+    long deadline = entry.deadline();
+    if (deadline != NO_DEADLINE) {
+      call.reply().integer(form.amount(call, deadline));
+    } else {
+      call.reply().integer(entry.exists() ? REPLY_NO_DEADLINE : REPLY_NO_KEY);
+    }
+  }
+}

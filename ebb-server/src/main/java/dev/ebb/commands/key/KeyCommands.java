@@ -1,0 +1,104 @@
+package dev.ebb.commands.key;
+
+import static dev.ebb.command.Category.KEYSPACE;
+import static dev.ebb.command.Flag.FAST;
+import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.command.KeySpec.Use.DELETE;
+import static dev.ebb.command.KeySpec.Use.RM;
+import static dev.ebb.command.KeySpec.Use.RO;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.KeySpec;
+import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.keyspace.Entry;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The commands on keys of any type, and here those that find and delete them. */
+public final class KeyCommands {
+  private KeyCommands() {}
+
+  public static List<Command> all() {
+    return Stream.of(
+            basics(),
+            ExpiryCommands.all(),
+            TransferCommands.all(),
+            ListingCommands.all(),
+            List.of(ObjectCommand.declare()))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<Command> basics() {
+    return List.of(
+        counting("DEL", "Deletes keys.", RM, DELETE).flags(WRITE).runs(KeyCommands::del),
+        counting("UNLINK", "Deletes keys, as DEL does.", RM, DELETE)
+            .flags(WRITE, FAST)
+            .runs(KeyCommands::del),
+        counting("EXISTS", "Counts the keys that exist.", RO)
+            .flags(READONLY, FAST)
+            .runs(call -> countExisting(call, false)),
+        counting("TOUCH", "Marks keys as just used.", RO)
+            .flags(READONLY, FAST)
+            .runs(call -> countExisting(call, true)),
+        Command.named("TYPE")
+            .arity(2)
+            .flags(READONLY, FAST)
+            .categories(KEYSPACE)
+            .keys(KeySpec.at(1, RO))
+            .doc("key", "Tells the type of a key's value.")
+            .runs(KeyCommands::type));
+  }
+
+  private static Command.Builder counting(String name, String summary, KeySpec.Use... uses) {
+    return Command.named(name)
+        .arity(-2)
+        .categories(KEYSPACE)
+        .keys(KeySpec.from(1, 1, uses))
+        .tips("request_policy:multi_shard", "response_policy:agg_sum")
+        .doc("key [key ...]", summary);
+  }
+
+  /** Deletes a key if it exists, and returns whether it did. */
+  public static boolean delete(Call call, Entry entry) {
+    if (!entry.exists()) {
+      return false;
+    }
+    entry.delete();
+    call.changed(entry, KeyEvent.DEL);
+    return true;
+  }
+
+  private static void del(Call call) {
+    long deleted = 0;
+    for (int i = 1; i < call.count(); i++) {
+      deleted += delete(call, call.peek(i)) ? 1 : 0;
+      call.releaseEntries();
+    }
+    call.reply().integer(deleted);
+  }
+
+  /** TOUCH is a use of a key even for a client that has set CLIENT NO-TOUCH. */
+  private static void countExisting(Call call, boolean touch) {
+    long found = 0;
+    for (int i = 1; i < call.count(); i++) {
+      Entry entry = call.inspect(i);
+      if (entry.exists()) {
+        found++;
+        if (touch) {
+          entry.touch();
+        }
+      }
+      call.releaseEntries();
+    }
+    call.reply().integer(found);
+  }
+
+  private static void type(Call call) {
+    Entry entry = call.inspect(1);
+    call.reply().status(entry.exists() ? entry.type().name().toLowerCase(Locale.ROOT) : "none");
+  }
+}

@@ -1,0 +1,116 @@
+package dev.ebb.commands.key;
+
+import static dev.ebb.command.Category.KEYSPACE;
+import static dev.ebb.command.Category.STRING;
+import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.command.KeySpec.Use.RO;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.Help;
+import dev.ebb.command.KeySpec;
+import dev.ebb.config.Directives;
+import dev.ebb.stats.Counter;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.eviction.EvictionPolicy;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.text.Integers;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** OBJECT, which tells how a key is held and how much it is used. */
+final class ObjectCommand {
+  private static final int MAX_EMBSTR_BYTES = 44;
+
+  private static final String POLICY_SWITCH_NOTE =
+      " Please note that when switching between policies at runtime LRU and LFU data will take"
+          + " some time to adjust.";
+
+  private ObjectCommand() {}
+
+  static Command declare() {
+    List<Command> views =
+        List.of(
+            view(
+                "ENCODING",
+                "Names the encoding that suits a key's value.",
+                ObjectCommand::encoding),
+            view(
+                "FREQ",
+                "Tells a key's logarithmic use counter, under an LFU policy.",
+                ObjectCommand::frequency),
+            view(
+                "IDLETIME",
+                "Tells the seconds since a key's last use, unless the policy is LFU.",
+                ObjectCommand::idleTime),
+            view(
+                "REFCOUNT",
+                "Answers 1 for any key, since values are never shared.",
+                (call, entry) -> call.reply().integer(1)));
+    return Command.named("OBJECT")
+        .doc("subcommand [argument ...]", "Tells how a key is held and how much it is used.")
+        .subcommands(Help.addedTo(views, KEYSPACE))
+        .container();
+  }
+
+  private static Command view(String name, String summary, BiConsumer<Call, Entry> answer) {
+    return Command.named("OBJECT|" + name)
+        .arity(3)
+        .flags(READONLY)
+        .categories(KEYSPACE)
+        .keys(KeySpec.at(2, RO))
+        .tips("nondeterministic_output")
+        .doc("key", summary)
+        .runs(call -> look(call, answer));
+  }
+
+  /** A miss is counted, but unlike other misses it is not published. */
+  private static void look(Call call, BiConsumer<Call, Entry> answer) {
+    Entry entry = call.peek(2);
+    if (entry.exists()) {
+      call.server().statistics.count(Counter.KEYSPACE_HITS);
+      answer.accept(call, entry);
+    } else {
+      call.server().statistics.count(Counter.KEYSPACE_MISSES);
+      call.reply().nil();
+    }
+  }
+
+  private static void encoding(Call call, Entry entry) {
+    String encoding =
+        switch (entry.type()) {
+          case STRING -> stringEncoding(entry.string());
+        };
+    call.reply().bulk(encoding);
+  }
+
+  private static String stringEncoding(Bytes value) {
+    if (Integers.isInteger(value)) {
+      return "int";
+    }
+    return value.length() <= MAX_EMBSTR_BYTES ? "embstr" : "raw";
+  }
+
+  private static void frequency(Call call, Entry entry) {
+    if (!tracksFrequency(call)) {
+      throw Errors.of(
+          "An LFU maxmemory policy is not selected, access frequency not tracked."
+              + POLICY_SWITCH_NOTE);
+    }
+    call.reply().integer(entry.frequency());
+  }
+
+  private static void idleTime(Call call, Entry entry) {
+    if (tracksFrequency(call)) {
+      throw Errors.of(
+          "An LFU maxmemory policy is selected, idle time not tracked." + POLICY_SWITCH_NOTE);
+    }
+    call.reply().integer(entry.idleMillis() / 1000);
+  }
+
+  private static boolean tracksFrequency(Call call) {
+    EvictionPolicy policy = call.server().config.get(Directives.MAXMEMORY_POLICY);
+    return policy.order() == EvictionPolicy.Order.LEAST_FREQUENTLY_USED;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.ebb.commands.key;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.CommandException;
+import dev.ebb.command.Errors;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The four ways in which a client states a deadline, each named as its option. */
+public enum TimeForm {
+  EX(1000, true),
+  PX(1, true),
+  EXAT(1000, false),
+  PXAT(1, false);
+
+  private static final List<TimeForm> ALL = List.of(values());
+
+  private final long unitMillis;
+  private final boolean relative;
+
+  TimeForm(long unitMillis, boolean relative) {
+    this.unitMillis = unitMillis;
+    this.relative = relative;
+  }
+
+  /** The form that an argument names, if any. */
+  public static @Nullable TimeForm namedAt(Call call, int index) {
+    for (int i = 0; i < ALL.size(); i++) {
+      if (call.is(index, ALL.get(i).name())) {
+        return ALL.get(i);
+      }
+    }
+    return null;
+  }
+
+  /** Whether a deadline that a client gives removes the key at once, instead of being stored. */
+  public static boolean hasCome(Call call, long deadline) {
+    return deadline <= call.nowMillis();
+  }
+
+  /** The deadline that an argument of SET or its kin states. It is positive, but may have come. */
+  public long positiveDeadlineAt(Call call, int index) {
+    long amount = call.longAt(index);
+    if (amount <= 0) {
+      throw invalidTime(call);
+    }
+    return deadline(call, amount);
+  }
+
+  /** The deadline in epoch milliseconds that an amount states. It may be negative. */
+  long deadline(Call call, long amount) {
+    try {
+      return Math.addExact(Math.multiplyExact(amount, unitMillis), origin(call));
+    } catch (ArithmeticException overflow) {
+      throw invalidTime(call);
+    }
+  }
+
+  /** A live key's deadline in this form, to the nearest unit. */
+  long amount(Call call, long deadline) {
+    long millis = deadline - origin(call);
+    return millis / unitMillis + (millis % unitMillis * 2 >= unitMillis ? 1 : 0);
+  }
+
+  private long origin(Call call) {
+    return relative ? call.nowMillis() : 0;
+  }
+
+  private static CommandException invalidTime(Call call) {
+    return Errors.of("invalid expire time in '" + call.command().name() + "' command");
+  }
+}

@@ -1,0 +1,125 @@
+package dev.ebb.commands.string;
+
+import static dev.ebb.command.Category.STRING;
+import static dev.ebb.command.Flag.FAST;
+import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.command.KeySpec.Use.ACCESS;
+import static dev.ebb.command.KeySpec.Use.DELETE;
+import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.command.KeySpec.Use.RW;
+import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.command.KeySpec.Use.VARIABLE_FLAGS;
+import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.KeySpec;
+import dev.ebb.commands.key.ExpiryCommands;
+import dev.ebb.commands.key.KeyCommands;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import java.util.List;
+
+/** The commands that read one whole string, and those that then let it go. */
+final class GetCommands {
+  private GetCommands() {}
+
+  static List<Command> all() {
+    return List.of(
+        reading("GET", "Reads a string.", RO, ACCESS)
+            .runs(call -> Strings.reply(call, call.read(1))),
+        reading("STRLEN", "Tells a string's length in bytes.", RO)
+            .runs(call -> call.reply().integer(Strings.orEmpty(call.read(1)).length())),
+        reading("DIGEST", "Tells a string's 64-bit XXH3 hash, in hexadecimal.", RO, ACCESS)
+            .runs(GetCommands::digest),
+        Command.named("GETEX")
+            .arity(-2)
+            .flags(WRITE, FAST)
+            .categories(STRING)
+            .keys(KeySpec.at(1, RW, ACCESS, UPDATE))
+            .doc(
+                "key [" + SetOptions.TIME_SYNTAX + " | PERSIST]",
+                "Reads a string, and sets or clears its deadline.")
+            .runs(GetCommands::getAndExpire),
+        Command.named("GETDEL")
+            .arity(2)
+            .flags(WRITE, FAST)
+            .categories(STRING)
+            .keys(KeySpec.at(1, RW, ACCESS, DELETE))
+            .doc("key", "Reads a string, and deletes it.")
+            .runs(GetCommands::getAndDelete),
+        Command.named("DELEX")
+            .arity(-2)
+            .flags(WRITE, FAST)
+            .categories(STRING)
+            .keys(KeySpec.at(1, RW, DELETE, VARIABLE_FLAGS))
+            .doc(
+                "key [" + Comparison.SYNTAX + "]",
+                "Deletes a key if its string passes a comparison.")
+            .runs(GetCommands::deleteIf));
+  }
+
+  private static Command.Builder reading(String name, String summary, KeySpec.Use... uses) {
+    return Command.named(name)
+        .arity(2)
+        .flags(READONLY, FAST)
+        .categories(STRING)
+        .keys(KeySpec.at(1, uses))
+        .doc("key", summary);
+  }
+
+  private static void digest(Call call) {
+    Entry entry = call.read(1);
+    if (entry.exists()) {
+      call.reply().bulk(Comparison.digestOf(Strings.of(entry)));
+    } else {
+      call.reply().nil();
+    }
+  }
+
+  private static void getAndExpire(Call call) {
+    SetOptions options = SetOptions.parse(call, 2, SetOptions.Dialect.GETEX);
+    Entry entry = call.read(1);
+    if (!entry.exists()) {
+      call.reply().nil();
+      return;
+    }
+    Bytes value = Strings.of(entry);
+    long deadline = options.deadline(call);
+    call.reply().bulk(value);
+    if (deadline != NO_DEADLINE) {
+      ExpiryCommands.expireAt(call, entry, deadline);
+    } else if (options.persist) {
+      ExpiryCommands.persist(call, entry);
+    }
+  }
+
+  private static void getAndDelete(Call call) {
+    Entry entry = call.read(1);
+    Strings.reply(call, entry);
+    KeyCommands.delete(call, entry);
+  }
+
+  private static void deleteIf(Call call) {
+    if (call.count() == 2) {
+      call.reply().oneOrZero(KeyCommands.delete(call, call.peek(1)));
+      return;
+    }
+    if (call.count() != 4) {
+      throw Errors.wrongArity(call.command());
+    }
+    Entry entry = call.read(1);
+    boolean passes = entry.exists() && passesComparison(call, Strings.of(entry));
+    call.reply().oneOrZero(passes && KeyCommands.delete(call, entry));
+  }
+
+  private static boolean passesComparison(Call call, Bytes value) {
+    Comparison comparison = Comparison.namedAt(call, 2);
+    if (comparison == null) {
+      throw Errors.of("Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE");
+    }
+    return comparison.holds(value, call, 3);
+  }
+}

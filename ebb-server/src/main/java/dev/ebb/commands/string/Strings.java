@@ -1,0 +1,65 @@
+package dev.ebb.commands.string;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Demand;
+import dev.ebb.command.Errors;
+import dev.ebb.commands.key.KeyCommands;
+import dev.ebb.config.Directives;
+import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.resp.FrameHeaders;
+import dev.ebb.stats.Counter;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.ValueType;
+
+/** The steps that the string commands share. */
+final class Strings {
+  static final Bytes EMPTY = Bytes.of(new byte[0]);
+
+  private Strings() {}
+
+  /** The value of a key that exists. This is the one check of a string command's type. */
+  static Bytes of(Entry entry) {
+    if (entry.type() != ValueType.STRING) {
+      throw Errors.wrongType();
+    }
+    return entry.string();
+  }
+
+  static Bytes orEmpty(Entry entry) {
+    return entry.exists() ? of(entry) : EMPTY;
+  }
+
+  /** Replies with a key's value, or nil. A command that changes the key must do this first. */
+  static void reply(Call call, Entry entry) {
+    if (entry.exists()) {
+      call.reply().bulk(of(entry));
+    } else {
+      call.reply().nil();
+    }
+  }
+
+  /** Puts a whole new value and deadline in place of whatever the key held. */
+  static void replace(Call call, Entry entry, Bytes value, long deadline) {
+    KeyEvent event = entry.exists() ? KeyEvent.OVERWRITTEN : KeyEvent.NEW;
+    entry.setString(value, deadline);
+    call.changed(entry, event);
+  }
+
+  /** Stands in for writing a value whose deadline has already come. */
+  static void expireAtOnce(Call call, Entry entry) {
+    KeyCommands.delete(call, entry);
+    call.server().statistics.count(Counter.EXPIRED_KEYS);
+  }
+
+  /** The longest that a command may make a string: one that a client could also send. */
+  static long maxBytes(Call call) {
+    return Math.min(
+        call.server().config.get(Directives.PROTO_MAX_BULK_LEN), FrameHeaders.MAX_BULK_BYTES);
+  }
+
+  /** Adds to a demand that a key will hold a string of this length. */
+  static void demand(Demand demand, Entry entry, long length) {
+    demand.add(entry.footprint(), Entry.stringFootprint(entry.key().length(), length));
+  }
+}
