@@ -2,6 +2,7 @@ package dev.ebb.store.keyspace;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.PageArray;
 import dev.ebb.store.memory.SizeClasses;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.value.ChunkedStrings;
@@ -21,6 +22,9 @@ public final class Entry {
 
   /** What the table and the wheel hold for one key, on average. */
   private static final int INDEX_BYTES = 16;
+
+  /** What the parts of a large value can take beyond their size, by each starting a page. */
+  private static final int PAGE_SLACK_BYTES = 8 * PageArray.PAGE_BYTES;
 
   private final Shared shared;
   private final Records records;
@@ -156,7 +160,7 @@ public final class Entry {
 
   /** Asks once for all the parts of a large value, so that none is left behind by a refusal. */
   private void requireRoom(int valueLength) {
-    shared.pool.require(stringFootprint(key.length(), valueLength));
+    shared.pool.require(stringFootprint(key.length(), valueLength) + PAGE_SLACK_BYTES);
   }
 
   /** Sets the deadline, or clears it with {@link #NO_DEADLINE}. */

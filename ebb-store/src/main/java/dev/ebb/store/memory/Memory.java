@@ -36,9 +36,11 @@ public final class Memory {
   private ByteBuffer[] blocks = {unmapped};
 
   void map(int blockNumber, ByteBuffer buffer) {
-    if (blockNumber == blocks.length) {
-      blocks = Arrays.copyOf(blocks, 2 * blockNumber);
-      Arrays.fill(blocks, blockNumber, blocks.length, unmapped);
+    // An empty range at the very end of a block has an address in the next one.
+    if (blockNumber + 1 >= blocks.length) {
+      int oldLength = blocks.length;
+      blocks = Arrays.copyOf(blocks, 2 * (blockNumber + 1));
+      Arrays.fill(blocks, oldLength, blocks.length, unmapped);
     }
     blocks[blockNumber] = buffer.order(ByteOrder.LITTLE_ENDIAN);
   }

@@ -21,6 +21,9 @@ public final class PagePool implements AutoCloseable {
   /** Kept back from every ceiling, for the small allocations that do not ask first. */
   private static final long MARGIN_BYTES = (BlockSupply.BLOCKS_AHEAD + 2L) * Memory.BLOCK_BYTES;
 
+  /** Kept free, so that an operation under way can finish when the system refuses a block. */
+  private static final int RESERVE_PAGES = Block.PAGES / 2;
+
   private static final int SPARE_PAGES = Block.PAGES;
   private static final int BLOCKS_COMPARED = 256;
 
@@ -68,13 +71,18 @@ public final class PagePool implements AutoCloseable {
   }
 
   /**
-   * Checks that there is room, before an operation that must not fail halfway.
+   * Secures room, before an operation that must not fail halfway.
    *
-   * @throws MemoryExhaustedException if there is not
+   * @throws MemoryExhaustedException if there is none
    */
   public void require(long bytes) {
     if (pagedBytes() + bytes > ceilingBytes) {
       throw new MemoryExhaustedException(bytes, ceilingBytes);
+    }
+    while ((long) (freePages - RESERVE_PAGES) * Page.BYTES < bytes) {
+      if (!tryMapBlock()) {
+        throw new MemoryExhaustedException(bytes, ceilingBytes);
+      }
     }
   }
 
@@ -83,16 +91,34 @@ public final class PagePool implements AutoCloseable {
   }
 
   Page acquire(PageOwner owner) {
-    int number = partlyUsed.nextSetBit(0);
-    if (number < 0) {
-      number = unused.isEmpty() ? mapBlock() : unused.nextSetBit(0);
+    if (freePages <= RESERVE_PAGES + Block.PAGES) {
+      stopDraining();
     }
-    Block block = blocks.get(number);
+    if (freePages <= RESERVE_PAGES) {
+      replenish();
+    }
+    Block block = blocks.get((partlyUsed.isEmpty() ? unused : partlyUsed).nextSetBit(0));
     Page page = block.takePage();
     page.owner = owner;
     fewestFreePages = Math.min(fewestFreePages, --freePages);
     classify(block);
     return page;
+  }
+
+  private void stopDraining() {
+    Block block = draining;
+    if (block != null) {
+      draining = null;
+      classify(block);
+    }
+  }
+
+  private void replenish() {
+    // A refusal can take half a second, so after one the system is asked only as a last resort.
+    boolean worthAsking = freePages == 0 || mappedBytes() < ceilingBytes + MARGIN_BYTES;
+    if (worthAsking && !tryMapBlock() && freePages == 0) {
+      throw new MemoryExhaustedException(Page.BYTES, ceilingBytes);
+    }
   }
 
   void release(Page page) {
@@ -112,14 +138,14 @@ public final class PagePool implements AutoCloseable {
     partlyUsed.set(block.number, !empty && block.freeMask != 0 && block != draining);
   }
 
-  private int mapBlock() {
+  private boolean tryMapBlock() {
     Lease lease;
     try {
       lease = supply.take();
     } catch (OutOfMemoryError refused) {
       // Something else in the process holds memory that was counted on, so plan with less.
       ceilingBytes = Math.min(ceilingBytes, mappedBytes() - MARGIN_BYTES);
-      throw new MemoryExhaustedException(Page.BYTES, ceilingBytes);
+      return false;
     }
     int number = mapped.nextClearBit(1);
     if (number == blocks.size()) {
@@ -128,9 +154,10 @@ public final class PagePool implements AutoCloseable {
     blocks.get(number).lease = lease;
     memory.map(number, lease.buffer());
     mapped.set(number);
+    unused.set(number);
     mappedBlocks++;
     freePages += Block.PAGES;
-    return number;
+    return true;
   }
 
   private Lease unmapBlock(int number) {

@@ -38,7 +38,7 @@ public final class Spool {
    * @throws MemoryExhaustedException if they would pass the ceiling; then none is added
    */
   public void append(Bytes bytes) {
-    chunks.pool().require(bytes.length());
+    chunks.pool().require((bytes.length() / CHUNK + 1L) * Chunks.footprint(CHUNK));
     for (int done = 0; done < bytes.length(); ) {
       int room = roomAfter(size);
       if (room == CHUNK) {
