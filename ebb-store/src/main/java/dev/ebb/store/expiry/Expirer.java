@@ -63,7 +63,10 @@ public final class Expirer {
   public long nextEventMillis() {
     long next = TimingWheel.NEVER;
     for (int i = 0; i < databases.size() && strategy == ExpireStrategy.TIMER; i++) {
-      next = Math.min(next, databases.get(i).timers().nextEventMillis());
+      Timers timers = databases.get(i).timers();
+      // Parked keys are overdue, and no turn of the wheel will bring them up again.
+      boolean overdue = !held && timers.backlog() > 0;
+      next = Math.min(next, overdue ? time.nowMillis() : timers.nextEventMillis());
     }
     return next;
   }

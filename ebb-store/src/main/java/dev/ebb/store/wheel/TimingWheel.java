@@ -67,9 +67,18 @@ public final class TimingWheel {
     return lists.entries();
   }
 
-  /** The entries whose time has come: those waiting to be taken, and those parked. */
+  /** The entries whose time may have come: those waiting to be taken, and those parked. */
   public long backlog() {
-    return (long) lists.size(QUEUES) + lists.size(PARKED);
+    long backlog = lists.size(PARKED);
+    for (int left = queuesInUse; left != 0; left &= left - 1) {
+      int level = Integer.numberOfTrailingZeros(left);
+      backlog += mayBeDue(level) ? lists.size(QUEUES + level) : 0;
+    }
+    return backlog;
+  }
+
+  private boolean mayBeDue(int queueLevel) {
+    return queueLevel == 0 || queuedFromMillis[queueLevel] < nowMillis;
   }
 
   public void add(long entry, long deadlineMillis) {
@@ -199,7 +208,7 @@ public final class TimingWheel {
   public void takeHandedBack(boolean onlyIfMaybeDue, int limit, Longs taken) {
     for (int left = queuesInUse; left != 0 && taken.size() == 0; left &= left - 1) {
       int level = Integer.numberOfTrailingZeros(left);
-      if (!onlyIfMaybeDue || level == 0 || queuedFromMillis[level] < nowMillis) {
+      if (!onlyIfMaybeDue || mayBeDue(level)) {
         lists.take(QUEUES + level, limit, taken);
       }
       if (lists.size(QUEUES + level) == 0) {
