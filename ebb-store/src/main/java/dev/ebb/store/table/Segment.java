@@ -43,6 +43,7 @@ final class Segment {
   private int start;
   private int homes;
   private int slots;
+  private int sparseBelow;
 
   /** A segment with no memory yet. */
   Segment(ByteBuffer none) {
@@ -112,6 +113,9 @@ final class Segment {
     slots = slotsIn(bytes);
     homes = homesIn(slots);
     count = ordered.size();
+    // Slots that crowd one end, as when keys are deleted in scan order, fit no smaller size. The
+    // second bound keeps such a segment from being rebuilt at every removal.
+    sparseBelow = Math.min((homes - 8) / 3, count - count / 4);
     int index = 0;
     for (int i = 0; i < count; i++) {
       index = Math.max(index, home(tag(ordered.get(i))));
@@ -147,7 +151,7 @@ final class Segment {
 
   /** Whether the segment would be better off in a smaller size. */
   boolean isSparse() {
-    return count < (homes - 8) / 3;
+    return count < sparseBelow;
   }
 
   long get(int index) {
