@@ -45,7 +45,7 @@ public final class Evictor {
       return false;
     }
     switch (policy.order()) {
-      case RANDOM -> database.evict(sample(database, 1).get(0));
+      case RANDOM -> database.evict(drawRecord(database));
       case NEAREST_DEADLINE -> evictSoonest(database);
       default -> {
         sample(database, samples);
@@ -79,7 +79,11 @@ public final class Evictor {
     return policy.volatileOnly() ? database.timers().keys() : database.size();
   }
 
-  private Longs sample(Database database, int count) {
+  private long drawRecord(Database database) {
+    return policy.volatileOnly() ? database.timers().randomRecord() : database.randomRecord();
+  }
+
+  private void sample(Database database, int count) {
     sampled.clear();
     if (policy.volatileOnly()) {
       for (int i = 0; i < count; i++) {
@@ -88,7 +92,6 @@ public final class Evictor {
     } else {
       database.sample(count, sampled);
     }
-    return sampled;
   }
 
   private void evictSoonest(Database anyEligible) {

@@ -116,7 +116,7 @@ public final class Database {
    * expired.
    */
   public Entry drawKey(Entry entry) {
-    long record = table.randomRecord(shared.random);
+    long record = randomRecord();
     return admit(record) ? pointAt(record, entry) : entry.point(this, Entry.NO_KEY, 0, Memory.NONE);
   }
 
@@ -127,6 +127,11 @@ public final class Database {
   /** Adds about {@code count} random records, for eviction to choose from. */
   public void sample(int count, Longs sampled) {
     table.sample(shared.random, count, sampled);
+  }
+
+  /** A record drawn about evenly from a database that is not empty. */
+  public long randomRecord() {
+    return table.randomRecord(shared.random);
   }
 
   public int usageOf(long record) {

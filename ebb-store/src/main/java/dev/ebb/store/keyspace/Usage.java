@@ -12,8 +12,8 @@ import java.util.random.RandomGenerator;
  * </pre>
  *
  * A word says which form it has, so a change of policy needs no pass over the keys. The counter is
- * Redis's: it rises ever more slowly with use, and falls by one for each idle decay period. Ages
- * wrap after 49 days.
+ * Redis's: it rises ever more slowly with use, and falls by one for each decay period between uses,
+ * counted in whole minutes of the clock. Ages wrap after 49 days.
  */
 public final class Usage {
   /** What a word records. */
@@ -37,7 +37,7 @@ public final class Usage {
   private final RandomGenerator random;
   private Tracking tracking = Tracking.LAST_USE;
   private int logFactor = 10;
-  private long decayMillis = MILLIS_PER_MINUTE;
+  private int decayMinutes = 1;
 
   Usage(Time time, RandomGenerator random) {
     this.time = time;
@@ -51,7 +51,7 @@ public final class Usage {
   /** Applies {@code lfu-log-factor} and {@code lfu-decay-time}. */
   public void tuneFrequency(int logFactor, int decayMinutes) {
     this.logFactor = logFactor;
-    this.decayMillis = decayMinutes * MILLIS_PER_MINUTE;
+    this.decayMinutes = decayMinutes;
   }
 
   int ofNewKey() {
@@ -91,7 +91,16 @@ public final class Usage {
   /** The counter, less its decay since the last use. */
   public int frequency(int word) {
     int counter = (word & MARK) == MARK ? word >>> COUNTER_SHIFT & MAX_COUNTER : FIRST_COUNTER;
-    return decayMillis == 0 ? counter : (int) Math.max(0, counter - idleMillis(word) / decayMillis);
+    long now = time.steadyMillis();
+    long minutes = minuteOf(now) - minuteOf(now - idleMillis(word));
+    return minutes == 0 || decayMinutes == 0
+        ? counter
+        : (int) Math.max(0, counter - minutes / decayMinutes);
+  }
+
+  /** As coarse as a word's clock, or every use in a minute's first second would see it begin. */
+  private static long minuteOf(long millis) {
+    return (millis & CLOCK_MASK) / MILLIS_PER_MINUTE;
   }
 
   /** Higher for a key that should be evicted sooner. Age decides between equal counters. */
