@@ -1,0 +1,262 @@
+package dev.ebb.store.table;
+
+import static dev.ebb.store.Fixtures.newPool;
+import static dev.ebb.store.Fixtures.tidy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Heap;
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.Meter;
+import dev.ebb.store.memory.PagePool;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A record here is only a number, with a hash that the test chooses. */
+class KeyTableTest implements RecordKeys {
+  private final PagePool pool = newPool();
+  private final Meter meter = new Meter();
+  private final KeyTable table = new KeyTable(pool, meter, this);
+  private final Longs hashes = new Longs();
+  private final List<Long> live = new ArrayList<>();
+  private final SplittableRandom random = new SplittableRandom(1);
+
+  /** Counts down from the highest address, so that every bit of a reference is in use. */
+  private static long recordAt(int index) {
+    return (1L << Memory.ADDRESS_BITS) - 4 * (index + 1L);
+  }
+
+  private static Bytes keyOf(long record) {
+    return Bytes.of(ByteBuffer.allocate(Long.BYTES).putLong(record).array());
+  }
+
+  @Override
+  public boolean hasKey(long record, Bytes key) {
+    return keyOf(record).contentEquals(key);
+  }
+
+  @Override
+  public long hashOf(long record) {
+    return hashes.get((int) ((recordAt(0) - record) / 4));
+  }
+
+  @Override
+  public void prefetch(Longs records) {}
+
+  private long newRecord(long hash) {
+    hashes.add(hash);
+    return recordAt(hashes.size() - 1);
+  }
+
+  private void insert(long hash) {
+    long record = newRecord(hash);
+    table.insert(hash, record);
+    live.add(record);
+  }
+
+  private long removeAt(int position) {
+    Collections.swap(live, position, live.size() - 1);
+    long record = live.remove(live.size() - 1);
+    table.remove(hashOf(record), record);
+    return record;
+  }
+
+  private long find(long record) {
+    return table.find(hashOf(record), keyOf(record));
+  }
+
+  private static List<Long> listOf(Longs longs) {
+    return IntStream.range(0, longs.size()).mapToObj(longs::get).toList();
+  }
+
+  private void assertMatchesModel() {
+    assertThat(table.size()).isEqualTo(live.size());
+    assertThat(live.stream().filter(record -> find(record) != record)).isEmpty();
+    Longs scanned = new Longs();
+    for (long cursor = table.scan(0, 7, scanned); cursor != 0; ) {
+      cursor = table.scan(cursor, 7, scanned);
+    }
+    assertThat(listOf(scanned).stream().sorted().toList())
+        .isEqualTo(live.stream().sorted().toList());
+  }
+
+  @AfterEach
+  void memoryReturnsToZero() {
+    try (pool) {
+      assertMatchesModel();
+      while (!live.isEmpty()) {
+        removeAt(random.nextInt(live.size()));
+      }
+      assertThat(meter.bytes()).isZero();
+      assertThat(pool.pagedBytes()).isZero();
+    }
+  }
+
+  static Stream<Named<LongUnaryOperator>> spreads() {
+    return Stream.of(
+        Named.of("even", hash -> hash),
+        Named.of("in the lowest 1/1024", hash -> hash >>> 10),
+        Named.of("in the highest 1/1024", hash -> ~(hash >>> 10)),
+        Named.of("of every magnitude", hash -> hash >>> (hash & 7)),
+        Named.of("sharing 2048 values", hash -> hash & (-1L << 53)),
+        Named.of("sharing tags", hash -> hash & 0xFFF0_0000_0FFF_FFFFL));
+  }
+
+  @ParameterizedTest
+  @MethodSource("spreads")
+  void matchesAModelWhileGrowingAndShrinking(LongUnaryOperator spread) {
+    for (int step = 0; step < 80_000; step++) {
+      int choice = random.nextInt(10);
+      if (live.isEmpty() || choice < (step / 20_000 % 2 == 0 ? 8 : 1)) {
+        insert(spread.applyAsLong(random.nextLong()));
+      } else if (choice < 9) {
+        assertThat(find(removeAt(random.nextInt(live.size())))).isEqualTo(Memory.NONE);
+      } else {
+        int position = random.nextInt(live.size());
+        long hash = hashOf(live.get(position));
+        long moved = newRecord(hash);
+        table.replace(hash, live.set(position, moved), moved);
+      }
+      if (step % 10_000 == 0) {
+        tidy(pool);
+        assertMatchesModel();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("spreads")
+  void collectsEveryRecordThatSharesTheTopBits(LongUnaryOperator spread) {
+    random.longs(20_000).map(spread).forEach(this::insert);
+    // With fewer bits than a tag holds, the range covers many tags.
+    for (int bits : new int[] {20, 37, 64}) {
+      for (long record : live) {
+        Longs found = new Longs();
+        table.collect(hashOf(record) & (-1L << (64 - bits)), bits, found);
+        assertThat(listOf(found).contains(record)).isTrue();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, -1, 0x5555_5555_5555_5555L})
+  void keysWithOneHashAreToldApart(long hash) {
+    for (int i = 0; i < (hash == -1 ? 16 : 300); i++) {
+      insert(hash);
+    }
+    assertThat(find(newRecord(hash))).isEqualTo(Memory.NONE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void insertsAndDeletesInScanOrderKeepTheTableSmall(boolean ascending) {
+    random
+        .longs(60_000)
+        .sorted()
+        .map(hash -> hash ^ (ascending ? Long.MIN_VALUE : Long.MAX_VALUE))
+        .forEach(this::insert);
+    assertMatchesModel();
+    assertThat(meter.bytes()).isLessThan(16L * live.size());
+
+    Collections.reverse(live);
+    while (live.size() > 6000) {
+      removeAt(live.size() - 1);
+    }
+    assertThat(meter.bytes()).isLessThan(20L * live.size());
+  }
+
+  @Test
+  void segmentThatCannotShrinkIsNotRebuiltAtEveryRemoval() {
+    Segment segment = new Segment(ByteBuffer.allocate(0));
+    Longs crowded = new Longs();
+    for (int i = 0; i < 200; i++) {
+      crowded.add(Segment.slot((1 << Segment.TAG_BITS) / 800 * (600 + i), recordAt(i)));
+    }
+    Heap heap = new Heap(pool, meter, (from, to) -> {});
+    int bytes = Segment.bytesFor(crowded);
+    segment.fill(pool.memory(), heap.allocate(bytes), bytes, 0, crowded);
+
+    segment.removeAt(segment.indexOf(crowded.get(0)));
+
+    assertThat(segment.count).isLessThan(segment.slots() / 3);
+    assertThat(segment.isSparse()).isFalse();
+    heap.free(segment.address());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10, 100})
+  void scanMeetsEveryLastingKeyAcrossSplitsAndMerges(int count) {
+    int lasting = 1000;
+    random.longs(lasting).forEach(this::insert);
+    Longs seen = new Longs();
+    long cursor = 0;
+    int resizes = 0;
+    do {
+      cursor = table.scan(cursor, count, seen);
+      assertThat(cursor).isBetween(0L, 1L << 53);
+      if (random.nextInt(150) < count) {
+        int size = lasting + (resizes++ % 2 == 0 ? random.nextInt(8000) : 0);
+        while (live.size() < size) {
+          insert(random.nextLong());
+        }
+        while (live.size() > size) {
+          removeAt(live.size() - 1);
+        }
+      }
+    } while (cursor != 0);
+
+    assertThat(resizes).isGreaterThan(5);
+    assertThat(new HashSet<>(listOf(seen)).containsAll(live.subList(0, lasting))).isTrue();
+  }
+
+  @Test
+  void takesAboutTenBytesAKeyAtEverySize() {
+    for (int size = 1; size <= 200_000; size++) {
+      insert(random.nextLong());
+      if (size >= 10_000 && size % 1000 == 0) {
+        assertThat((double) meter.bytes() / size).isLessThan(11.0);
+      }
+    }
+    while (live.size() > 10_000) {
+      removeAt(random.nextInt(live.size()));
+    }
+    assertThat(meter.bytes()).isLessThan(25L * live.size());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 2000})
+  void drawsEveryRecordAboutEquallyOften(int size) {
+    random.longs(size).forEach(this::insert);
+    Map<Long, Integer> draws = new HashMap<>();
+    for (int i = 0; i < 100 * size; i++) {
+      draws.merge(table.randomRecord(random), 1, Integer::sum);
+    }
+    assertThat(draws.keySet()).isEqualTo(new HashSet<>(live));
+    assertThat(draws.values()).allMatch(count -> count > 50 && count < 160);
+  }
+
+  @Test
+  void sampleWrapsAroundTheEnd() {
+    random.longs(6).forEach(this::insert);
+    for (int i = 0; i < 100; i++) {
+      Longs sampled = new Longs();
+      table.sample(random, 5, sampled);
+      assertThat(listOf(sampled)).hasSize(5).doesNotHaveDuplicates().isSubsetOf(live);
+    }
+  }
+}
