@@ -105,7 +105,7 @@ public final class TestStore implements AutoCloseable, RemovalListener {
     entry(key).setString(Bytes.of(new byte[valueLength]), deadline);
   }
 
-  /** Sets the keys {@code prefix0}, {@code prefix1} and so on, without asking the memory limit. */
+  /** Sets keys named by a prefix and a number from 0 on, without asking the memory limit. */
   public void fill(String prefix, int count, long deadline) {
     for (int i = 0; i < count; i++) {
       set(prefix + i, 32, deadline);

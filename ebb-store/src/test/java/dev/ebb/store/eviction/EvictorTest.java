@@ -86,7 +86,10 @@ class EvictorTest {
   @EnumSource(mode = EnumSource.Mode.MATCH_ALL, names = "VOLATILE.*")
   void volatilePolicySparesKeysWithoutADeadline(EvictionPolicy policy) {
     cache.use(policy, 512 * KB);
-    cache.fill("brief", 1000, cache.now() + HOUR);
+    for (int i = 0; i < 1000; i++) {
+      // A record of this size stays where it is when it loses its deadline.
+      cache.set("brief" + i, 250, cache.now() + HOUR);
+    }
     cache.set("briefest", 1, Long.MAX_VALUE);
     cache.advance(1000);
     evict(10);

@@ -145,7 +145,7 @@ class ExpirerTest {
 
     assertThat(cache.keyspace.databases())
         .extracting(Database::size)
-        .containsOnly(2000L - sampleSize * timePercent);
+        .containsOnly(2000 - (long) sampleSize * timePercent);
     assertThat(expirer.cyclesCutShort()).isEqualTo(2);
   }
 }

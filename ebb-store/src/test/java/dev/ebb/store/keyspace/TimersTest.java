@@ -129,7 +129,7 @@ class TimersTest {
       first = byTopBits.put(cache.keyspace.hash(Bytes.ofLatin1(second)) >>> 39, second);
     }
     for (int round = 0; round < 200; round++) {
-      cache.set(first, 1, cache.now() + 1 + round % 2 * 2);
+      cache.set(first, 1, cache.now() + 1 + round % 2 * 2L);
       cache.set(second, 1, cache.now() + 2);
       for (int tick = 0; tick < 4; tick++) {
         cache.advance(1);

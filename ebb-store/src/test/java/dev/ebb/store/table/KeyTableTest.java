@@ -90,6 +90,7 @@ class KeyTableTest implements RecordKeys {
     Longs scanned = new Longs();
     for (long cursor = table.scan(0, 7, scanned); cursor != 0; ) {
       cursor = table.scan(cursor, 7, scanned);
+      assertThat(scanned.size()).isLessThanOrEqualTo(live.size());
     }
     assertThat(listOf(scanned).stream().sorted().toList())
         .isEqualTo(live.stream().sorted().toList());

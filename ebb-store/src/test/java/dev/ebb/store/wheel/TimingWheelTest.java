@@ -110,6 +110,17 @@ class TimingWheelTest {
   }
 
   @Test
+  void entryFiledInAnOccupiedSlotAfterAStepBackIsOnTime() {
+    add(now + 10);
+    advanceTo(now - CellLists.GROUP, false);
+    add(now + 10);
+
+    advanceTo(now + 11, false);
+
+    assertThat(wheel.size()).isOne();
+  }
+
+  @Test
   void furthestDeadlinesAreKeptAndCauseNoWork() {
     add(Long.MAX_VALUE);
     add(Long.MAX_VALUE - 1);
