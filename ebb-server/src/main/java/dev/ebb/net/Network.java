@@ -13,6 +13,8 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
@@ -39,6 +41,7 @@ public final class Network implements AutoCloseable {
   private final ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
   private final ManualIoEventLoop loop;
   private final List<Channel> listeners = new ArrayList<>();
+  private final ChannelGroup connections;
   private List<BindAddress> wanted = List.of();
 
   public Network(Transport transport, Config config, ClientService clients) {
@@ -46,6 +49,7 @@ public final class Network implements AutoCloseable {
     this.config = config;
     this.clients = clients;
     this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(allocator));
+    this.connections = new DefaultChannelGroup(loop);
   }
 
   /** Sends and receives, waiting up to {@code waitNanos} for something to happen. */
@@ -138,6 +142,7 @@ public final class Network implements AutoCloseable {
       channel.close();
       return;
     }
+    connections.add(channel);
     transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
     channel.pipeline().addLast(new SocketConnection(channel, clients));
   }
@@ -153,6 +158,7 @@ public final class Network implements AutoCloseable {
   @Override
   public void close() {
     stopListening();
+    await(connections.close());
     await(loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
   }
 }
