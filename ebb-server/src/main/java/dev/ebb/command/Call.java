@@ -105,6 +105,16 @@ public final class Call {
     return NameTable.equalsIgnoringCase(argument(index), word);
   }
 
+  /** The option that an argument names, in any case. Anything else is a syntax error. */
+  public <E extends Enum<E>> E optionAt(int index, E[] options) {
+    for (E option : options) {
+      if (is(index, option.name())) {
+        return option;
+      }
+    }
+    throw Errors.syntax();
+  }
+
   /** An argument with one char for each byte. */
   public String text(int index) {
     if (argument(index).length() > MAX_TEXT_BYTES) {

@@ -49,7 +49,8 @@ public final class ConnectionCommands {
             .doc("", "Makes the connection as it was when new.")
             .runs(ConnectionCommands::reset),
         Handshake.auth(allowedToAnyone("AUTH")),
-        Handshake.hello(allowedToAnyone("HELLO")));
+        Handshake.hello(allowedToAnyone("HELLO")),
+        ClientCommand.declaration());
   }
 
   private static Command.Builder allowedToAnyone(String name) {

@@ -11,13 +11,14 @@ import static dev.ebb.command.Flag.STALE;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
+import dev.ebb.commands.server.catalog.CommandCommand;
 import dev.ebb.commands.server.info.InfoCommand;
+import dev.ebb.commands.server.info.MemoryCommand;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,6 +40,8 @@ public final class ServerCommands {
     return List.of(
         InfoCommand.declaration(),
         ConfigCommand.declaration(),
+        MemoryCommand.declaration(),
+        CommandCommand.declaration(),
         Command.named("TIME")
             .arity(1)
             .flags(LOADING, STALE, FAST)
@@ -62,7 +65,7 @@ public final class ServerCommands {
   private static void shutDown(Call call) {
     Set<ShutdownOption> options = EnumSet.noneOf(ShutdownOption.class);
     for (int i = 1; i < call.count(); i++) {
-      options.add(shutdownOptionAt(call, i));
+      options.add(call.optionAt(i, ShutdownOption.values()));
     }
     boolean save = options.contains(ShutdownOption.SAVE);
     if (options.contains(ShutdownOption.ABORT)) {
@@ -77,12 +80,5 @@ public final class ServerCommands {
     }
     LOG.info("Client {} asked for SHUTDOWN", call.client());
     call.server().shutDown();
-  }
-
-  private static ShutdownOption shutdownOptionAt(Call call, int index) {
-    return Stream.of(ShutdownOption.values())
-        .filter(option -> call.is(index, option.name()))
-        .findAny()
-        .orElseThrow(Errors::syntax);
   }
 }

@@ -1,0 +1,140 @@
+package dev.ebb.commands.connection;
+
+import static dev.ebb.command.Category.CONNECTION;
+import static dev.ebb.command.Flag.ADMIN;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.NOSCRIPT;
+import static dev.ebb.command.Flag.STALE;
+
+import dev.ebb.client.Session;
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.Help;
+import java.util.List;
+
+/** CLIENT, and those of its subcommands that concern only the caller. */
+final class ClientCommand {
+  private static final String[] FOR_ALL_NODES = {
+    "request_policy:all_nodes", "response_policy:all_succeeded"
+  };
+
+  private ClientCommand() {}
+
+  static Command declaration() {
+    return Command.named("CLIENT")
+        .subcommands(Help.addedTo(subcommands(), CONNECTION))
+        .doc("", "Inspects and changes connections.")
+        .container();
+  }
+
+  private static List<Command> subcommands() {
+    return List.of(
+        ordinary("ID")
+            .arity(2)
+            .doc("", "Gives this connection's number.")
+            .runs(call -> call.reply().integer(call.client().id())),
+        ordinary("INFO")
+            .arity(2)
+            .tips("nondeterministic_output")
+            .doc("", "Describes this connection.")
+            .runs(ClientListing::info),
+        administrative("LIST")
+            .arity(-2)
+            .tips("nondeterministic_output")
+            .doc(
+                "[TYPE <NORMAL | MASTER | REPLICA | PUBSUB> | ID client-id [client-id ...]]",
+                "Describes connections, one on each line.")
+            .runs(ClientListing::list),
+        administrative("KILL")
+            .arity(-3)
+            .doc(
+                "ip:port | [ID client-id] [TYPE <NORMAL | MASTER | REPLICA | PUBSUB>]"
+                    + " [USER username] [ADDR ip:port] [LADDR ip:port] [SKIPME <YES | NO>]"
+                    + " [MAXAGE seconds]",
+                "Closes the connection from an address, or those that pass every filter.")
+            .runs(ClientKill::run),
+        ordinary("GETNAME")
+            .arity(2)
+            .doc("", "Gives this connection's name.")
+            .runs(ClientCommand::getName),
+        ordinary("SETNAME")
+            .arity(3)
+            .tips(FOR_ALL_NODES)
+            .doc("name", "Names this connection; an empty name clears it.")
+            .runs(ClientCommand::setName),
+        ordinary("SETINFO")
+            .arity(4)
+            .tips(FOR_ALL_NODES)
+            .doc("LIB-NAME name | LIB-VER version", "Notes which library holds this connection.")
+            .runs(ClientCommand::setInfo),
+        ordinary("NO-TOUCH")
+            .arity(3)
+            .doc("ON | OFF", "Keeps this connection's commands from counting as uses of a key.")
+            .runs(call -> call.session().noTouch = acknowledgedSwitch(call)),
+        administrative("NO-EVICT")
+            .arity(3)
+            .doc("ON | OFF", "Sets this connection's `e` flag. Ebb evicts no client in any case.")
+            .runs(call -> call.session().noEvict = acknowledgedSwitch(call)),
+        ordinary("REPLY")
+            .arity(3)
+            .doc("ON | OFF | SKIP", "Turns replies on or off, or leaves out the next one.")
+            .runs(ClientCommand::setReplies));
+  }
+
+  private static Command.Builder ordinary(String name) {
+    return Command.named("CLIENT|" + name).flags(NOSCRIPT, LOADING, STALE).categories(CONNECTION);
+  }
+
+  private static Command.Builder administrative(String name) {
+    return ordinary(name).flags(ADMIN, NOSCRIPT, LOADING, STALE);
+  }
+
+  private static void getName(Call call) {
+    if (call.session().name.isEmpty()) {
+      call.reply().nil();
+    } else {
+      call.reply().bulk(call.session().name);
+    }
+  }
+
+  private static void setName(Call call) {
+    call.session().name = Labels.clientNameAt(call, 2);
+    call.reply().ok();
+  }
+
+  private static void setInfo(Call call) {
+    String attribute = Errors.excerpt(call.argument(2));
+    if (call.is(2, "LIB-NAME")) {
+      call.session().libraryName = Labels.labelAt(call, 3, attribute);
+    } else if (call.is(2, "LIB-VER")) {
+      call.session().libraryVersion = Labels.labelAt(call, 3, attribute);
+    } else {
+      throw Errors.of("Unrecognized option '" + attribute + "'");
+    }
+    call.reply().ok();
+  }
+
+  private static boolean acknowledgedSwitch(Call call) {
+    if (!call.is(2, "ON") && !call.is(2, "OFF")) {
+      throw Errors.syntax();
+    }
+    call.reply().ok();
+    return call.is(2, "ON");
+  }
+
+  private static void setReplies(Call call) {
+    Session session = call.session();
+    if (call.is(2, "ON")) {
+      session.replies = Session.Replies.ON;
+      call.server().output.mute(false);
+      call.reply().ok();
+    } else if (call.is(2, "OFF")) {
+      session.replies = Session.Replies.OFF;
+    } else if (!call.is(2, "SKIP")) {
+      throw Errors.syntax();
+    } else if (session.replies != Session.Replies.OFF) {
+      session.replies = Session.Replies.SKIP_NEXT;
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.ebb.commands.server.catalog;
+
+import static dev.ebb.command.Category.CONNECTION;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.STALE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.Help;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.text.Glob;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** COMMAND. */
+public final class CommandCommand {
+  private static final String UNORDERED = "nondeterministic_output_order";
+
+  private enum Filter {
+    MODULE,
+    ACLCAT,
+    PATTERN
+  }
+
+  private CommandCommand() {}
+
+  public static Command declaration() {
+    return named("COMMAND")
+        .arity(-1)
+        .tips(UNORDERED)
+        .subcommands(Help.addedTo(subcommands(), CONNECTION))
+        .doc("", "Describes every command.")
+        .runs(CommandCommand::info);
+  }
+
+  private static List<Command> subcommands() {
+    return List.of(
+        named("COMMAND|COUNT")
+            .arity(2)
+            .doc("", "Counts the commands.")
+            .runs(call -> call.reply().integer(call.server().commands.commands().size())),
+        named("COMMAND|INFO")
+            .arity(-2)
+            .tips(UNORDERED)
+            .doc("[name ...]", "Gives the arity, flags and key positions of commands.")
+            .runs(CommandCommand::info),
+        named("COMMAND|DOCS")
+            .arity(-2)
+            .tips(UNORDERED)
+            .doc("[name ...]", "Gives the summary and arguments of commands.")
+            .runs(CommandCommand::docs),
+        named("COMMAND|LIST")
+            .arity(-2)
+            .tips(UNORDERED)
+            .doc(
+                "[FILTERBY <MODULE name | ACLCAT category | PATTERN pattern>]",
+                "Lists the names of commands and subcommands.")
+            .runs(CommandCommand::list),
+        named("COMMAND|GETKEYS")
+            .arity(-3)
+            .doc("command [argument ...]", "Picks out the keys of a command.")
+            .runs(call -> KeyFinder.reply(call, false)),
+        named("COMMAND|GETKEYSANDFLAGS")
+            .arity(-3)
+            .doc("command [argument ...]", "Picks out the keys of a command, and their uses.")
+            .runs(call -> KeyFinder.reply(call, true)));
+  }
+
+  private static Command.Builder named(String name) {
+    return Command.named(name).flags(LOADING, STALE).categories(CONNECTION);
+  }
+
+  private static void info(Call call) {
+    List<Optional<Listed>> chosen = chosen(call);
+    call.reply().array(chosen.size());
+    for (Optional<Listed> each : chosen) {
+      each.ifPresentOrElse(
+          listed -> InfoWriter.write(call.reply(), listed.command()), call.reply()::nil);
+    }
+  }
+
+  private static void docs(Call call) {
+    DocsWriter.write(call.reply(), chosen(call).stream().flatMap(Optional::stream).toList());
+  }
+
+  /** The commands that the arguments name, or all if there are none. */
+  private static List<Optional<Listed>> chosen(Call call) {
+    if (call.count() <= 2) {
+      return topLevel(call).map(Optional::of).toList();
+    }
+    Map<String, Listed> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    withSubcommands(call).forEach(listed -> byName.put(listed.command().name(), listed));
+    return call.textsFrom(2).stream().map(name -> Optional.ofNullable(byName.get(name))).toList();
+  }
+
+  private static void list(Call call) {
+    List<Command> commands =
+        withSubcommands(call).map(Listed::command).filter(filter(call)).toList();
+    call.reply().array(commands.size());
+    commands.forEach(command -> call.reply().bulk(command.name()));
+  }
+
+  private static Predicate<Command> filter(Call call) {
+    if (call.count() == 2) {
+      return command -> true;
+    }
+    if (call.count() != 5 || !call.is(2, "FILTERBY")) {
+      throw Errors.syntax();
+    }
+    return switch (call.optionAt(3, Filter.values())) {
+      case MODULE -> command -> false;
+      case ACLCAT ->
+          command ->
+              InfoWriter.categoriesOf(command).stream().anyMatch(each -> call.is(4, each.name()));
+      case PATTERN -> {
+        Glob glob = new Glob(call.text(4).toLowerCase(Locale.ROOT));
+        yield command -> glob.matches(Bytes.ofLatin1(command.name()));
+      }
+    };
+  }
+
+  private static Stream<Listed> topLevel(Call call) {
+    return call.server().commands.groups().stream()
+        .flatMap(group -> group.commands().stream().map(each -> new Listed(group.name(), each)));
+  }
+
+  private static Stream<Listed> withSubcommands(Call call) {
+    return topLevel(call)
+        .flatMap(listed -> Stream.concat(Stream.of(listed), listed.subcommands().stream()));
+  }
+}

@@ -1,0 +1,140 @@
+package dev.ebb.commands.server.catalog;
+
+import dev.ebb.command.Category;
+import dev.ebb.command.Command;
+import dev.ebb.command.Flag;
+import dev.ebb.command.KeySpec;
+import dev.ebb.resp.ReplyWriter;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Writes a declaration as COMMAND INFO gives it. */
+final class InfoWriter {
+  private static final int LAST_ARGUMENT = -1;
+
+  private InfoWriter() {}
+
+  static void write(ReplyWriter reply, Command command) {
+    reply.array(10);
+    reply.bulk(command.name());
+    reply.integer(command.arity());
+    writeWords(reply, flagsOf(command));
+    writeKeyRange(reply, command);
+    writeWords(reply, categoriesOf(command).stream().map(each -> "@" + lowerCase(each)).toList());
+    reply.set(command.tips().size());
+    command.tips().forEach(reply::bulk);
+    reply.set(command.keys().size());
+    command.keys().forEach(spec -> writeKeySpec(reply, spec));
+    if (command.subcommands().isEmpty()) {
+      reply.set(0);
+    } else {
+      reply.array(command.subcommands().size());
+      command.subcommands().forEach(subcommand -> write(reply, subcommand));
+    }
+  }
+
+  /** The declared categories, and those that follow from the flags. */
+  static Set<Category> categoriesOf(Command command) {
+    Set<Category> categories = EnumSet.of(command.has(Flag.FAST) ? Category.FAST : Category.SLOW);
+    categories.addAll(command.categories());
+    if (command.has(Flag.WRITE)) {
+      categories.add(Category.WRITE);
+    }
+    if (command.has(Flag.READONLY)) {
+      categories.add(Category.READ);
+    }
+    if (command.has(Flag.ADMIN)) {
+      categories.addAll(List.of(Category.ADMIN, Category.DANGEROUS));
+    }
+    if (command.has(Flag.PUBSUB)) {
+      categories.add(Category.PUBSUB);
+    }
+    return categories;
+  }
+
+  private static List<String> flagsOf(Command command) {
+    List<String> flags = new ArrayList<>();
+    Stream.of(Flag.values()).filter(command::has).forEach(flag -> flags.add(lowerCase(flag)));
+    if (hasMovableKeys(command)) {
+      flags.add("movablekeys");
+    }
+    return flags;
+  }
+
+  private static boolean hasMovableKeys(Command command) {
+    return command.keys().stream().anyMatch(spec -> spec.shape() == KeySpec.Shape.COUNTED);
+  }
+
+  /** The first key, the last key and the step, which older clients read instead of key specs. */
+  private static void writeKeyRange(ReplyWriter reply, Command command) {
+    List<KeySpec> specs =
+        command.keys().stream().filter(spec -> spec.shape() != KeySpec.Shape.COUNTED).toList();
+    if (specs.isEmpty()) {
+      reply.integer(0);
+      reply.integer(0);
+      reply.integer(0);
+      return;
+    }
+    KeySpec last = specs.get(specs.size() - 1);
+    int reach = lastKeyOffset(last);
+    reply.integer(specs.get(0).first());
+    reply.integer(reach == LAST_ARGUMENT ? reach : last.first() + reach);
+    reply.integer(last.step());
+  }
+
+  private static int lastKeyOffset(KeySpec spec) {
+    return spec.shape() == KeySpec.Shape.TO_THE_END ? LAST_ARGUMENT : 0;
+  }
+
+  private static void writeKeySpec(ReplyWriter reply, KeySpec spec) {
+    reply.map(3);
+    reply.bulk("flags");
+    writeUses(reply, spec.uses());
+    beginStep(reply, "begin_search", "index", 1);
+    reply.field("index", spec.index());
+    if (spec.shape() == KeySpec.Shape.COUNTED) {
+      beginStep(reply, "find_keys", "keynum", 3);
+      reply.field("keynumidx", 0);
+      reply.field("firstkey", spec.first() - spec.index());
+      reply.field("keystep", spec.step());
+    } else {
+      beginStep(reply, "find_keys", "range", 3);
+      reply.field("lastkey", lastKeyOffset(spec));
+      reply.field("keystep", spec.step());
+      reply.field("limit", 0);
+    }
+  }
+
+  /** Opens one step of the search for keys, whose fields have to follow. */
+  private static void beginStep(ReplyWriter reply, String step, String type, int fields) {
+    reply.bulk(step);
+    reply.map(2);
+    reply.field("type", type);
+    reply.bulk("spec");
+    reply.map(fields);
+  }
+
+  static void writeUses(ReplyWriter reply, List<KeySpec.Use> uses) {
+    writeWords(reply, uses.stream().sorted().map(InfoWriter::spelling).toList());
+  }
+
+  private static String spelling(KeySpec.Use use) {
+    return switch (use) {
+      case RO, RW, OW, RM -> use.name();
+      default -> lowerCase(use);
+    };
+  }
+
+  static void writeWords(ReplyWriter reply, List<String> words) {
+    reply.set(words.size());
+    words.forEach(reply::status);
+  }
+
+  private static String lowerCase(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}
