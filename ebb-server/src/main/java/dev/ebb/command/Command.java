@@ -68,6 +68,10 @@ public final class Command {
     return declared.keys;
   }
 
+  public KeySpec.@Nullable ExactUses exactUses() {
+    return declared.exactUses;
+  }
+
   /** The keys that are worth prefetching. */
   public @Nullable KeySpec leadingKeys() {
     return leadingKeys;
@@ -129,6 +133,7 @@ public final class Command {
     private int arity;
     private Set<Flag> flags = Set.of();
     private List<KeySpec> keys = List.of();
+    private KeySpec.@Nullable ExactUses exactUses;
     private List<Category> categories = List.of();
     private List<String> tips = List.of();
     private List<Command> subcommands = List.of();
@@ -154,6 +159,11 @@ public final class Command {
 
     public Builder keys(KeySpec... specs) {
       keys = List.of(specs);
+      return this;
+    }
+
+    public Builder exactUses(KeySpec.ExactUses exactUses) {
+      this.exactUses = exactUses;
       return this;
     }
 

@@ -3,6 +3,7 @@ package dev.ebb.command;
 import dev.ebb.resp.Request;
 import dev.ebb.text.Integers;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Where a command's keys are among its arguments, and what it does with them.
@@ -14,6 +15,8 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
   /** How the last key is found. */
   public enum Shape {
     SINGLE,
+    /** Two keys in a row. */
+    PAIR,
     TO_THE_END,
     COUNTED
   }
@@ -31,8 +34,18 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     VARIABLE_FLAGS
   }
 
+  /** Tells the uses of one request's keys, where a spec has {@link Use#VARIABLE_FLAGS}. */
+  @FunctionalInterface
+  public interface ExactUses {
+    List<Use> given(Predicate<String> hasOption);
+  }
+
   public static KeySpec at(int index, Use... uses) {
     return new KeySpec(Shape.SINGLE, index, 1, List.of(uses));
+  }
+
+  public static KeySpec pairAt(int index, Use... uses) {
+    return new KeySpec(Shape.PAIR, index, 1, List.of(uses));
   }
 
   public static KeySpec from(int index, int step, Use... uses) {
@@ -51,6 +64,9 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
   public int end(Request request) {
     if (shape == Shape.SINGLE) {
       return index + 1;
+    }
+    if (shape == Shape.PAIR) {
+      return index + 2;
     }
     if (shape == Shape.TO_THE_END) {
       return request.count();

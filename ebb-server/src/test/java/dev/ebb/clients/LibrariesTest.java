@@ -32,6 +32,7 @@ import redis.clients.jedis.params.SetParams;
 
 /** Each client library logs in, keeps a login session alive, and sees it expire. */
 @Timeout(120)
+@SuppressWarnings("deprecation") // Applications still call SETEX and PSETEX.
 class LibrariesTest {
   private static final String PASSWORD = "open-sesame";
   private static final String SESSION = "session:42";

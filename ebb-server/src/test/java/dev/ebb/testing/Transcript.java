@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class Transcript {
 
   /** The script has an inline command on each line. A QUIT is added, and answered last. */
   public static List<Object> of(Peer peer, String script) throws IOException {
-    try (Socket socket = new Socket(Peer.HOST, peer.port())) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), peer.port())) {
       socket.setSoTimeout(TIMEOUT_MILLIS);
       socket.getOutputStream().write(withQuit(script).getBytes(ISO_8859_1));
       var input = new ByteArrayInputStream(socket.getInputStream().readAllBytes());

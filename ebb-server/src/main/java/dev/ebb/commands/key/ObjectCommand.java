@@ -49,7 +49,7 @@ final class ObjectCommand {
                 "Answers 1 for any key, since values are never shared.",
                 (call, entry) -> call.reply().integer(1)));
     return Command.named("OBJECT")
-        .doc("subcommand [argument ...]", "Tells how a key is held and how much it is used.")
+        .doc("", "Tells how a key is held and how much it is used.")
         .subcommands(Help.addedTo(views, KEYSPACE))
         .container();
   }

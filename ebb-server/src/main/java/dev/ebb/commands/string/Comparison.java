@@ -7,6 +7,8 @@ import dev.ebb.command.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Pieces;
 import java.util.HexFormat;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The conditions on a key's present value that SET and DELEX take, each named as its option. */
@@ -36,6 +38,10 @@ enum Comparison {
       }
     }
     return null;
+  }
+
+  static boolean isAmong(Predicate<String> hasOption) {
+    return Stream.of(values()).map(Comparison::name).anyMatch(hasOption);
   }
 
   /** The 64-bit XXH3 hash of a value, in hexadecimal. */

@@ -6,6 +6,7 @@ import static dev.ebb.command.Flag.READONLY;
 import static dev.ebb.command.Flag.WRITE;
 import static dev.ebb.command.KeySpec.Use.ACCESS;
 import static dev.ebb.command.KeySpec.Use.DELETE;
+import static dev.ebb.command.KeySpec.Use.RM;
 import static dev.ebb.command.KeySpec.Use.RO;
 import static dev.ebb.command.KeySpec.Use.RW;
 import static dev.ebb.command.KeySpec.Use.UPDATE;
@@ -55,6 +56,7 @@ final class GetCommands {
             .flags(WRITE, FAST)
             .categories(STRING)
             .keys(KeySpec.at(1, RW, DELETE, VARIABLE_FLAGS))
+            .exactUses(has -> List.of(Comparison.isAmong(has) ? RW : RM, DELETE))
             .doc(
                 "key [" + Comparison.SYNTAX + "]",
                 "Deletes a key if its string passes a comparison.")

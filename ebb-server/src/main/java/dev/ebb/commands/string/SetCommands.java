@@ -34,6 +34,11 @@ final class SetCommands {
             .flags(WRITE, DENYOOM)
             .categories(STRING)
             .keys(KeySpec.at(1, RW, ACCESS, UPDATE, VARIABLE_FLAGS))
+            .exactUses(
+                has ->
+                    has.test("GET")
+                        ? List.of(RW, ACCESS, UPDATE)
+                        : List.of(Comparison.isAmong(has) ? RW : OW, UPDATE))
             .doc(
                 "key value [NX | XX | %s] [GET] [%s | KEEPTTL]"
                     .formatted(Comparison.SYNTAX, SetOptions.TIME_SYNTAX),

@@ -1,13 +1,16 @@
 package dev.ebb.commands.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.testing.Peer;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.Resp;
+import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;
-import dev.ebb.testing.Transcript;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,6 +18,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ebb and Redis give the same replies to the same scripts, in both protocols. */
 class ScriptsPeerTest {
+  private static final int TIMEOUT_MILLIS = 60_000;
+
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
   void connection(int protocol) throws IOException {
@@ -248,20 +253,39 @@ class ScriptsPeerTest {
         COMMAND GETKEYS get
         COMMAND GETKEYS get a
         COMMAND GETKEYSANDFLAGS memory usage a samples 1
+        COMMAND GETKEYSANDFLAGS mset a 1 b 2 c
+        COMMAND GETKEYSANDFLAGS msetex 2 a 1 b 2 EX 1
+        COMMAND GETKEYS msetex 0 a 1
+        COMMAND GETKEYS msetex 3 a 1
+        COMMAND GETKEYSANDFLAGS rename a b
+        COMMAND GETKEYSANDFLAGS lcs a b LEN
+        COMMAND GETKEYSANDFLAGS set a get
+        COMMAND GETKEYSANDFLAGS set a 1 nx get
+        COMMAND GETKEYSANDFLAGS set a 1 ifeq 0
+        COMMAND GETKEYSANDFLAGS delex ifeq
+        COMMAND GETKEYSANDFLAGS delex a ifne 1
         """);
   }
 
+  /** Line by line, since Redis leaves WRONGPASS out while earlier replies are unsent. */
   private static void assertSameReplies(int protocol, String commands) throws IOException {
-    String script = "HELLO " + protocol + "\n" + commands;
     try (Peer redis = Peer.startRedis();
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), redis.port());
         TestServer ebb = new TestServer()) {
-      assertThat(comparable(Transcript.of(ebb, script)))
-          .containsExactlyElementsOf(comparable(Transcript.of(redis, script)));
+      socket.setSoTimeout(TIMEOUT_MILLIS);
+      TestClient client = ebb.connect();
+      for (String line : ("HELLO " + protocol + "\n" + commands + "QUIT").lines().toList()) {
+        client.send(line + "\n");
+        socket.getOutputStream().write((line + "\n").getBytes(ISO_8859_1));
+        for (Object reply : client.replies()) {
+          assertThat(withoutLocalFacts(reply))
+              .as(line)
+              .isEqualTo(withoutLocalFacts(Resp.decode(socket.getInputStream())));
+        }
+      }
+      assertThat(socket.getInputStream()).as("Redis's further replies").isEmpty();
+      assertThat(client.isClosed()).isTrue();
     }
-  }
-
-  private static List<Object> comparable(List<Object> replies) {
-    return replies.stream().map(ScriptsPeerTest::withoutLocalFacts).toList();
   }
 
   /** HELLO names the client's id and the loaded modules. */

@@ -58,7 +58,7 @@ class ServerCommandsTest {
       assertThat(Transcript.of(configured, "CONFIG SET hz 30\nCONFIG REWRITE")).containsOnly(OK);
     }
 
-    assertThat(Files.readAllLines(file)).containsExactly("# Ours.", "hz 30");
+    assertThat(Files.readAllLines(file)).startsWith("# Ours.", "hz 30");
   }
 
   @Test

@@ -78,9 +78,14 @@ final class DocsWriter {
 
   private static int keySpecAt(int position, List<KeySpec> keys) {
     return IntStream.range(0, keys.size())
-        .filter(index -> keys.get(index).first() == position)
+        .filter(index -> isKey(position, keys.get(index)))
         .findFirst()
         .orElse(NO_KEY);
+  }
+
+  private static boolean isKey(int position, KeySpec spec) {
+    return position == spec.first()
+        || (spec.shape() == KeySpec.Shape.PAIR && position == spec.first() + 1);
   }
 
   private static String typeName(Argument.Type type) {

@@ -87,7 +87,11 @@ final class InfoWriter {
   }
 
   private static int lastKeyOffset(KeySpec spec) {
-    return spec.shape() == KeySpec.Shape.TO_THE_END ? LAST_ARGUMENT : 0;
+    return switch (spec.shape()) {
+      case SINGLE -> 0;
+      case PAIR -> 1;
+      case TO_THE_END, COUNTED -> LAST_ARGUMENT;
+    };
   }
 
   private static void writeKeySpec(ReplyWriter reply, KeySpec spec) {

@@ -7,6 +7,8 @@ import dev.ebb.command.KeySpec;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import dev.ebb.store.bytes.Bytes;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** COMMAND GETKEYS and COMMAND GETKEYSANDFLAGS. */
 final class KeyFinder {
@@ -47,12 +49,13 @@ final class KeyFinder {
     ReplyWriter reply = call.reply();
     reply.array(count);
     for (KeySpec spec : command.keys()) {
+      List<KeySpec.Use> uses = usesOf(command, spec, call);
       int end = spec.end(request);
       for (int i = spec.first(); i < end; i += spec.step()) {
         if (withUses) {
           reply.array(2);
           reply.bulk(request.argument(i));
-          InfoWriter.writeUses(reply, spec.uses());
+          InfoWriter.writeUses(reply, uses);
         } else {
           reply.bulk(request.argument(i));
         }
@@ -72,6 +75,16 @@ final class KeyFinder {
       throw Errors.of("Invalid number of arguments specified for command");
     }
     return command;
+  }
+
+  /** Options follow the arguments that the arity demands. */
+  private static List<KeySpec.Use> usesOf(Command command, KeySpec spec, Call call) {
+    KeySpec.ExactUses exact = command.exactUses();
+    int firstOption = Quoted.START + Math.abs(command.arity());
+    return exact == null
+        ? spec.uses()
+        : exact.given(
+            word -> IntStream.range(firstOption, call.count()).anyMatch(i -> call.is(i, word)));
   }
 
   private static int keyCount(KeySpec spec, Request request) {

@@ -1,6 +1,5 @@
 package dev.ebb.commands.server.catalog;
 
-import dev.ebb.commands.server.catalog.Argument.Type;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -35,7 +34,8 @@ final class Syntax {
     Syntax syntax = new Syntax(text);
     Argument whole = syntax.choice();
     syntax.check(syntax.symbols.isEmpty());
-    boolean plainBlock = whole.type() == Type.BLOCK && !whole.optional() && !whole.multiple();
+    boolean plainBlock =
+        whole.type() == Argument.Type.BLOCK && !whole.optional() && !whole.multiple();
     return plainBlock ? whole.parts() : List.of(whole);
   }
 
@@ -44,7 +44,7 @@ final class Syntax {
     do {
       choices.add(sequence());
     } while (take("|"));
-    return Argument.grouping(Type.CHOICE, choices);
+    return Argument.grouping(Argument.Type.CHOICE, choices);
   }
 
   private Argument sequence() {
@@ -58,14 +58,14 @@ final class Syntax {
       }
     }
     check(!parts.isEmpty());
-    Argument sequence = Argument.grouping(Type.BLOCK, withTokensAttached(parts));
+    Argument sequence = Argument.grouping(Argument.Type.BLOCK, withTokensAttached(parts));
     return take("...") ? sequence.occurring(false, true) : sequence;
   }
 
   /** {@code key value [key value ...]} is one argument that occurs at least once. */
   private static void addOptional(List<Argument> parts, Argument optional) {
     List<Argument> once =
-        optional.type() == Type.BLOCK
+        optional.type() == Argument.Type.BLOCK
             ? optional.parts()
             : List.of(optional.occurring(false, false));
     List<Argument> before = parts.subList(Math.max(0, parts.size() - once.size()), parts.size());
@@ -82,7 +82,7 @@ final class Syntax {
     Deque<Argument> joined = new ArrayDeque<>();
     for (Argument part : parts) {
       Argument last = joined.peekLast();
-      boolean followsToken = last != null && last.type() == Type.TOKEN && !last.optional();
+      boolean followsToken = last != null && last.type() == Argument.Type.TOKEN && !last.optional();
       boolean takesToken = part.token().isEmpty() && !part.optional();
       joined.add(followsToken && takesToken ? part.after(joined.removeLast().token()) : part);
     }

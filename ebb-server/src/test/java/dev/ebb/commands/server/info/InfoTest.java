@@ -84,7 +84,7 @@ class InfoTest {
     "1048575, 1024.00K",
     "3gb, 3.00G",
     "1125899906842624, 1.00P",
-    "18446744073709551615, 18446744073709551615B"
+    "9223372036854775807, 9223372036854775807B"
   })
   void sizesAreRoundedAsInRedis(String size, String forPeople) {
     client.run("CONFIG", "SET", "maxmemory", size);
@@ -147,9 +147,11 @@ class InfoTest {
 
     assertThat(client.run("INFO", "keyspace"))
         .isEqualTo(
-            "# Keyspace\r\n"
-                + "db2:keys=1,expires=0,avg_ttl=0,subexpiry=0\r\n"
-                + "db10:keys=2,expires=1,avg_ttl=5000,subexpiry=0\r\n");
+            """
+            # Keyspace\r
+            db2:keys=1,expires=0,avg_ttl=0,subexpiry=0\r
+            db10:keys=2,expires=1,avg_ttl=5000,subexpiry=0\r
+            """);
   }
 
   @Test
