@@ -15,14 +15,18 @@ import java.util.logging.SimpleFormatter;
 import java.util.logging.StreamHandler;
 
 /** Sends the process's log to {@code logfile} or standard output, at {@code loglevel}. */
-public final class ServerLog extends LogManager {
-  /** The JVM would drop the handlers as soon as it starts to exit, and the last lines with them. */
-  @Override
-  public void reset() {}
+public final class ServerLog {
+  /** The default manager drops its handlers as the JVM starts to exit, and the last lines too. */
+  public static final class LastingManager extends LogManager {
+    @Override
+    public void reset() {}
+  }
+
+  private ServerLog() {}
 
   /** Must run before anything logs. */
   static void claimLogManager() {
-    System.setProperty("java.util.logging.manager", ServerLog.class.getName());
+    System.setProperty("java.util.logging.manager", LastingManager.class.getName());
     System.setProperty(
         "java.util.logging.SimpleFormatter.format", "%1$tF %1$tT.%1$tL %4$s %5$s%6$s%n");
   }
