@@ -59,6 +59,11 @@ public final class Clients {
     return scheduled.size();
   }
 
+  /** The scheduled clients, in order. Only to be read. */
+  public Iterable<Client> scheduled() {
+    return scheduled;
+  }
+
   public @Nullable Client nextScheduled() {
     Client client = scheduled.poll();
     if (client != null) {

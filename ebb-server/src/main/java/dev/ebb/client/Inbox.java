@@ -43,6 +43,11 @@ public final class Inbox {
     }
   }
 
+  /** What has arrived in this turn, unless older bytes are ahead of it. Only to be read. */
+  public Slice arrival() {
+    return arrival;
+  }
+
   /** The oldest bytes: where they arrived, or else copied to {@code scratch}. */
   public Slice front(Slice view, byte[] scratch) {
     if (spool.isEmpty()) {

@@ -105,6 +105,9 @@ public final class ClientService {
   boolean serveScheduled() {
     arrivals.seal();
     int waiting = clients.scheduledCount();
+    if (waiting > 1) {
+      runner.prefetchAcross(clients.scheduled());
+    }
     for (int i = 0; i < waiting; i++) {
       Client client = clients.nextScheduled();
       if (client != null) {

@@ -14,7 +14,7 @@ import dev.ebb.resp.RequestBatch;
 import dev.ebb.resp.SpooledRequest;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.table.Longs;
+import dev.ebb.store.memory.Longs;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +36,9 @@ final class RequestRunner {
   /** An unfinished frame of this size is collected as it comes, instead of being parsed anew. */
   private static final int LARGE_FRAME_BYTES = 32 << 10;
 
+  /** An arrival up to this size is taken for a request or two, and parsing it twice is cheap. */
+  private static final int LONE_REQUEST_BYTES = 256;
+
   /** More would push the first keys out of the cache before their turn. */
   private static final int MAX_PREFETCHED_KEYS = 256;
 
@@ -54,6 +57,32 @@ final class RequestRunner {
     this.server = server;
     this.keyspace = server.store.keyspace();
     this.dispatcher = new Dispatcher(server);
+  }
+
+  /** Prefetches for the clients that do not pipeline, as one batch: each has too few keys alone. */
+  void prefetchAcross(Iterable<Client> clients) {
+    hashes.clear();
+    int database = 0;
+    for (Client client : clients) {
+      Slice arrival = client.inbox().arrival();
+      if (arrival.length() > 0
+          && arrival.length() <= LONE_REQUEST_BYTES
+          && (hashes.size() == 0 || client.session().database == database)) {
+        database = client.session().database;
+        glanceAt(arrival);
+      }
+    }
+    prefetch(database);
+  }
+
+  private void glanceAt(Slice arrival) {
+    headers.limit(LONE_REQUEST_BYTES, true);
+    try {
+      batch.parse(arrival.array(), arrival.offset(), arrival.offset() + arrival.length());
+      resolveAndHash();
+    } catch (ProtocolException ignored) {
+      // If it is a fault under the client's own limits too, it is reported in the client's turn.
+    }
   }
 
   Stop run(Client client) throws ProtocolException {
@@ -88,7 +117,9 @@ final class RequestRunner {
       client.inbox().startLargeRequest();
       return null;
     }
-    resolveAndPrefetch(client);
+    hashes.clear();
+    resolveAndHash();
+    prefetch(client.session().database);
     server.time.tick();
     for (int i = 0; i < batch.size(); i++) {
       if (mustWait(client)) {
@@ -107,8 +138,7 @@ final class RequestRunner {
     return !client.isOpen() || server.output.isBackedUp(client) || server.isShuttingDown();
   }
 
-  private void resolveAndPrefetch(Client client) {
-    hashes.clear();
+  private void resolveAndHash() {
     for (int i = 0; i < batch.size(); i++) {
       batch.select(i);
       Command command = batch.count() == 0 ? null : server.commands.resolve(batch);
@@ -117,8 +147,11 @@ final class RequestRunner {
         hashKeys(command.leadingKeys());
       }
     }
+  }
+
+  private void prefetch(int database) {
     if (hashes.size() > 1) {
-      keyspace.database(client.session().database).prefetch(hashes);
+      keyspace.database(database).prefetch(hashes);
     }
   }
 

@@ -5,7 +5,6 @@ import dev.ebb.store.bytes.KeyedHash;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Span;
-import dev.ebb.store.table.Longs;
 import dev.ebb.store.table.RecordKeys;
 import dev.ebb.store.value.ChunkedStrings;
 
@@ -51,18 +50,12 @@ final class Records implements RecordKeys {
   private static final int LONG_KEY = KEY_MASK;
   private static final int LONG_KEY_BYTES = 16;
 
-  /** Far enough to reach the second cache line of a small record. */
-  private static final int PREFETCH_REACH = 56;
-
   private final Memory memory;
   private final ChunkedStrings strings;
   private final KeyedHash hash;
   private final long firstEraMillis;
   private final byte[] keyBytes = new byte[LONG_KEY];
   private final Slice keyCopy = new Slice();
-
-  @SuppressWarnings("unused") // Written so that the compiler cannot drop the prefetching reads.
-  private long prefetched;
 
   Records(Memory memory, ChunkedStrings strings, KeyedHash hash, long startMillis) {
     this.memory = memory;
@@ -229,14 +222,5 @@ final class Records implements RecordKeys {
     }
     memory.read(record + keyOffset(header), keyBytes, 0, keyField(header));
     return hash.of(keyCopy.wrap(keyBytes, 0, keyField(header)));
-  }
-
-  @Override
-  public void prefetch(Longs records) {
-    long sum = 0;
-    for (int i = 0; i < records.size(); i++) {
-      sum += memory.touch(records.get(i), PREFETCH_REACH);
-    }
-    prefetched = sum;
   }
 }

@@ -1,8 +1,8 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.table.KeyTable;
-import dev.ebb.store.table.Longs;
 import dev.ebb.store.time.Time;
 import dev.ebb.store.wheel.TimingWheel;
 

@@ -27,6 +27,9 @@ public final class Memory {
   static final int BLOCK_BITS = 20;
   static final int BLOCK_BYTES = 1 << BLOCK_BITS;
 
+  /** Spans a small record, or eight slots of a table. */
+  private static final int PREFETCH_REACH = 56;
+
   private static final int PIECE_BYTES = 4096;
   private static final byte[] ZEROS = new byte[PIECE_BYTES];
 
@@ -34,6 +37,9 @@ public final class Memory {
   private final ByteBuffer unmapped = ByteBuffer.allocate(0);
   private final byte[] scratch = new byte[PIECE_BYTES];
   private ByteBuffer[] blocks = {unmapped};
+
+  @SuppressWarnings("unused") // Written so that the compiler cannot drop the prefetching reads.
+  private int prefetched;
 
   void map(int blockNumber, ByteBuffer buffer) {
     // An empty range at the very end of a block has an address in the next one.
@@ -83,11 +89,19 @@ public final class Memory {
     buffer(address).putLong(offset(address), value);
   }
 
-  /** Reads a byte at an address and one {@code reach} further on, only to have them cached. */
-  public int touch(long address, int reach) {
-    ByteBuffer buffer = buffer(address);
-    int start = offset(address);
-    return buffer.get(start) + buffer.get(Math.min(start + reach, BLOCK_BYTES - 1));
+  /**
+   * Has the processor cache the line at each address and the one after it. No read depends on
+   * another, and the loop does nothing else, so that as many misses as possible overlap.
+   */
+  public void prefetch(Longs addresses) {
+    int sum = 0;
+    for (int i = 0; i < addresses.size(); i++) {
+      long address = addresses.get(i);
+      ByteBuffer buffer = buffer(address);
+      int start = offset(address);
+      sum += buffer.get(start) + buffer.get(Math.min(start + PREFETCH_REACH, BLOCK_BYTES - 1));
+    }
+    prefetched = sum;
   }
 
   public void read(long address, byte[] target, int at, int count) {

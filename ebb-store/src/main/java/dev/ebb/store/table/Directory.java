@@ -1,6 +1,7 @@
 package dev.ebb.store.table;
 
 import dev.ebb.store.memory.Heap;
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
@@ -83,7 +84,7 @@ final class Directory {
     for (int i = 0; i < slots.size(); i++) {
       records.add(Segment.record(slots.get(i)));
     }
-    keys.prefetch(records);
+    memory.prefetch(records);
     long sideBit = Long.MIN_VALUE >>> segment.depth;
     Longs lower = new Longs();
     Longs upper = new Longs();

@@ -1,6 +1,7 @@
 package dev.ebb.store.table;
 
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
@@ -18,17 +19,15 @@ public final class KeyTable {
   private static final int CURSOR_SHIFT = 11;
 
   private static final int RANDOM_PROBES = 32;
-  private static final int SLOTS_PER_CACHE_LINE = 8;
 
+  private final Memory memory;
   private final RecordKeys keys;
   private final Directory directory;
   private final Longs candidates = new Longs();
   private long size;
 
-  @SuppressWarnings("unused") // Written so that the compiler cannot drop the prefetching reads.
-  private long prefetched;
-
   public KeyTable(PagePool pool, Meter meter, RecordKeys keys) {
+    this.memory = pool.memory();
     this.keys = keys;
     this.directory = new Directory(pool, meter, keys);
   }
@@ -107,28 +106,24 @@ public final class KeyTable {
   }
 
   /**
-   * Reads the slots and then the records that lookups of these hashes will read. Within each pass
-   * no read depends on another, so the processor overlaps their cache misses. Only the top {@code
-   * bits} of each hash count.
+   * Has the processor cache the slots, and then the records, that lookups of these hashes will
+   * read. Only the top {@code bits} of each hash count.
    */
   public void prefetch(Longs hashes, int bits) {
     if (size == 0) {
       return;
     }
-    long sum = 0;
+    candidates.clear();
     for (int i = 0; i < hashes.size(); i++) {
-      long hash = hashes.get(i);
-      Segment segment = directory.segmentOf(hash);
-      int home = segment.home(Segment.tagOf(hash, segment.depth));
-      int further = Math.min(home + SLOTS_PER_CACHE_LINE - 1, segment.slots());
-      sum += segment.get(home) + segment.get(further);
+      Segment segment = directory.segmentOf(hashes.get(i));
+      candidates.add(segment.homeAddress(Segment.tagOf(hashes.get(i), segment.depth)));
     }
-    prefetched = sum;
+    memory.prefetch(candidates);
     candidates.clear();
     for (int i = 0; i < hashes.size(); i++) {
       collect(hashes.get(i), bits, candidates);
     }
-    keys.prefetch(candidates);
+    memory.prefetch(candidates);
   }
 
   /**

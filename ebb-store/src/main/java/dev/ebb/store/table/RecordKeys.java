@@ -7,7 +7,4 @@ public interface RecordKeys {
   boolean hasKey(long record, Bytes key);
 
   long hashOf(long record);
-
-  /** Reads the start of each record, so that their cache misses overlap. */
-  void prefetch(Longs records);
 }

@@ -1,5 +1,6 @@
 package dev.ebb.store.table;
 
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.SizeClasses;
 import java.nio.ByteBuffer;
@@ -147,6 +148,10 @@ final class Segment {
 
   int home(int tag) {
     return home(tag, homes);
+  }
+
+  long homeAddress(int tag) {
+    return address + (1L + home(tag)) * SLOT_BYTES;
   }
 
   /** Whether the segment would be better off in a smaller size. */

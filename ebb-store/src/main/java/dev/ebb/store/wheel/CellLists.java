@@ -1,10 +1,10 @@
 package dev.ebb.store.wheel;
 
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PageArray;
 import dev.ebb.store.memory.PagePool;
-import dev.ebb.store.table.Longs;
 import java.util.Arrays;
 import java.util.random.RandomGenerator;
 

@@ -1,8 +1,8 @@
 package dev.ebb.store.wheel;
 
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
-import dev.ebb.store.table.Longs;
 import java.util.BitSet;
 import java.util.random.RandomGenerator;
 

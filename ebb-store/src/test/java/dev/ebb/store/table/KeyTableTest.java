@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Heap;
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
@@ -54,9 +55,6 @@ class KeyTableTest implements RecordKeys {
   public long hashOf(long record) {
     return hashes.get((int) ((recordAt(0) - record) / 4));
   }
-
-  @Override
-  public void prefetch(Longs records) {}
 
   private long newRecord(long hash) {
     hashes.add(hash);

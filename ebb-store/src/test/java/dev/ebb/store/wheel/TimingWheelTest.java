@@ -6,9 +6,9 @@ import static dev.ebb.store.Fixtures.repeatWhile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.store.TestStore;
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
-import dev.ebb.store.table.Longs;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package dev.ebb.store.table;
+package dev.ebb.store.memory;
 
 import java.util.Arrays;
 
