@@ -38,7 +38,7 @@ public final class Dispatcher {
    * Runs a request of the client that is being served.
    *
    * @param command what the request names, if anything
-   * @return false if the request has to wait for memory, and must be offered again
+   * @return false if the request has to wait, as for memory, and must be offered again
    */
   public boolean dispatch(Client client, @Nullable Command command, Request request) {
     Session session = client.session();
@@ -53,6 +53,9 @@ public final class Dispatcher {
       }
     } catch (CommandException refusal) {
       fail(client, replyStart, refusal);
+    } catch (Postponed postponed) {
+      server.statistics.add(Counter.TOTAL_COMMANDS_PROCESSED, -1);
+      done = false;
     } catch (MemoryExhaustedException full) {
       fail(client, replyStart, Errors.outOfMemory());
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {

@@ -17,7 +17,11 @@ public final class Glob {
     this.pattern = pattern;
   }
 
+  /** As in Redis, not even a star matches the empty text: only the empty pattern does. */
   public boolean matches(Bytes text) {
+    if (text.length() == 0) {
+      return pattern.isEmpty();
+    }
     int at = 0;
     int afterStar = MISMATCH;
     int starEnd = 0;
@@ -72,8 +76,7 @@ public final class Glob {
         listed |= pattern.charAt(at + 1) == value;
         at += 2;
       } else if (at + 2 < end && pattern.charAt(at + 1) == '-') {
-        char last = pattern.charAt(at + 2);
-        listed |= value >= Math.min(first, last) && value <= Math.max(first, last);
+        listed |= isBetween((byte) value, (byte) first, (byte) pattern.charAt(at + 2));
         at += 3;
       } else {
         listed |= first == value;
@@ -81,5 +84,10 @@ public final class Glob {
       }
     }
     return listed == negated ? MISMATCH : Math.min(at + 1, end);
+  }
+
+  /** Bytes above 127 sort before 0, as they do for Redis on x86. */
+  private static boolean isBetween(byte value, byte first, byte last) {
+    return value >= Math.min(first, last) && value <= Math.max(first, last);
   }
 }

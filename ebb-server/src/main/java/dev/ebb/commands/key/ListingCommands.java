@@ -7,6 +7,7 @@ import static dev.ebb.command.Flag.READONLY;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
+import dev.ebb.command.Postponed;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Database;
@@ -19,6 +20,7 @@ import java.util.function.Predicate;
 /** The commands that find keys without being given their names. */
 final class ListingCommands {
   private static final long DEFAULT_SCAN_COUNT = 10;
+  private static final int DRAWS_PER_TURN = 256;
 
   private ListingCommands() {}
 
@@ -107,10 +109,14 @@ final class ListingCommands {
     return entry -> glob.matches(entry.key());
   }
 
+  /** Each draw that finds an expired key reclaims it, so the search ends however many there are. */
   private static void randomKey(Call call) {
     Database database = call.database();
     Entry entry = call.server().store.keyspace().newEntry();
-    while (database.size() > 0) {
+    for (int draws = 0; database.size() > 0; draws++) {
+      if (draws == DRAWS_PER_TURN) {
+        throw new Postponed();
+      }
       if (database.drawKey(entry).exists()) {
         call.reply().bulk(entry.key());
         return;

@@ -9,7 +9,13 @@ public final class StringCommands {
   private StringCommands() {}
 
   public static List<Command> all() {
-    return Stream.of(GetCommands.all(), SetCommands.all(), MultiKeyCommands.all())
+    return Stream.of(
+            GetCommands.all(),
+            SetCommands.all(),
+            MultiKeyCommands.all(),
+            CounterCommands.all(),
+            RangeCommands.all(),
+            List.of(LcsCommand.declare()))
         .flatMap(List::stream)
         .toList();
   }

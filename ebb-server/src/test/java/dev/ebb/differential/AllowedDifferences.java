@@ -1,0 +1,104 @@
+package dev.ebb.differential;
+
+import dev.ebb.testing.Resp;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Every way in which Ebb's answers may differ from Redis's. There are no others. */
+final class AllowedDifferences {
+  /** Ebb's clock stands still during a run, which takes far less than this. */
+  private static final long CLOCK_DRIFT_SECONDS = Dice.TIME_STEP_SECONDS / 3;
+
+  private static final BigDecimal FLOAT_ERROR = new BigDecimal("1e-16");
+
+  private AllowedDifferences() {}
+
+  /** Commands that meet keys in no fixed order, and so reclaim different expired ones. */
+  static boolean walksKeys(List<String> request) {
+    return Set.of("KEYS", "SCAN", "RANDOMKEY").contains(name(request));
+  }
+
+  /** Redis adds 80-bit floats, and Ebb decimals. After these, the sums may need to be aligned. */
+  static boolean addsFloats(List<String> request) {
+    return name(request).equals("INCRBYFLOAT")
+        || (name(request).equals("INCREX")
+            && request.stream().anyMatch("BYFLOAT"::equalsIgnoreCase));
+  }
+
+  /** For SET with GET and a malformed digest, Redis sends the value and then an error as well. */
+  static boolean mayGetAReplyTooMany(List<String> request) {
+    return name(request).equals("SET") && request.stream().anyMatch("GET"::equalsIgnoreCase);
+  }
+
+  /** Whether two replies that are not equal are both right. */
+  static boolean excuses(List<String> request, Object redis, Object ebb) {
+    if (addsFloats(request)) {
+      return nearlyEqual(redis, ebb);
+    }
+    if (redis == null
+        || ebb == null
+        || redis instanceof Resp.Line
+        || redis.getClass() != ebb.getClass()) {
+      return false;
+    }
+    return switch (name(request)) {
+      case "TTL" -> withinDrift(redis, ebb, 1);
+      case "PTTL" -> withinDrift(redis, ebb, 1000);
+      case "EXPIRETIME" -> wasRelative(redis, 1) && withinDrift(redis, ebb, 1);
+      case "PEXPIRETIME" -> wasRelative(redis, 1000) && withinDrift(redis, ebb, 1000);
+      case "KEYS" -> sorted(redis).equals(sorted(ebb));
+      // Only a whole scan is the same on both; another cursor means something else to each.
+      case "SCAN" -> !request.get(1).equals("0") || sorted(redis).equals(sorted(ebb));
+      case "RANDOMKEY" -> true;
+      // Ebb's encodings follow from the content alone, its clock is another, its help is its own.
+      case "OBJECT" ->
+          Stream.of("ENCODING", "IDLETIME", "HELP").anyMatch(request.get(1)::equalsIgnoreCase);
+      default -> false;
+    };
+  }
+
+  static String name(List<String> request) {
+    return request.get(0).toUpperCase(Locale.ROOT);
+  }
+
+  static List<String> sorted(Object list) {
+    return ((List<?>) list).stream().map(String::valueOf).sorted().toList();
+  }
+
+  private static boolean wasRelative(Object time, long unitsPerSecond) {
+    return (long) time < Dice.ABSOLUTE_FROM_SECONDS * unitsPerSecond;
+  }
+
+  private static boolean withinDrift(Object redis, Object ebb, long unitsPerSecond) {
+    return (long) redis > 0
+        && (long) ebb > 0
+        && Math.abs((long) redis - (long) ebb) <= CLOCK_DRIFT_SECONDS * unitsPerSecond;
+  }
+
+  private static boolean nearlyEqual(Object redis, Object ebb) {
+    List<BigDecimal> ofRedis = numbers(redis);
+    List<BigDecimal> ofEbb = numbers(ebb);
+    if (ofRedis.isEmpty() || ofRedis.size() != ofEbb.size()) {
+      return false;
+    }
+    BigDecimal scale =
+        ofRedis.stream().map(BigDecimal::abs).reduce(BigDecimal.ONE, BigDecimal::max);
+    return IntStream.range(0, ofRedis.size())
+        .mapToObj(i -> ofRedis.get(i).subtract(ofEbb.get(i)).abs())
+        .allMatch(error -> error.compareTo(scale.multiply(FLOAT_ERROR)) <= 0);
+  }
+
+  private static List<BigDecimal> numbers(Object reply) {
+    if (reply instanceof List<?> list) {
+      return list.stream().flatMap(element -> numbers(element).stream()).toList();
+    }
+    if (reply instanceof Resp.Line line && line.type() == ',') {
+      return List.of(new BigDecimal(line.text()));
+    }
+    return reply instanceof String text ? List.of(new BigDecimal(text)) : List.of();
+  }
+}

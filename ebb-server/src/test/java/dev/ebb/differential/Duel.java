@@ -1,0 +1,167 @@
+package dev.ebb.differential;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.differential.Side.Outcome;
+import dev.ebb.testing.Peer;
+import dev.ebb.testing.Resp;
+import dev.ebb.testing.TestClient;
+import dev.ebb.testing.TestServer;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.text.StringEscapeUtils;
+
+/** A real Redis and Ebb side by side. Each request goes to both, and fails if they differ. */
+final class Duel implements AutoCloseable {
+  /** A low limit on strings keeps LCS quick, and has it refuse at times. */
+  private static final List<String> SHARED_FLAGS =
+      List.of("--notify-keyspace-events", "KEAnmoc", "--proto-max-bulk-len", "1mb");
+
+  private static final int REMEMBERED_REQUESTS = 12;
+
+  private final Peer peer;
+  private final TestServer server;
+  private final List<Socket> sockets = new ArrayList<>();
+  private final Side redis;
+  private final Side ebb;
+  private final Deque<List<String>> history = new ArrayDeque<>();
+
+  /** Both servers leave expired keys until a command meets them. */
+  Duel(int protocol) throws IOException {
+    peer = Peer.startRedis(flags("--save", "", "--enable-debug-command", "local"));
+    server = new TestServer(flags("--expire-strategy", "lazy"));
+    server.clock().step(Duration.between(server.clock().instant(), Instant.now()));
+    redis = new Side(linkToRedis(), linkToRedis(), protocol);
+    ebb = new Side(linkToEbb(), linkToEbb(), protocol);
+    assertThat(redis.run(List.of("DEBUG", "SET-ACTIVE-EXPIRE", "0")).lastReply())
+        .isEqualTo(Resp.OK);
+  }
+
+  private static String[] flags(String... own) {
+    return Stream.concat(SHARED_FLAGS.stream(), Stream.of(own)).toArray(String[]::new);
+  }
+
+  /** Runs a request on both servers, and returns Ebb's reply. */
+  Object run(List<String> request) {
+    if (AllowedDifferences.walksKeys(request)) {
+      reclaimExpiredKeys();
+    }
+    history.addLast(request);
+    if (history.size() > REMEMBERED_REQUESTS) {
+      history.removeFirst();
+    }
+    Outcome expected = redis.run(request);
+    Outcome actual = ebb.run(request);
+    if (expected.replies().size() == 1 || !AllowedDifferences.mayGetAReplyTooMany(request)) {
+      assertSame("number of replies", actual.replies().size(), expected.replies().size());
+    }
+    assertSame("events", actual.events(), expected.events());
+    assertSame("counters", actual.counters(), expected.counters());
+    if (!Objects.equals(actual.lastReply(), expected.lastReply())) {
+      if (!AllowedDifferences.excuses(request, expected.lastReply(), actual.lastReply())) {
+        assertSame("reply", actual.lastReply(), expected.lastReply());
+      }
+      if (AllowedDifferences.addsFloats(request) && run("EXISTS", request.get(1)).equals(1L)) {
+        run("SET", request.get(1), "0.5", "KEEPTTL");
+      }
+    }
+    return actual.lastReply();
+  }
+
+  Object run(String... request) {
+    return run(List.of(request));
+  }
+
+  /** Compares every key's value and deadline, and returns the number of keys. */
+  int compareData() {
+    int keys = 0;
+    for (int database = 0; database < 16; database++) {
+      run("SELECT", "" + database);
+      for (Object key : (List<?>) run("KEYS", "*")) {
+        run("GET", (String) key);
+        run("PEXPIRETIME", (String) key);
+        keys++;
+      }
+      run("DBSIZE");
+    }
+    run("SELECT", "0");
+    return keys;
+  }
+
+  private void reclaimExpiredKeys() {
+    List<String> scan = List.of("SCAN", "0", "COUNT", "100000");
+    assertSame(
+        "expired keys",
+        AllowedDifferences.sorted(ebb.run(scan).events()),
+        AllowedDifferences.sorted(redis.run(scan).events()));
+  }
+
+  private void assertSame(String what, Object ofEbb, Object ofRedis) {
+    assertThat(ofEbb)
+        .as(() -> "the " + what + " of the last of\n" + describeHistory())
+        .isEqualTo(ofRedis);
+  }
+
+  private String describeHistory() {
+    return history.stream()
+        .map(request -> request.stream().map(Duel::quote).collect(Collectors.joining(" ")))
+        .collect(Collectors.joining("\n"));
+  }
+
+  private static String quote(String argument) {
+    return '"'
+        + StringEscapeUtils.escapeJava(argument.substring(0, Math.min(40, argument.length())))
+        + '"';
+  }
+
+  private Side.Link linkToEbb() {
+    TestClient client = server.connect();
+    return (requests, isLast) -> {
+      client.send(requests);
+      return client.replies();
+    };
+  }
+
+  private Side.Link linkToRedis() throws IOException {
+    Socket socket = new Socket(InetAddress.getByName(Peer.HOST), peer.port());
+    sockets.add(socket);
+    socket.setTcpNoDelay(true);
+    socket.setSoTimeout(60_000);
+    InputStream input = new BufferedInputStream(socket.getInputStream());
+    return (requests, isLast) -> {
+      try {
+        socket.getOutputStream().write(requests.getBytes(ISO_8859_1));
+        List<Object> replies = new ArrayList<>();
+        do {
+          replies.add(Resp.decode(input));
+        } while (!isLast.test(replies.get(replies.size() - 1)));
+        return replies;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    };
+  }
+
+  @Override
+  public void close() throws IOException {
+    peer.close();
+    server.close();
+    for (Socket socket : sockets) {
+      socket.close();
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.ebb.differential;
+
+import dev.ebb.testing.Resp;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** One of the two servers, with a client and a subscriber to all keyspace notifications. */
+final class Side {
+  private static final Pattern COUNTERS =
+      Pattern.compile("(keyspace_hits|keyspace_misses|expired_keys):\\d+");
+
+  /** Sends requests, the last of which has a reply that tells the end, and returns all replies. */
+  @FunctionalInterface
+  interface Link {
+    List<Object> exchange(String requests, Predicate<Object> isLast);
+  }
+
+  /** All that can be seen of one request. */
+  record Outcome(List<Object> replies, List<String> events, List<String> counters) {
+    Object lastReply() {
+      return replies.get(replies.size() - 1);
+    }
+  }
+
+  private final Link client;
+  private final Link subscriber;
+
+  Side(Link client, Link subscriber, int protocol) {
+    this.client = client;
+    this.subscriber = subscriber;
+    client.exchange(Resp.encode("HELLO", protocol), reply -> true);
+    subscriber.exchange(Resp.encode("PSUBSCRIBE", "*"), reply -> true);
+  }
+
+  /** Runs a request. A SCAN is followed to its end, and its reply is then the set of keys. */
+  Outcome run(List<String> request) {
+    Outcome outcome = runOnce(request);
+    if (!AllowedDifferences.name(request).equals("SCAN")
+        || !(outcome.lastReply() instanceof List)) {
+      return outcome;
+    }
+    Set<Object> keys = new HashSet<>();
+    List<String> next = new ArrayList<>(request);
+    List<?> page = (List<?>) outcome.lastReply();
+    keys.addAll((List<?>) page.get(1));
+    while (!page.get(0).equals("0")) {
+      next.set(1, (String) page.get(0));
+      page = (List<?>) runOnce(next).lastReply();
+      keys.addAll((List<?>) page.get(1));
+    }
+    return new Outcome(List.of(new ArrayList<>(keys)), outcome.events(), outcome.counters());
+  }
+
+  private Outcome runOnce(List<String> request) {
+    List<Object> replies =
+        client.exchange(
+            Resp.encode(request.toArray()) + Resp.encode("INFO", "stats"),
+            reply -> String.valueOf(reply).contains("# Stats"));
+    String info = replies.remove(replies.size() - 1).toString();
+    List<String> counters =
+        COUNTERS.matcher(info).results().map(MatchResult::group).sorted().toList();
+
+    List<Object> messages =
+        subscriber.exchange(Resp.encode("PING"), reply -> ((List<?>) reply).get(0).equals("pong"));
+    messages.remove(messages.size() - 1);
+    return new Outcome(replies, messages.stream().map(String::valueOf).toList(), counters);
+  }
+}
