@@ -125,7 +125,7 @@ final class Dice {
     if (!form.endsWith("AT")) {
       return "" + (1 + below(1 << 20)) * TIME_STEP_SECONDS * unit;
     }
-    return "" + (oneIn(4) ? 1 + below(1000) : ABSOLUTE_FROM_SECONDS * unit + below(4) * 250);
+    return "" + (oneIn(4) ? 1 + below(1000) : ABSOLUTE_FROM_SECONDS * unit + below(4) * 250L);
   }
 
   List<String> timeOption() {

@@ -137,7 +137,7 @@ final class Duel implements AutoCloseable {
   }
 
   private Side.Link linkToRedis() throws IOException {
-    Socket socket = new Socket(InetAddress.getByName(Peer.HOST), peer.port());
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), peer.port());
     sockets.add(socket);
     socket.setTcpNoDelay(true);
     socket.setSoTimeout(60_000);

@@ -61,10 +61,10 @@ public final class PubSubCommands {
     if (call.count() > 3) {
       throw Errors.subcommandSyntax(call);
     }
-    Glob glob = new Glob(call.count() == 3 ? call.text(2) : "*");
+    Glob glob = call.count() == 3 ? new Glob(call.text(2)) : null;
     List<String> channels =
         call.server().pubSub.channels().stream()
-            .filter(channel -> glob.matches(Bytes.ofLatin1(channel)))
+            .filter(channel -> glob == null || glob.matches(Bytes.ofLatin1(channel)))
             .toList();
     call.reply().array(channels.size());
     channels.forEach(call.reply()::bulk);

@@ -1,0 +1,239 @@
+package dev.ebb.commands.key;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.Commands;
+import dev.ebb.testing.ManualClock;
+import dev.ebb.testing.TestClient;
+import dev.ebb.testing.TestServer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What each command does to a deadline, and that none sees a key whose deadline has passed. */
+class DeadlineRulesTest {
+  private static final long TTL_MILLIS = 5000;
+
+  /** A command on the key k, which holds 1 for five seconds, and a PTTL that it leaves behind. */
+  record Rule(String command, String key, long pttl) {
+    Object[] words() {
+      return command.split(" ");
+    }
+  }
+
+  static Stream<Rule> rules() {
+    return Stream.of(
+            rules(
+                "k",
+                TTL_MILLIS, // Kept.
+                "GET k",
+                "MGET k",
+                "STRLEN k",
+                "DIGEST k",
+                "GETRANGE k 0 -1",
+                "SUBSTR k 0 -1",
+                "LCS k other",
+                "GETEX k",
+                "SET k 2 KEEPTTL",
+                "SET k 2 NX",
+                "SET k 2 IFNE 1",
+                "SETNX k 2",
+                "MSETNX k 2",
+                "MSETEX 1 k 2 KEEPTTL",
+                "INCR k",
+                "DECR k",
+                "INCRBY k 1000000",
+                "DECRBY k 2",
+                "INCRBYFLOAT k 0.5",
+                "INCREX k",
+                "INCREX k PX 9 ENX",
+                "INCREX k UBOUND 1 PERSIST",
+                "APPEND k 2",
+                "SETRANGE k 1 2",
+                "SETRANGE k 100000 2",
+                "DELEX k IFEQ 2",
+                "PEXPIRE k 9 NX",
+                "PEXPIRE k 9 GT",
+                "PEXPIRE k 9000 LT",
+                "TTL k",
+                "PTTL k",
+                "EXPIRETIME k",
+                "PEXPIRETIME k",
+                "EXISTS k",
+                "TOUCH k",
+                "TYPE k",
+                "OBJECT ENCODING k",
+                "KEYS k",
+                "SCAN 0 MATCH k",
+                "RENAME k k",
+                "RENAMENX other k",
+                "COPY other k",
+                "COPY k new"),
+            rules(
+                "k",
+                -1, // Cleared.
+                "SET k 2",
+                "SET k 2 XX GET",
+                "SET k 2 IFEQ 1",
+                "GETSET k 2",
+                "MSET k 2",
+                "MSETEX 1 k 2",
+                "GETEX k PERSIST",
+                "INCREX k PERSIST",
+                "PERSIST k",
+                "RENAME other k",
+                "COPY other k REPLACE"),
+            rules(
+                "k",
+                9000, // Replaced.
+                "SET k 2 EX 9",
+                "SET k 2 PX 9000",
+                "SET k 2 EXAT 1800000009",
+                "SET k 2 PXAT 1800000009000",
+                "SETEX k 9 2",
+                "PSETEX k 9000 2",
+                "GETEX k EX 9",
+                "MSETEX 1 k 2 EX 9",
+                "INCREX k EX 9",
+                "EXPIRE k 9",
+                "PEXPIRE k 9000 XX GT",
+                "EXPIREAT k 1800000009",
+                "PEXPIREAT k 1800000009000"),
+            rules(
+                "k",
+                -2, // Gone with the key.
+                "DEL k",
+                "UNLINK k",
+                "GETDEL k",
+                "DELEX k",
+                "DELEX k IFEQ 1",
+                "EXPIRE k 0",
+                "PEXPIRE k -1",
+                "PEXPIREAT k -1",
+                "SET k 2 PXAT 1800000000000",
+                "GETEX k PXAT 1",
+                "MSETEX 1 k 2 PXAT 1",
+                "INCREX k PXAT 1",
+                "MOVE k 1"),
+            rules(
+                "new",
+                TTL_MILLIS, // Carried along.
+                "RENAME k new",
+                "RENAMENX k new",
+                "COPY k new"),
+            rules("other", TTL_MILLIS, "RENAME k other", "COPY k other REPLACE"))
+        .flatMap(Function.identity());
+  }
+
+  private static Stream<Rule> rules(String key, long pttl, String... commands) {
+    return Stream.of(commands).map(command -> new Rule(command, key, pttl));
+  }
+
+  @Test
+  void everyCommandThatTakesAKeyHasARule() {
+    List<String> withKeys =
+        Commands.table().groups().stream()
+            .filter(group -> Set.of("string", "generic").contains(group.name()))
+            .flatMap(group -> group.commands().stream())
+            .filter(command -> !command.keys().isEmpty())
+            .map(command -> command.name().toUpperCase(Locale.ROOT))
+            .toList();
+
+    assertThat(rules().map(rule -> rule.words()[0])).containsAll(withKeys);
+  }
+
+  @ParameterizedTest
+  @MethodSource("rules")
+  void leavesThisDeadlineAndTheTimerHonoursIt(Rule rule) {
+    try (var server = new TestServer()) {
+      TestClient client = prepared(server);
+      client.run(rule.words());
+      assertThat(client.run("PTTL", rule.key())).isEqualTo(rule.pttl());
+
+      server.advance(Duration.ofMillis(rule.pttl() > 0 ? rule.pttl() : 60_000));
+      assertThat(client.run("PTTL", rule.key())).isEqualTo(Math.min(0, rule.pttl()));
+
+      server.advance(Duration.ofMillis(1));
+      Object keysLeft = client.run("DBSIZE");
+      assertThat(client.run("PTTL", rule.key())).isEqualTo(rule.pttl() == -1 ? -1L : -2L);
+      assertThat(client.run("DBSIZE")).as("keys, once PTTL has looked").isEqualTo(keysLeft);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("rules")
+  void treatsAnExpiredKeyAsAnAbsentOne(Rule rule) {
+    assertThat(outcome(rule, false)).isEqualTo(outcome(rule, true));
+  }
+
+  private static List<Object> outcome(Rule rule, boolean deleted) {
+    try (var server = new TestServer("--expire-strategy", "lazy")) {
+      TestClient client = prepared(server);
+      if (deleted) {
+        client.run("DEL", "k");
+      }
+      server.advance(Duration.ofMillis(TTL_MILLIS + 1));
+      assertThat(client.run("DBSIZE")).isEqualTo(deleted ? 1L : 2L);
+      return Arrays.asList(
+          client.run(rule.words()),
+          client.run("MGET", "k", "new", "other"),
+          client.run("PTTL", "k"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"MOVE k 1", "COPY k k DB 1", "SWAPDB 0 1"})
+  void aDeadlineFollowsItsKeyToAnotherDatabase(String command) {
+    try (var server = new TestServer()) {
+      TestClient client = prepared(server);
+      client.run("DEL", "other");
+      client.run((Object[]) command.split(" "));
+      client.run("SELECT", 1);
+      assertThat(client.run("PTTL", "k")).isEqualTo(TTL_MILLIS);
+
+      server.advance(Duration.ofMillis(TTL_MILLIS + 1));
+      assertThat(client.run("DBSIZE")).isEqualTo(0L);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"499,0", "500,1", "1499,1", "1500,2"})
+  void secondsAreRoundedToTheNearest(long millis, long seconds) {
+    try (var server = new TestServer()) {
+      TestClient client = server.connect();
+      client.run("PSETEX", "k", millis, "v");
+
+      assertThat(client.run("TTL", "k")).isEqualTo(seconds);
+      assertThat(client.run("EXPIRETIME", "k"))
+          .isEqualTo(ManualClock.START_MILLIS / 1000 + seconds);
+    }
+  }
+
+  @Test
+  void keysWrittenWithAPassedDeadlineAreReclaimedWithoutLag() {
+    try (var server = new TestServer()) {
+      TestClient client = server.connect();
+      client.run("MSETEX", 2, "a", 1, "b", 2, "PXAT", 1);
+      server.advance(Duration.ofMillis(1));
+
+      assertThat(client.run("DBSIZE")).isEqualTo(0L);
+      assertThat(server.state().statistics.expiryLagMillis().getMaxValue()).isBetween(1L, 2L);
+    }
+  }
+
+  private static TestClient prepared(TestServer server) {
+    TestClient client = server.connect();
+    client.run("SET", "k", 1, "PX", TTL_MILLIS);
+    client.run("SET", "other", 1);
+    return client;
+  }
+}
