@@ -45,8 +45,14 @@ public final class ServerState {
   private int port;
   private boolean shuttingDown;
 
+  /** {@code heapBytes} is the size of the Java heap, of which subscriptions may take a quarter. */
   public ServerState(
-      Config config, Time time, RandomGenerator random, PagePool pool, CommandTable commands) {
+      Config config,
+      Time time,
+      RandomGenerator random,
+      PagePool pool,
+      long heapBytes,
+      CommandTable commands) {
     this.config = config;
     this.time = time;
     this.random = random;
@@ -55,7 +61,7 @@ public final class ServerState {
     buffers = new Chunks(pool, bufferUse);
     clients = new Clients(config, time, buffers);
     output = new Output(config, time, clients, statistics, buffers);
-    pubSub = new PubSub(output);
+    pubSub = new PubSub(output, heapBytes / 4);
     pacer = new ExpiryPacer(output, time);
     events = new KeyspaceEvents(config, pubSub, pacer);
     changes = new Changes(events, statistics);

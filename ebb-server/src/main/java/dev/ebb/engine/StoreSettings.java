@@ -49,9 +49,8 @@ final class StoreSettings {
 
   private void applyLimit() {
     long wanted = config.get(MAXMEMORY);
-    // Redis takes the setting as unsigned, so a negative long is a limit past any memory.
-    store.limit().setMaxBytes(wanted < 0 ? Long.MAX_VALUE : wanted);
-    if (wanted != 0 && store.limit().limitBytes() != wanted) {
+    store.limit().setMaxBytes(wanted);
+    if (store.limit().limitBytes() < wanted) {
       LOG.warn(
           "maxmemory is more than this process can hold; the limit in force is {} bytes",
           store.limit().limitBytes());

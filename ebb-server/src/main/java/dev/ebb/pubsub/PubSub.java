@@ -18,34 +18,46 @@ public final class PubSub {
   private static final Bytes MESSAGE = Bytes.ofLatin1("message");
   private static final Bytes PATTERN_MESSAGE = Bytes.ofLatin1("pmessage");
 
+  /** What the sets and maps hold for one subscription, beside its name. */
+  private static final int SUBSCRIPTION_BYTES = 320;
+
   private final Output output;
+  private final long heapBudgetBytes;
   private final Map<String, Set<Client>> byChannel = new HashMap<>();
   private final Map<String, Set<Client>> byPattern = new LinkedHashMap<>();
   private int longestChannel;
+  private long heapBytes;
 
-  public PubSub(Output output) {
+  /** Subscriptions are held on the heap, in at most {@code heapBudgetBytes}. */
+  public PubSub(Output output, long heapBudgetBytes) {
     this.output = output;
+    this.heapBudgetBytes = heapBudgetBytes;
+  }
+
+  /** Whether subscriptions to all of these names would stay within the budget. */
+  public boolean hasRoomFor(List<String> names) {
+    return heapBytes + names.stream().mapToLong(PubSub::heapBytesOf).sum() <= heapBudgetBytes;
+  }
+
+  private static long heapBytesOf(String name) {
+    return SUBSCRIPTION_BYTES + (long) name.length();
   }
 
   public void subscribe(Client client, String channel) {
     longestChannel = Math.max(longestChannel, channel.length());
-    client.session().channels.add(channel);
-    byChannel.computeIfAbsent(channel, unused -> new LinkedHashSet<>()).add(client);
+    add(byChannel, client.session().channels, channel, client);
   }
 
   public void subscribeToPattern(Client client, String pattern) {
-    client.session().patterns.add(pattern);
-    byPattern.computeIfAbsent(pattern, unused -> new LinkedHashSet<>()).add(client);
+    add(byPattern, client.session().patterns, pattern, client);
   }
 
   public void unsubscribe(Client client, String channel) {
-    client.session().channels.remove(channel);
-    remove(byChannel, channel, client);
+    remove(byChannel, client.session().channels, channel, client);
   }
 
   public void unsubscribeFromPattern(Client client, String pattern) {
-    client.session().patterns.remove(pattern);
-    remove(byPattern, pattern, client);
+    remove(byPattern, client.session().patterns, pattern, client);
   }
 
   public void unsubscribeFromAll(Client client) {
@@ -53,10 +65,21 @@ public final class PubSub {
     List.copyOf(client.session().patterns).forEach(glob -> unsubscribeFromPattern(client, glob));
   }
 
-  private static void remove(Map<String, Set<Client>> listeners, String name, Client client) {
-    Set<Client> clients = listeners.get(name);
-    if (clients != null && clients.remove(client) && clients.isEmpty()) {
-      listeners.remove(name);
+  private void add(Map<String, Set<Client>> all, Set<String> own, String name, Client client) {
+    if (own.add(name)) {
+      all.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(client);
+      heapBytes += heapBytesOf(name);
+    }
+  }
+
+  private void remove(Map<String, Set<Client>> all, Set<String> own, String name, Client client) {
+    Set<Client> clients = all.get(name);
+    if (clients != null && own.remove(name)) {
+      clients.remove(client);
+      heapBytes -= heapBytesOf(name);
+      if (clients.isEmpty()) {
+        all.remove(name);
+      }
     }
   }
 

@@ -42,7 +42,13 @@ final class DataLoop implements AutoCloseable {
     this.transport = transport;
     var random = new SplittableRandom(new SecureRandom().nextLong());
     state =
-        new ServerState(config, new Time(clock, System::nanoTime), random, pool, Commands.table());
+        new ServerState(
+            config,
+            new Time(clock, System::nanoTime),
+            random,
+            pool,
+            Runtime.getRuntime().maxMemory(),
+            Commands.table());
     engine = new Engine(state);
     network = new Network(transport, config, engine.clients());
   }
@@ -80,7 +86,7 @@ final class DataLoop implements AutoCloseable {
         transport.name().toLowerCase(Locale.ROOT));
     LOG.info(
         "maxmemory {}, maxmemory-policy {}, expire-strategy {}, hz {}, maxclients {}",
-        maxmemory == 0 ? "unlimited" : Long.toUnsignedString(maxmemory),
+        maxmemory == 0 ? "unlimited" : Long.toString(maxmemory),
         written(config.get(Directives.MAXMEMORY_POLICY)),
         written(config.get(Directives.EXPIRE_STRATEGY)),
         config.get(Directives.HZ),

@@ -15,6 +15,7 @@ import java.util.SplittableRandom;
 /** A whole server on the test's thread, with a manual clock, a fixed seed and no sockets. */
 public final class TestServer implements AutoCloseable {
   private static final long CEILING_BYTES = 512 << 20;
+  private static final long HEAP_BYTES = 64 << 20;
 
   private final ManualClock clock = new ManualClock();
   private final PagePool pool;
@@ -36,7 +37,7 @@ public final class TestServer implements AutoCloseable {
     }
     pool = new PagePool(ceilingBytes, Runnable::run);
     Time time = new Time(clock, clock::nanos);
-    state = new ServerState(config, time, new SplittableRandom(1), pool, commands);
+    state = new ServerState(config, time, new SplittableRandom(1), pool, HEAP_BYTES, commands);
     engine = new Engine(state);
   }
 

@@ -123,7 +123,7 @@ public final class MemoryLimit {
   /** Whether the pages hold so much more than the data that the process would outgrow its bound. */
   private boolean isLoose(long usedBytes) {
     long bound = Math.max(usedBytes, maxBytes);
-    return pool.pagedBytes() > bound + bound / 14 + WASTE_ALLOWANCE_BYTES;
+    return pool.pagedBytes() - bound > bound / 14 + WASTE_ALLOWANCE_BYTES;
   }
 
   /** Works toward the limit from above. Returns whether there was work. */

@@ -9,6 +9,9 @@ final class Labels {
   /** The only user there is. */
   static final String DEFAULT_USER = "default";
 
+  /** Every client may keep three labels on the heap. */
+  private static final int MAX_LABEL_BYTES = 1024;
+
   private Labels() {}
 
   static String clientNameAt(Call call, int index) {
@@ -17,6 +20,9 @@ final class Labels {
 
   /** A label has to stay one word on one line of CLIENT LIST. */
   static String labelAt(Call call, int index, String subject) {
+    if (call.argument(index).length() > MAX_LABEL_BYTES) {
+      throw Errors.of(subject + " cannot be longer than " + MAX_LABEL_BYTES + " bytes.");
+    }
     String label = call.text(index);
     if (label.chars().anyMatch(c -> c < '!' || c > '~')) {
       throw Errors.of(subject + " cannot contain spaces, newlines or special characters.");

@@ -1,0 +1,90 @@
+package dev.ebb;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.junit.AnalyzeClasses;
+import com.tngtech.archunit.junit.ArchTest;
+import com.tngtech.archunit.lang.ArchRule;
+import java.time.InstantSource;
+
+@AnalyzeClasses(packages = "dev.ebb", importOptions = ImportOption.DoNotIncludeTests.class)
+final class ArchitectureTest {
+  @ArchTest
+  static final ArchRule PACKAGES_HAVE_NO_CYCLES =
+      slices().matching("dev.ebb.(**)").should().beFreeOfCycles();
+
+  @ArchTest
+  static final ArchRule DEPENDENCIES_POINT_DOWN =
+      layeredArchitecture()
+          .consideringOnlyDependenciesInLayers()
+          .layer("launch")
+          .definedBy("dev.ebb.launch..")
+          .layer("server")
+          .definedBy("dev.ebb.server..")
+          .layer("net")
+          .definedBy("dev.ebb.net..")
+          .layer("engine")
+          .definedBy("dev.ebb.engine..")
+          .layer("commands")
+          .definedBy("dev.ebb.commands..")
+          .layer("command")
+          .definedBy("dev.ebb.command..")
+          .layer("clients")
+          .definedBy("dev.ebb.client..", "dev.ebb.pubsub..")
+          .layer("formats")
+          .definedBy("dev.ebb.resp..", "dev.ebb.config..", "dev.ebb.text..")
+          .layer("store")
+          .definedBy("dev.ebb.store..")
+          .whereLayer("launch")
+          .mayNotBeAccessedByAnyLayer()
+          .whereLayer("server")
+          .mayOnlyBeAccessedByLayers("launch")
+          .whereLayer("net")
+          .mayOnlyBeAccessedByLayers("server")
+          .whereLayer("engine")
+          .mayOnlyBeAccessedByLayers("server", "net")
+          .whereLayer("commands")
+          .mayOnlyBeAccessedByLayers("server")
+          .whereLayer("command")
+          .mayOnlyBeAccessedByLayers("server", "engine", "commands")
+          .whereLayer("formats")
+          .mayOnlyAccessLayers("store")
+          .whereLayer("store")
+          .mayNotAccessAnyLayer();
+
+  @ArchTest
+  static final ArchRule ONLY_NET_KNOWS_NETTY =
+      noClasses()
+          .that()
+          .resideOutsideOfPackage("dev.ebb.net..")
+          .should()
+          .dependOnClassesThat()
+          .resideInAPackage("io.netty..");
+
+  @ArchTest
+  static final ArchRule NO_STATIC_IS_REASSIGNED = fields().that().areStatic().should().beFinal();
+
+  @ArchTest
+  static final ArchRule ONLY_MAIN_EXITS =
+      noClasses()
+          .that()
+          .resideOutsideOfPackage("dev.ebb.launch..")
+          .should()
+          .callMethod(System.class, "exit", int.class);
+
+  @ArchTest
+  static final ArchRule TIME_IS_INJECTED =
+      noClasses()
+          .that()
+          .resideOutsideOfPackage("dev.ebb.server..")
+          .should()
+          .callMethod(System.class, "currentTimeMillis")
+          .orShould()
+          .callMethod(System.class, "nanoTime")
+          .orShould()
+          .callMethod(InstantSource.class, "system");
+}

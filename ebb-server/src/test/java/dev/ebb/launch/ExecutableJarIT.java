@@ -1,0 +1,133 @@
+package dev.ebb.launch;
+
+import static dev.ebb.testing.Resp.OK;
+import static dev.ebb.testing.Resp.encode;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.testing.Resp;
+import dev.ebb.testing.SocketClient;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The packaged server as a process of its own. */
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+final class ExecutableJarIT {
+  @TempDir private Path folder;
+  private final List<String> jvmOptions = new ArrayList<>();
+  private Process process;
+  private BufferedReader output;
+  private int port;
+
+  private void launch(String... arguments) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(jvmOptions);
+    command.addAll(List.of("-jar", Path.of("target/ebb-server.jar").toAbsolutePath().toString()));
+    command.addAll(List.of(arguments));
+    process =
+        new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
+    output = process.inputReader(UTF_8);
+  }
+
+  /** Starts a server with a config file of these lines, and returns its log so far. */
+  private String serve(String... lines) throws IOException {
+    port = SocketClient.freePort();
+    Files.write(folder.resolve("ebb.conf"), List.of(lines));
+    launch("ebb.conf", "--bind", "127.0.0.1", "--port", Integer.toString(port));
+    StringBuilder log = new StringBuilder();
+    while (!log.toString().contains("Ready to accept connections")) {
+      String line = output.readLine();
+      assertThat(line).as("the log after %s", log).isNotNull();
+      log.append(line).append('\n');
+    }
+    return log.toString();
+  }
+
+  @AfterEach
+  void kill() {
+    process.destroyForcibly();
+  }
+
+  @Test
+  void itLogsItsSettingsAndStopsCleanlyOnSigterm() throws Exception {
+    String log =
+        serve("maxmemory 64mb", "maxmemory-policy allkeys-lfu", "save 60 1", "pidfile pid");
+    assertThat(log)
+        .contains("127.0.0.1:" + port, "maxmemory 67108864", "allkeys-lfu", "no effect: save");
+
+    process.toHandle().destroy();
+
+    assertThat(output.lines()).last().asString().endsWith("Ebb has stopped");
+    assertThat(process.waitFor()).isZero();
+    assertThat(folder.resolve("pid")).doesNotExist();
+  }
+
+  @Test
+  void shutdownEndsTheProcess() throws Exception {
+    serve();
+    try (SocketClient client = new SocketClient(port)) {
+      client.send(encode("SHUTDOWN"));
+      assertThat(process.waitFor()).isZero();
+    }
+  }
+
+  @Test
+  void aTakenPortGetsOneLine() throws Exception {
+    try (ServerSocket rival = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      launch("--bind", "127.0.0.1", "--port", Integer.toString(rival.getLocalPort()));
+
+      assertThat(output.lines().filter(line -> !line.startsWith("WARNING: ")))
+          .containsExactly(
+              "ebb-server: cannot listen on 127.0.0.1:%d: Address already in use"
+                  .formatted(rival.getLocalPort()));
+      assertThat(process.waitFor()).isOne();
+    }
+  }
+
+  @Test
+  void aMistakeInTheFileGetsOneLine() throws Exception {
+    Files.writeString(folder.resolve("ebb.conf"), "hz 10\nmaxmemory-policy noevction\n");
+    launch("ebb.conf");
+
+    assertThat(output.lines())
+        .singleElement()
+        .asString()
+        .contains("ebb.conf", "2", "noevction", "noeviction");
+    assertThat(process.waitFor()).isOne();
+  }
+
+  @Test
+  void itTellsItsVersion() throws Exception {
+    launch("--version");
+
+    assertThat(output.readLine()).matches("Ebb \\d+\\.\\d+\\.\\d+ .*Redis 8\\.8.*");
+    assertThat(process.waitFor()).isZero();
+  }
+
+  @Test
+  void dataFarLargerThanTheHeapIsHeldUpToTheCap() throws Exception {
+    jvmOptions.addAll(List.of("-Xmx24m", "-XX:MaxDirectMemorySize=256m"));
+    assertThat(serve()).contains("direct-memory cap 256 MB");
+    String value = "x".repeat(30 << 20);
+    try (SocketClient client = new SocketClient(port)) {
+      for (int i = 0; i < 4; i++) {
+        assertThat(client.run("SET", "large" + i, value)).isEqualTo(OK);
+      }
+
+      assertThat(((Resp.Line) client.run("SETRANGE", "more", 100 << 20, "x")).text())
+          .startsWith("OOM ");
+      assertThat(value.equals(client.run("GET", "large0"))).isTrue();
+    }
+  }
+}
