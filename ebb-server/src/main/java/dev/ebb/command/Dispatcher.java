@@ -84,7 +84,8 @@ public final class Dispatcher {
     client.noteCommand(command.name());
     server.statistics.count(Counter.TOTAL_COMMANDS_PROCESSED);
     command.handler().run(call);
-    if (!command.isFast()) {
+    // What follows a command that may have taken long must not see the time before it.
+    if (!command.isFast() && !command.mayGrow()) {
       server.time.tick();
     }
     return true;

@@ -24,8 +24,8 @@ public final class MemoryLimit {
   /** With nothing to evict, one write up to this size may cross the limit, as in Redis. */
   private static final long SMALL_WRITE_BYTES = 64 << 10;
 
-  /** Free slots that pages may hold before writers have to compact, beside 1/14 of the limit. */
-  private static final long WASTE_ALLOWANCE_BYTES = 8 << 20;
+  /** Free slots that pages may hold before writers have to compact, beside 1/20 of the limit. */
+  private static final long WASTE_ALLOWANCE_BYTES = 6 << 20;
 
   private static final long PATIENCE_NANOS = 500_000;
   private static final int STEPS_PER_CLOCK_READING = 8;
@@ -123,7 +123,7 @@ public final class MemoryLimit {
   /** Whether the pages hold so much more than the data that the process would outgrow its bound. */
   private boolean isLoose(long usedBytes) {
     long bound = Math.max(usedBytes, maxBytes);
-    return pool.pagedBytes() - bound > bound / 14 + WASTE_ALLOWANCE_BYTES;
+    return pool.pagedBytes() - bound > bound / 20 + WASTE_ALLOWANCE_BYTES;
   }
 
   /** Works toward the limit from above. Returns whether there was work. */

@@ -73,6 +73,14 @@ public final class Memory {
     buffer(address).put(offset(address), value);
   }
 
+  public short getShort(long address) {
+    return buffer(address).getShort(offset(address));
+  }
+
+  public void putShort(long address, short value) {
+    buffer(address).putShort(offset(address), value);
+  }
+
   public int getInt(long address) {
     return buffer(address).getInt(offset(address));
   }

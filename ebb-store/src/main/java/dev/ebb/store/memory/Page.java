@@ -14,7 +14,8 @@ final class Page {
   int position;
 
   short liveSlots;
-  short firstFreeOffset;
+  short holder;
+  short heldOffsets;
   short slotsEverUsed;
   @Nullable Page previous;
   @Nullable Page next;

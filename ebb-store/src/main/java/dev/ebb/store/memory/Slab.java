@@ -6,7 +6,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The pages that one heap holds for one size class. Slots come from the current page. The others
  * wait in bins by how full they are: the fullest becomes current next, and compaction empties the
- * sparsest. A free slot starts with the offset of the next free slot in its page.
+ * sparsest.
+ *
+ * <p>A page's free slots form a stack that is kept in some of them, the holders. A holder starts
+ * with the 2-byte offset of the next holder, which is full, and goes on with the offsets of other
+ * free slots. A plain list would cost each allocation a cache miss to read the next link.
  */
 final class Slab implements PageOwner {
   private static final int FULL_BIN = 8;
@@ -18,6 +22,7 @@ final class Slab implements PageOwner {
   private final Relocator relocator;
   private final int slotBytes;
   private final int slotsPerPage;
+  private final short offsetsPerHolder;
   private final @Nullable Page[] bins = new Page[FULL_BIN + 1];
   private @Nullable Page current;
   private long slots;
@@ -32,6 +37,7 @@ final class Slab implements PageOwner {
     this.relocator = relocator;
     this.slotBytes = slotBytes;
     this.slotsPerPage = Page.BYTES / slotBytes;
+    this.offsetsPerHolder = (short) (slotBytes / Short.BYTES - 1);
   }
 
   int slotBytes() {
@@ -43,17 +49,36 @@ final class Slab implements PageOwner {
     if (page == null || page.liveSlots == slotsPerPage) {
       page = turnPage();
     }
-    long address;
-    if (page.firstFreeOffset == NO_OFFSET) {
-      address = page.address() + (long) page.slotsEverUsed++ * slotBytes;
-    } else {
-      address = page.address() + page.firstFreeOffset;
-      page.firstFreeOffset = (short) memory.getInt(address);
-    }
+    long address =
+        page.address()
+            + (page.holder == NO_OFFSET ? (long) page.slotsEverUsed++ * slotBytes : popFree(page));
     page.liveSlots++;
     freeSlots--;
     meter.add(slotBytes);
     return address;
+  }
+
+  private short popFree(Page page) {
+    short holder = page.holder;
+    short link = memory.getShort(page.address() + holder + (long) page.heldOffsets * Short.BYTES);
+    if (page.heldOffsets > 0) {
+      page.heldOffsets--;
+      return link;
+    }
+    page.holder = link;
+    page.heldOffsets = offsetsPerHolder;
+    return holder;
+  }
+
+  private void pushFree(Page page, short offset) {
+    if (page.holder == NO_OFFSET || page.heldOffsets == offsetsPerHolder) {
+      memory.putShort(page.address() + offset, page.holder);
+      page.holder = offset;
+      page.heldOffsets = 0;
+    } else {
+      page.heldOffsets++;
+      memory.putShort(page.address() + page.holder + (long) page.heldOffsets * Short.BYTES, offset);
+    }
   }
 
   private Page turnPage() {
@@ -65,7 +90,7 @@ final class Slab implements PageOwner {
       page = pool.acquire(this);
       page.liveSlots = 0;
       page.slotsEverUsed = 0;
-      page.firstFreeOffset = NO_OFFSET;
+      page.holder = NO_OFFSET;
       slots += slotsPerPage;
       freeSlots += slotsPerPage;
     } else {
@@ -79,8 +104,7 @@ final class Slab implements PageOwner {
   }
 
   void free(Page page, long address) {
-    memory.putInt(address, page.firstFreeOffset);
-    page.firstFreeOffset = (short) (address - page.address());
+    pushFree(page, (short) (address - page.address()));
     page.liveSlots--;
     freeSlots++;
     meter.add(-slotBytes);
@@ -91,7 +115,7 @@ final class Slab implements PageOwner {
       unlink(page);
       link(page);
     }
-    if (!reportedWasteful && freeSlots > slotsPerPage + (slots >> 4)) {
+    if (!reportedWasteful && freeSlots > slotsPerPage + slots / 24) {
       reportedWasteful = true;
       pool.reportWaste(this);
     }
@@ -99,7 +123,7 @@ final class Slab implements PageOwner {
 
   /** Empties the sparsest page. Returns false instead once the waste is down to 1/32. */
   boolean compactOnePage() {
-    if (!retired && freeSlots > slotsPerPage + (slots >> 5)) {
+    if (!retired && freeSlots > slotsPerPage + slots / 32) {
       for (int bin = 0; bin < FULL_BIN; bin++) {
         Page page = bins[bin];
         if (page != null) {
@@ -123,8 +147,8 @@ final class Slab implements PageOwner {
 
   private void moveLiveSlots(Page page) {
     BitSet free = new BitSet(page.slotsEverUsed);
-    for (int at = page.firstFreeOffset; at != NO_OFFSET; at = memory.getInt(page.address() + at)) {
-      free.set(at / slotBytes);
+    while (page.holder != NO_OFFSET) {
+      free.set(popFree(page) / slotBytes);
     }
     for (int slot = free.nextClearBit(0);
         slot < page.slotsEverUsed;

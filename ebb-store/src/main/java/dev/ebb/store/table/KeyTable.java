@@ -84,13 +84,17 @@ public final class KeyTable {
     return Segment.slot(Segment.tagOf(hash, segment.depth), record);
   }
 
+  private static long unknownBits(int knownBits) {
+    return ~(-1L << (Long.SIZE - knownBits));
+  }
+
   /** Adds every record whose hash may start with the top {@code bits} of {@code hash}. */
   public void collect(long hash, int bits, Longs records) {
     if (size == 0) {
       return;
     }
     Segment segment = directory.segmentOf(hash);
-    long unknownBits = ~(-1L << (Long.SIZE - bits));
+    long unknownBits = unknownBits(bits);
     int lowest = Segment.tagOf(hash & ~unknownBits, segment.depth);
     int highest = Segment.tagOf(hash | unknownBits, segment.depth);
     int lastHome = segment.home(highest);
@@ -107,7 +111,7 @@ public final class KeyTable {
 
   /**
    * Has the processor cache the slots, and then the records, that lookups of these hashes will
-   * read. Only the top {@code bits} of each hash count.
+   * read. Only the top {@code bits} of each hash are known, and the rest are 0.
    */
   public void prefetch(Longs hashes, int bits) {
     if (size == 0) {
@@ -121,7 +125,12 @@ public final class KeyTable {
     memory.prefetch(candidates);
     candidates.clear();
     for (int i = 0; i < hashes.size(); i++) {
-      collect(hashes.get(i), bits, candidates);
+      Segment segment = directory.segmentOf(hashes.get(i));
+      long slot = segment.get(segment.seek(Segment.tagOf(hashes.get(i), segment.depth)));
+      if (slot != Segment.EMPTY
+          && Segment.tag(slot) <= Segment.tagOf(hashes.get(i) | unknownBits(bits), segment.depth)) {
+        candidates.add(Segment.record(slot));
+      }
     }
     memory.prefetch(candidates);
   }
