@@ -32,8 +32,7 @@ final class Changes implements RemovalListener {
 
   @Override
   public void expired(int database, Bytes key, long lagMillis) {
-    statistics.count(Counter.EXPIRED_KEYS);
-    statistics.expiryLagMillis().recordValue(lagMillis);
+    statistics.countExpiry(lagMillis);
     events.publish(KeyEvent.EXPIRED, database, key);
   }
 

@@ -1,6 +1,6 @@
 package dev.ebb.engine;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.ebb.command.ServerState;
@@ -29,7 +29,9 @@ public final class Engine {
   private final Store store;
   private final ClientService clientService;
   private long lastHousekeepingNanos;
+  private long servedNanos;
   private int quarters = 1;
+  private boolean sliceDeferred;
 
   public Engine(ServerState server) {
     this.server = server;
@@ -59,15 +61,30 @@ public final class Engine {
       keepHouse(nowNanos, periodNanos);
     }
 
-    long share = Math.min(MAX_SLICE_NANOS, (nowNanos - startNanos) * quarters / 4);
-    boolean workLeft = store.runSlice(Math.max(SLICE_NANOS, share));
-    quarters = workLeft ? Math.min(MAX_QUARTERS, quarters + 1) : 1;
-    if (workLeft || server.clients.scheduledCount() > 0) {
+    servedNanos += nowNanos - startNanos;
+    // Replies leave at the next poll, so a slice that is known to be needed lets them go first.
+    sliceDeferred = served && quarters > 1 && !sliceDeferred;
+    if (sliceDeferred || runSlice() || server.clients.scheduledCount() > 0) {
       return 0;
     }
     long untilHousekeeping = lastHousekeepingNanos + periodNanos - nowNanos;
-    long untilDeadline = store.expirer().nextEventMillis() - time.nowMillis();
-    return Math.max(0, Math.min(untilHousekeeping, MILLISECONDS.toNanos(untilDeadline)));
+    long deadlineMillis = store.expirer().nextEventMillis();
+    boolean deadlineIsFirst =
+        deadlineMillis - time.nowMillis() <= NANOSECONDS.toMillis(untilHousekeeping);
+    return Math.max(
+        0,
+        deadlineIsFirst
+            ? Math.min(untilHousekeeping, time.nanosUntil(deadlineMillis))
+            : untilHousekeeping);
+  }
+
+  /** Returns whether work is left. */
+  private boolean runSlice() {
+    long share = Math.min(MAX_SLICE_NANOS, servedNanos * quarters / 4);
+    servedNanos = 0;
+    boolean workLeft = store.runSlice(Math.max(SLICE_NANOS, share));
+    quarters = workLeft ? Math.min(MAX_QUARTERS, quarters + 1) : 1;
+    return workLeft;
   }
 
   private void keepHouse(long nowNanos, long periodNanos) {

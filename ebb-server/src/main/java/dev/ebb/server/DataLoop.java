@@ -109,9 +109,15 @@ final class DataLoop implements AutoCloseable {
 
   void run() {
     long waitNanos = 0;
-    while (!stopRequested && !state.isShuttingDown()) {
-      network.poll(waitNanos);
-      waitNanos = engine.turn();
+    try (SchedulerTicker ticker = new SchedulerTicker()) {
+      if (Runtime.getRuntime().availableProcessors() == 1) {
+        ticker.start();
+      }
+      while (!stopRequested && !state.isShuttingDown()) {
+        network.poll(waitNanos);
+        waitNanos = engine.turn();
+        ticker.afterTurn(waitNanos == 0);
+      }
     }
     // The replies of the last turn still have to leave.
     network.poll(0);

@@ -8,11 +8,12 @@ import org.HdrHistogram.Histogram;
 public final class Statistics {
   private static final long RATE_PERIOD_NANOS = 1_000_000_000;
   private static final int LAG_DIGITS = 2;
+  private static final long MAX_LAG_MILLIS = 1L << 40;
 
   private final long[] counts = new long[Counter.values().length];
   private final long[] countsAtPeriodStart = new long[counts.length];
   private final double[] perSecond = new double[counts.length];
-  private final Histogram expiryLagMillis = new Histogram(LAG_DIGITS);
+  private final Histogram expiryLagMillis = new Histogram(MAX_LAG_MILLIS, LAG_DIGITS);
   private long periodStartNanos;
   private long peakUsedBytes;
 
@@ -35,6 +36,11 @@ public final class Statistics {
   /** The rate over the last whole second. */
   public double perSecond(Counter counter) {
     return perSecond[counter.ordinal()];
+  }
+
+  public void countExpiry(long lagMillis) {
+    count(Counter.EXPIRED_KEYS);
+    expiryLagMillis.recordValue(Math.min(lagMillis, MAX_LAG_MILLIS));
   }
 
   /** For each expired key, the time from its deadline to its removal. */

@@ -2,6 +2,7 @@ package dev.ebb.store.time;
 
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** The store's clocks. The wall clock stands still between ticks, so a command sees one instant. */
@@ -38,6 +39,13 @@ public final class Time {
   /** A fresh reading of the wall clock at its full precision. */
   public Instant instant() {
     return wallClock.instant();
+  }
+
+  /** The time from a fresh reading to the start of a millisecond that is not far off. */
+  public long nanosUntil(long epochMillis) {
+    Instant now = wallClock.instant();
+    long millis = epochMillis - now.toEpochMilli();
+    return TimeUnit.MILLISECONDS.toNanos(millis) - now.getNano() % 1_000_000;
   }
 
   /** A fresh reading of the stopwatch. Only differences between readings have a meaning. */
