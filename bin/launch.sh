@@ -5,6 +5,12 @@
 : "${root:?is set by the launcher}"
 readonly OLDEST_JAVA=17
 
+# In the C locale, which containers and service managers default to, Java cannot open a file
+# whose name is not ASCII.
+case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
+  C | POSIX) export LC_ALL=C.UTF-8 ;;
+esac
+
 die() {
   printf '%s: %s\n' "${0##*/}" "$1" >&2
   exit 1

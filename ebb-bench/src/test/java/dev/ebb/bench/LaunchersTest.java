@@ -88,6 +88,14 @@ class LaunchersTest {
   }
 
   @Test
+  void theCLocaleGivesWayToUtf8() throws Exception {
+    script("a jdk/bin/java", "echo \"$LC_ALL\"");
+    env.put("LC_ALL", "C");
+
+    assertThat(finish(start(checkout.resolve("bin/ebb-server"))).out()).isEqualTo("C.UTF-8\n");
+  }
+
+  @Test
   void concurrentStartsBuildOnce() throws Exception {
     var processes = new ArrayList<Process>();
     for (int i = 0; i < 8; i++) {

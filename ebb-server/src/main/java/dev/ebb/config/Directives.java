@@ -24,7 +24,11 @@ public final class Directives {
   private static final Catalog.Builder DECLARED = new Catalog.Builder();
 
   public static final Directive<Integer> PORT =
-      DECLARED.add("port", integer(0, 65535), 6379, "The TCP port to listen on; 0 means none.");
+      DECLARED.add(
+          "port",
+          integer(0, 65535),
+          6379,
+          "The TCP port to listen on. 0 would leave none, and stops start-up.");
 
   public static final Directive<List<String>> BIND =
       DECLARED.add(
