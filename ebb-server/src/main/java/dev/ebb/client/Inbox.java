@@ -19,6 +19,7 @@ public final class Inbox {
   private final Slice arrival = new Slice();
 
   private @Nullable SpooledRequest largeRequest;
+  private @Nullable Transaction transaction;
   private boolean ended;
   private long totalBytes;
 
@@ -77,7 +78,9 @@ public final class Inbox {
 
   /** All that is held for the client, which {@code client-query-buffer-limit} bounds. */
   public long heldBytes() {
-    return unparsedBytes() + (largeRequest == null ? 0 : largeRequest.byteCount());
+    return unparsedBytes()
+        + (largeRequest == null ? 0 : largeRequest.byteCount())
+        + (transaction == null ? 0 : transaction.heldBytes());
   }
 
   /** All that the client has ever sent. */
@@ -98,6 +101,22 @@ public final class Inbox {
     if (largeRequest != null) {
       largeRequest.release();
       largeRequest = null;
+    }
+  }
+
+  /** The requests that wait for EXEC, if the client has sent MULTI. */
+  public @Nullable Transaction transaction() {
+    return transaction;
+  }
+
+  public void beginTransaction() {
+    transaction = new Transaction(buffers);
+  }
+
+  public void releaseTransaction() {
+    if (transaction != null) {
+      transaction.release();
+      transaction = null;
     }
   }
 

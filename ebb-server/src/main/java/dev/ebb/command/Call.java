@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ public final class Call {
   private static final int REUSED_ENTRIES = 16;
 
   private final ServerState server;
+  private final Dispatcher dispatcher;
   private final Keyspace keyspace;
   private final ReplyWriter reply;
   private final Entry[] entries = new Entry[REUSED_ENTRIES];
@@ -43,7 +45,8 @@ public final class Call {
   private @Nullable Command command;
   private @Nullable Request request;
 
-  Call(ServerState server) {
+  Call(ServerState server, Dispatcher dispatcher) {
+    this.dispatcher = dispatcher;
     this.server = server;
     this.keyspace = server.store.keyspace();
     this.reply = server.output.replies();
@@ -137,6 +140,16 @@ public final class Call {
     return texts;
   }
 
+  /** Like {@link #textsFrom}, for names that the server keeps after the command. */
+  public List<String> keptTextsFrom(int first) {
+    List<String> names = textsFrom(first);
+    if (!server.heapBudget.hasRoomFor(names)) {
+      throw new CommandException(
+          "OOM subscriptions and watches may take at most a quarter of the Java heap");
+    }
+    return names;
+  }
+
   public long longAt(int index) {
     Bytes argument = argument(index);
     long value = Integers.parseOr(argument, Long.MIN_VALUE);
@@ -208,6 +221,19 @@ public final class Call {
       entry.touch();
     }
     return entry;
+  }
+
+  /** Runs another request as part of this one, at the same instant, and writes its reply. */
+  public void runNested(Request nested) {
+    Command outerCommand = command();
+    Request outerRequest = request();
+    dispatcher.runNested(client(), nested);
+    begin(client(), outerCommand, outerRequest);
+  }
+
+  /** Tells that the keys which these databases hold now are about to go, or have just come. */
+  public void changedWhole(IntPredicate databases) {
+    server.changes.changedWhole(keyspace, databases);
   }
 
   /** Tells of a change that has just been made to a key. Every change must be told. */

@@ -11,5 +11,6 @@ public enum Category {
   FAST,
   SLOW,
   DANGEROUS,
-  CONNECTION
+  CONNECTION,
+  TRANSACTION
 }

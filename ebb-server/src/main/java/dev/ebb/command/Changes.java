@@ -1,44 +1,63 @@
 package dev.ebb.command;
 
+import dev.ebb.client.Watches;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.pubsub.KeyspaceEvents;
 import dev.ebb.stats.Counter;
 import dev.ebb.stats.Statistics;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.RemovalListener;
+import java.util.function.IntPredicate;
 
 /** The one door for changes: whatever a command or the store does to a key is told from here. */
 final class Changes implements RemovalListener {
   private final KeyspaceEvents events;
+  private final Watches watches;
   private final Statistics statistics;
 
-  Changes(KeyspaceEvents events, Statistics statistics) {
+  Changes(KeyspaceEvents events, Watches watches, Statistics statistics) {
+    this.watches = watches;
     this.events = events;
     this.statistics = statistics;
   }
 
   void changed(Entry entry, KeyEvent event) {
     boolean wasAbsent = entry.takeWasAbsent();
-    if (!events.areHeard()) {
-      return;
-    }
     int database = entry.database().number();
+    watches.changed(database, entry.key());
     if (wasAbsent && entry.exists() && event != KeyEvent.NEW) {
       events.publish(KeyEvent.NEW, database, entry.key());
     }
     events.publish(event, database, entry.key());
   }
 
+  /** Tells that the keys which these databases hold now are about to go, or have just come. */
+  void changedWhole(Keyspace keyspace, IntPredicate databases) {
+    Entry entry = keyspace.newEntry();
+    watches.changed(
+        key -> {
+          Bytes name = Bytes.ofLatin1(key.name());
+          return databases.test(key.database())
+              && keyspace
+                  .database(key.database())
+                  .lookUp(name, keyspace.hash(name), entry)
+                  .exists();
+        });
+  }
+
   @Override
   public void expired(int database, Bytes key, long lagMillis) {
     statistics.countExpiry(lagMillis);
+    watches.changed(database, key);
     events.publish(KeyEvent.EXPIRED, database, key);
   }
 
   @Override
   public void evicted(int database, Bytes key) {
     statistics.count(Counter.EVICTED_KEYS);
+    watches.changed(database, key);
     events.publish(KeyEvent.EVICTED, database, key);
   }
 }

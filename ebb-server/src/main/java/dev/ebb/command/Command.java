@@ -17,6 +17,9 @@ public final class Command {
     void run(Call call);
   }
 
+  /** The one command that the dispatcher knows by name: its refusal ends the transaction. */
+  public static final String EXEC = "exec";
+
   private final Builder declared;
   private final Handler handler;
   private final List<Command> subcommands;
@@ -27,6 +30,7 @@ public final class Command {
   private final int arity;
   private final boolean mayGrow;
   private final boolean fast;
+  private final boolean exec;
   private final @Nullable KeySpec leadingKeys;
 
   private Command(Builder builder, Handler handler) {
@@ -37,6 +41,7 @@ public final class Command {
     this.name = builder.name;
     this.arity = builder.arity;
     this.mayGrow = builder.flags.contains(Flag.DENYOOM);
+    this.exec = name.equals(EXEC);
     this.fast = builder.flags.contains(Flag.FAST);
     this.leadingKeys = builder.keys.isEmpty() ? null : builder.keys.get(0);
   }
@@ -115,6 +120,14 @@ public final class Command {
     return fast;
   }
 
+  boolean isExec() {
+    return exec;
+  }
+
+  boolean isQueued() {
+    return declared.queued;
+  }
+
   boolean runsWhileSubscribed() {
     return declared.whileSubscribed;
   }
@@ -140,6 +153,7 @@ public final class Command {
     private String syntax = "";
     private String summary = "";
     private boolean whileSubscribed;
+    private boolean queued = true;
     private Demand.@Nullable Estimator estimator;
     private boolean growsBeyondRequest;
 
@@ -180,6 +194,12 @@ public final class Command {
     public Builder doc(String syntax, String summary) {
       this.syntax = syntax;
       this.summary = summary;
+      return this;
+    }
+
+    /** Has the command run at once between MULTI and EXEC. */
+    public Builder neverQueued() {
+      queued = false;
       return this;
     }
 

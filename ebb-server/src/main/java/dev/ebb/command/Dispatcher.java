@@ -2,12 +2,12 @@ package dev.ebb.command;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Session;
+import dev.ebb.client.Transaction;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import dev.ebb.stats.Counter;
-import dev.ebb.store.MemoryLimit;
-import dev.ebb.store.MemoryLimit.Verdict;
 import dev.ebb.store.memory.MemoryExhaustedException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,22 +16,16 @@ import org.slf4j.LoggerFactory;
 public final class Dispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
-  /** More than a record's header, its rounding and its index entries add to an argument. */
-  private static final int OVERHEAD_PER_ARGUMENT = 32;
-
-  /** Below this, a rough demand evicts too little in excess to be worth an estimate. */
-  private static final long ESTIMATED_FROM_BYTES = 8 << 10;
-
   private final ServerState server;
-  private final MemoryLimit limit;
+  private final Admission admission;
   private final ReplyWriter reply;
   private final Call call;
 
   public Dispatcher(ServerState server) {
     this.server = server;
-    this.limit = server.store.limit();
+    this.admission = new Admission(server.store.limit());
     this.reply = server.output.replies();
-    this.call = new Call(server);
+    this.call = new Call(server, this);
   }
 
   /**
@@ -43,25 +37,7 @@ public final class Dispatcher {
   public boolean dispatch(Client client, @Nullable Command command, Request request) {
     Session session = client.session();
     server.output.mute(session.replies != Session.Replies.ON);
-    long replyStart = reply.mark();
-    boolean done = true;
-    try {
-      if (command == null) {
-        refuseUnknown(client, request);
-      } else {
-        done = tryRun(client, command, request);
-      }
-    } catch (CommandException refusal) {
-      fail(client, replyStart, refusal);
-    } catch (Postponed postponed) {
-      server.statistics.add(Counter.TOTAL_COMMANDS_PROCESSED, -1);
-      done = false;
-    } catch (MemoryExhaustedException full) {
-      fail(client, replyStart, Errors.outOfMemory());
-    } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
-      LOG.error("Command '{}' of client {} failed", client.lastCommand(), client, fault);
-      fail(client, replyStart, Errors.of("internal error; see the server's log"));
-    }
+    boolean done = attempt(client, command, request, false);
     if (done && session.replies != Session.Replies.ON) {
       advanceSkipping(session);
     }
@@ -69,29 +45,113 @@ public final class Dispatcher {
     return done;
   }
 
-  private boolean tryRun(Client client, Command command, Request request) {
-    check(client, command, request);
-    call.begin(client, command, request);
-    if (command.mayGrow()) {
-      Verdict verdict = admit(command, request);
-      if (verdict == Verdict.NOT_YET) {
-        return false;
+  /** Runs a request that has been checked and admitted as part of another, which cannot wait. */
+  void runNested(Client client, Request request) {
+    Command command = server.commands.resolve(request);
+    boolean done;
+    do {
+      done = attempt(client, command, request, true);
+    } while (!done);
+  }
+
+  private boolean attempt(
+      Client client, @Nullable Command command, Request request, boolean nested) {
+    long replyStart = reply.mark();
+    try {
+      if (nested) {
+        runPart(client, Objects.requireNonNull(command), request);
+      } else if (client.inbox().transaction() != null || (command != null && command.isExec())) {
+        offerToTransaction(client, command, request);
+      } else {
+        runAlone(client, checked(client, command, request), request);
       }
-      if (verdict == Verdict.REFUSED) {
-        throw Errors.outOfMemory();
-      }
-    }
-    client.noteCommand(command.name());
-    server.statistics.count(Counter.TOTAL_COMMANDS_PROCESSED);
-    command.handler().run(call);
-    // What follows a command that may have taken long must not see the time before it.
-    if (!command.isFast() && !command.mayGrow()) {
-      server.time.tick();
+    } catch (CommandException refusal) {
+      fail(client, replyStart, refusal);
+    } catch (Postponed postponed) {
+      return false;
+    } catch (MemoryExhaustedException full) {
+      fail(client, replyStart, Errors.outOfMemory());
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
+      LOG.error("Command '{}' of client {} failed", client.lastCommand(), client, fault);
+      fail(client, replyStart, Errors.of("internal error; see the server's log"));
     }
     return true;
   }
 
-  private void check(Client client, Command command, Request request) {
+  private void runAlone(Client client, Command command, Request request) {
+    call.begin(client, command, request);
+    if (command.mayGrow()) {
+      admission.admit(call);
+    }
+    run(client, command);
+    // What follows a command that may have taken long must not see the time before it.
+    if (!command.isFast() && !command.mayGrow()) {
+      server.time.tick();
+    }
+  }
+
+  /** The whole was admitted by its requests' sizes, which say nothing of how far some can grow. */
+  private void runPart(Client client, Command command, Request request) {
+    call.begin(client, command, request);
+    if (command.growsBeyondRequest()) {
+      admission.admitExcess(call);
+    }
+    run(client, command);
+  }
+
+  private void run(Client client, Command command) {
+    client.noteCommand(command.name());
+    server.statistics.count(Counter.TOTAL_COMMANDS_PROCESSED);
+    try {
+      command.handler().run(call);
+    } catch (Postponed postponed) {
+      server.statistics.add(Counter.TOTAL_COMMANDS_PROCESSED, -1);
+      throw postponed;
+    }
+  }
+
+  /** Like {@link #runAlone}, where a refusal before the command runs dooms a transaction. */
+  private void offerToTransaction(Client client, @Nullable Command named, Request request) {
+    Transaction transaction = client.inbox().transaction();
+    Command command;
+    try {
+      command = checked(client, named, request);
+      if (transaction != null && command.isQueued()) {
+        queue(transaction, command, request);
+        return;
+      }
+      if (transaction != null && command.isExec()) {
+        admission.admit(transaction);
+      }
+    } catch (CommandException | MemoryExhaustedException refusal) {
+      if (named != null && named.isExec() && refusal instanceof CommandException cause) {
+        server.endTransaction(client);
+        throw Errors.execAborted(cause);
+      }
+      if (transaction != null) {
+        transaction.spoil();
+      }
+      throw refusal;
+    }
+    runAlone(client, command, request);
+  }
+
+  private void queue(Transaction transaction, Command command, Request request) {
+    if (command.has(Flag.NO_MULTI)) {
+      throw Errors.of("Command not allowed inside a transaction");
+    }
+    long demandBytes = command.mayGrow() ? Admission.roughBytes(request) : 0;
+    if (demandBytes > 0) {
+      admission.admit(demandBytes, 0);
+    }
+    transaction.add(request, demandBytes);
+    reply.status("QUEUED");
+  }
+
+  private Command checked(Client client, @Nullable Command command, Request request) {
+    if (command == null) {
+      throw refusalOfUnknown(client, request);
+    }
     if (!command.acceptsCount(request.count())) {
       throw Errors.wrongArity(command);
     }
@@ -106,33 +166,18 @@ public final class Dispatcher {
               + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in"
               + " this context");
     }
+    return command;
   }
 
-  private Verdict admit(Command command, Request request) {
-    long bytes = request.byteCount();
-    long roughBytes = bytes + bytes / 8 + (long) request.count() * OVERHEAD_PER_ARGUMENT;
-    if (!command.growsBeyondRequest() && limit.hasRoomFor(roughBytes)) {
-      return Verdict.GRANTED;
-    }
-    Demand.Estimator estimator = command.estimator();
-    if (estimator == null || (bytes < ESTIMATED_FROM_BYTES && !command.growsBeyondRequest())) {
-      return limit.admit(roughBytes, 0);
-    }
-    Demand demand = new Demand();
-    estimator.estimate(call, demand);
-    return limit.admit(demand.writtenBytes, demand.replacedBytes);
-  }
-
-  private void refuseUnknown(Client client, Request request) {
+  private CommandException refusalOfUnknown(Client client, Request request) {
     String name = Errors.excerpt(request.argument(0));
     // A web page can make a browser send a request here, whose body would run as commands.
     if (name.equalsIgnoreCase("POST") || name.equalsIgnoreCase("Host:")) {
       LOG.warn("Closing client {}: it sent an HTTP request, possibly as an attack", client);
       server.clients.close(client);
-      return;
     }
     Command container = server.commands.find(request.argument(0));
-    throw container == null
+    return container == null
         ? Errors.unknownCommand(request)
         : Errors.unknownSubcommand(container, request);
   }

@@ -43,6 +43,11 @@ public final class Errors {
     return new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
   }
 
+  static CommandException execAborted(CommandException cause) {
+    return new CommandException(
+        "EXECABORT Transaction discarded because of: " + cause.reply().replaceFirst("^ERR ", ""));
+  }
+
   static CommandException unknownCommand(Request request) {
     StringBuilder quoted = new StringBuilder();
     for (int i = 1; i < request.count() && quoted.length() < MAX_QUOTED_BYTES; i++) {

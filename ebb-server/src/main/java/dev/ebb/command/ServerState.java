@@ -1,7 +1,10 @@
 package dev.ebb.command;
 
+import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
+import dev.ebb.client.HeapBudget;
 import dev.ebb.client.Output;
+import dev.ebb.client.Watches;
 import dev.ebb.config.Config;
 import dev.ebb.pubsub.ExpiryPacer;
 import dev.ebb.pubsub.KeyspaceEvents;
@@ -34,18 +37,20 @@ public final class ServerState {
   public final Clients clients;
   public final Output output;
   public final PubSub pubSub;
+  public final Watches watches;
   public final ExpiryPacer pacer;
   public final Store store;
 
   /** Tells this run of the server from every other. */
   public final String runId;
 
+  final HeapBudget heapBudget;
   final KeyspaceEvents events;
   final Changes changes;
   private int port;
   private boolean shuttingDown;
 
-  /** {@code heapBytes} is the size of the Java heap, of which subscriptions may take a quarter. */
+  /** {@code heapBytes} is the size of the Java heap, of which clients may take a quarter. */
   public ServerState(
       Config config,
       Time time,
@@ -61,14 +66,22 @@ public final class ServerState {
     buffers = new Chunks(pool, bufferUse);
     clients = new Clients(config, time, buffers);
     output = new Output(config, time, clients, statistics, buffers);
-    pubSub = new PubSub(output, heapBytes / 4);
+    heapBudget = new HeapBudget(heapBytes / 4);
+    pubSub = new PubSub(output, heapBudget);
+    watches = new Watches(heapBudget);
     pacer = new ExpiryPacer(output, time);
     events = new KeyspaceEvents(config, pubSub, pacer);
-    changes = new Changes(events, statistics);
+    changes = new Changes(events, watches, statistics);
     store = new Store(pool, time, random, changes);
     byte[] id = new byte[RUN_ID_BYTES];
     random.nextBytes(id);
     runId = HexFormat.of().formatHex(id);
+  }
+
+  /** Drops what a client has queued since MULTI, and its watches. */
+  public void endTransaction(Client client) {
+    client.inbox().releaseTransaction();
+    watches.unwatchAll(client);
   }
 
   /** The TCP port that the server listens on, or 0. */

@@ -9,6 +9,7 @@ import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.pubsub.PubSubCommands;
 import dev.ebb.commands.server.ServerCommands;
 import dev.ebb.commands.string.StringCommands;
+import dev.ebb.commands.transaction.TransactionCommands;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -24,7 +25,8 @@ public final class Commands {
             new Group(
                 "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),
             new Group("server", both(ServerCommands.all(), DatabaseCommands.ofServer())),
-            new Group("pubsub", PubSubCommands.all())));
+            new Group("pubsub", PubSubCommands.all()),
+            new Group("transactions", TransactionCommands.all())));
   }
 
   private static List<Command> both(List<Command> first, List<Command> second) {

@@ -124,6 +124,7 @@ public final class ClientService {
     }
     if (!client.isOpen()) {
       client.inbox().clear();
+      server.endTransaction(client);
       server.pubSub.unsubscribeFromAll(client);
     }
     if (!client.isClosed()) {

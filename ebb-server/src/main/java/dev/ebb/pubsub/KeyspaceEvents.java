@@ -21,7 +21,7 @@ public final class KeyspaceEvents {
   }
 
   /** Whether any event could reach anybody. */
-  public boolean areHeard() {
+  private boolean areHeard() {
     return pubSub.hasSubscribers() && !config.get(Directives.NOTIFY_KEYSPACE_EVENTS).isEmpty();
   }
 

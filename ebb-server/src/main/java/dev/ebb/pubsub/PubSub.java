@@ -1,6 +1,7 @@
 package dev.ebb.pubsub;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.HeapBudget;
 import dev.ebb.client.Output;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Glob;
@@ -18,29 +19,15 @@ public final class PubSub {
   private static final Bytes MESSAGE = Bytes.ofLatin1("message");
   private static final Bytes PATTERN_MESSAGE = Bytes.ofLatin1("pmessage");
 
-  /** What the sets and maps hold for one subscription, beside its name. */
-  private static final int SUBSCRIPTION_BYTES = 320;
-
   private final Output output;
-  private final long heapBudgetBytes;
+  private final HeapBudget budget;
   private final Map<String, Set<Client>> byChannel = new HashMap<>();
   private final Map<String, Set<Client>> byPattern = new LinkedHashMap<>();
   private int longestChannel;
-  private long heapBytes;
 
-  /** Subscriptions are held on the heap, in at most {@code heapBudgetBytes}. */
-  public PubSub(Output output, long heapBudgetBytes) {
+  public PubSub(Output output, HeapBudget budget) {
     this.output = output;
-    this.heapBudgetBytes = heapBudgetBytes;
-  }
-
-  /** Whether subscriptions to all of these names would stay within the budget. */
-  public boolean hasRoomFor(List<String> names) {
-    return heapBytes + names.stream().mapToLong(PubSub::heapBytesOf).sum() <= heapBudgetBytes;
-  }
-
-  private static long heapBytesOf(String name) {
-    return SUBSCRIPTION_BYTES + (long) name.length();
+    this.budget = budget;
   }
 
   public void subscribe(Client client, String channel) {
@@ -68,7 +55,7 @@ public final class PubSub {
   private void add(Map<String, Set<Client>> all, Set<String> own, String name, Client client) {
     if (own.add(name)) {
       all.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(client);
-      heapBytes += heapBytesOf(name);
+      budget.charge(name);
     }
   }
 
@@ -76,7 +63,7 @@ public final class PubSub {
     Set<Client> clients = all.get(name);
     if (clients != null && own.remove(name)) {
       clients.remove(client);
-      heapBytes -= heapBytesOf(name);
+      budget.refund(name);
       if (clients.isEmpty()) {
         all.remove(name);
       }

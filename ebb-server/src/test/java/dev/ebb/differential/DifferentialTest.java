@@ -27,7 +27,8 @@ class DifferentialTest {
   private static final int REQUESTS_PER_DATA_CHECK = 1000;
 
   /** These are about a connection or a server, not about data, and have tests of their own. */
-  private static final Set<String> EXEMPT_GROUPS = Set.of("connection", "server", "pubsub");
+  private static final Set<String> EXEMPT_GROUPS =
+      Set.of("connection", "server", "pubsub", "transactions");
 
   @Test
   void everyDataCommandHasAGenerator() {

@@ -159,7 +159,8 @@ final class ClientLimitsTest {
       greedy.send(encode("SUBSCRIBE", i + VALUE_OF_100_KB));
     }
     assertThat(greedy.replies())
-        .endsWith(error("OOM subscriptions may take at most a quarter of the Java heap"));
+        .endsWith(
+            error("OOM subscriptions and watches may take at most a quarter of the Java heap"));
     assertThat(admin.run("CLIENT", "SETNAME", "n".repeat(1025)))
         .isEqualTo(error("ERR Client names cannot be longer than 1024 bytes."));
 

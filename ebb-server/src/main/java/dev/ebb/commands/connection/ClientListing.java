@@ -3,6 +3,7 @@ package dev.ebb.commands.connection;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Session;
+import dev.ebb.client.Transaction;
 import dev.ebb.command.Call;
 import dev.ebb.command.Errors;
 import dev.ebb.store.bytes.Bytes;
@@ -58,6 +59,8 @@ final class ClientListing {
     Session session = client.session();
     boolean isCaller = client == call.client();
     long inputBytes = client.inbox().heldBytes();
+    Transaction transaction = client.inbox().transaction();
+    long queuedBytes = transaction == null ? 0 : transaction.heldBytes();
     long outputBytes = client.outbox().heldBytes();
     return String.join(
         " ",
@@ -72,9 +75,13 @@ final class ClientListing {
         "db=" + session.database,
         "sub=" + session.channels.size(),
         "psub=" + session.patterns.size(),
-        "ssub=0 multi=-1 watch=0",
-        "qbuf=" + inputBytes,
-        "qbuf-free=0 argv-mem=0 multi-mem=0 obl=0 oll=0",
+        "ssub=0",
+        "multi=" + (transaction == null ? -1 : transaction.size()),
+        "watch=" + call.server().watches.keyCount(client),
+        "qbuf=" + (inputBytes - queuedBytes),
+        "qbuf-free=0 argv-mem=0",
+        "multi-mem=" + queuedBytes,
+        "obl=0 oll=0",
         "omem=" + outputBytes,
         "tot-mem=" + (inputBytes + outputBytes),
         "events=" + (outputBytes > 0 ? "rw" : "r"),
@@ -93,6 +100,7 @@ final class ClientListing {
   private static String flags(Client client) {
     String flags =
         (ClientType.of(client) == ClientType.PUBSUB ? "P" : "")
+            + (client.inbox().transaction() == null ? "" : "x")
             + (client.isOpen() ? "" : "c")
             + (client.session().noEvict ? "e" : "")
             + (client.session().noTouch ? "T" : "");

@@ -42,11 +42,13 @@ public final class ConnectionCommands {
             .arity(-1)
             .whileSubscribed()
             .doc("", "Closes the connection after the replies so far.")
+            .neverQueued()
             .runs(ConnectionCommands::quit),
         allowedToAnyone("RESET")
             .arity(1)
             .whileSubscribed()
             .doc("", "Makes the connection as it was when new.")
+            .neverQueued()
             .runs(ConnectionCommands::reset),
         Handshake.auth(allowedToAnyone("AUTH")),
         Handshake.hello(allowedToAnyone("HELLO")),
@@ -85,6 +87,7 @@ public final class ConnectionCommands {
   private static void reset(Call call) {
     ServerState server = call.server();
     Session session = call.session();
+    server.endTransaction(call.client());
     server.pubSub.unsubscribeFromAll(call.client());
     session.database = 0;
     session.authenticated = server.config.get(Directives.REQUIREPASS).isEmpty();

@@ -17,6 +17,7 @@ import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.text.Integers;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 
 /** The commands on whole databases. */
 public final class DatabaseCommands {
@@ -45,9 +46,9 @@ public final class DatabaseCommands {
             .doc("index1 index2", "Exchanges the contents of two databases.")
             .runs(DatabaseCommands::swap),
         flushing("FLUSHDB", "Deletes all keys of the selected database.")
-            .runs(call -> flush(call, keyspace -> keyspace.flush(call.session().database))),
+            .runs(call -> flushOne(call, call.session().database)),
         flushing("FLUSHALL", "Deletes all keys of all databases.")
-            .runs(call -> flush(call, Keyspace::flushAll)));
+            .runs(call -> flush(call, number -> true, Keyspace::flushAll)));
   }
 
   /** The ones that COMMAND DOCS files under "connection". */
@@ -94,7 +95,12 @@ public final class DatabaseCommands {
   private static void swap(Call call) {
     int first = swappedAt(call, 1, "first");
     int second = swappedAt(call, 2, "second");
-    call.server().store.keyspace().swap(existing(call, first), existing(call, second));
+    existing(call, first);
+    existing(call, second);
+    IntPredicate swapped = number -> first != second && (number == first || number == second);
+    call.changedWhole(swapped);
+    call.server().store.keyspace().swap(first, second);
+    call.changedWhole(swapped);
     call.reply().ok();
   }
 
@@ -106,9 +112,14 @@ public final class DatabaseCommands {
     return (int) number;
   }
 
-  private static void flush(Call call, Consumer<Keyspace> empty) {
+  private static void flushOne(Call call, int database) {
+    flush(call, number -> number == database, keyspace -> keyspace.flush(database));
+  }
+
+  private static void flush(Call call, IntPredicate databases, Consumer<Keyspace> empty) {
     long steps = stepsBeforeReply(call);
     Keyspace keyspace = call.server().store.keyspace();
+    call.changedWhole(databases);
     empty.accept(keyspace);
     while (steps > 0 && keyspace.garbage().freeSome()) {
       steps--;

@@ -9,7 +9,6 @@ import static dev.ebb.command.Flag.STALE;
 import dev.ebb.client.Client;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
 import dev.ebb.pubsub.PubSub;
 import dev.ebb.resp.ReplyWriter;
 import java.util.List;
@@ -54,11 +53,7 @@ final class Subscriptions {
   }
 
   private static void start(Call call, Change change) {
-    List<String> names = call.textsFrom(1);
-    if (!call.server().pubSub.hasRoomFor(names)) {
-      throw new CommandException("OOM subscriptions may take at most a quarter of the Java heap");
-    }
-    applyToEach(call, names, change);
+    applyToEach(call, call.keptTextsFrom(1), change);
   }
 
   private static void end(Call call, Set<String> current, Change change) {

@@ -2,7 +2,7 @@ package dev.ebb.store.time;
 
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.concurrent.TimeUnit;
+import java.time.temporal.ChronoUnit;
 import java.util.function.LongSupplier;
 
 /** The store's clocks. The wall clock stands still between ticks, so a command sees one instant. */
@@ -44,8 +44,7 @@ public final class Time {
   /** The time from a fresh reading to the start of a millisecond that is not far off. */
   public long nanosUntil(long epochMillis) {
     Instant now = wallClock.instant();
-    long millis = epochMillis - now.toEpochMilli();
-    return TimeUnit.MILLISECONDS.toNanos(millis) - now.getNano() % 1_000_000;
+    return now.until(Instant.ofEpochMilli(epochMillis), ChronoUnit.NANOS);
   }
 
   /** A fresh reading of the stopwatch. Only differences between readings have a meaning. */

@@ -1,0 +1,31 @@
+package dev.ebb.client;
+
+import java.util.List;
+
+/** Bounds the names that clients have the server keep on the heap: subscriptions and watches. */
+public final class HeapBudget {
+  /** What the sets and maps hold for one name, beside its bytes. */
+  private static final int OVERHEAD_BYTES = 320;
+
+  private long freeBytes;
+
+  public HeapBudget(long bytes) {
+    freeBytes = bytes;
+  }
+
+  public boolean hasRoomFor(List<String> names) {
+    return names.stream().mapToLong(HeapBudget::costOf).sum() <= freeBytes;
+  }
+
+  public void charge(String name) {
+    freeBytes -= costOf(name);
+  }
+
+  public void refund(String name) {
+    freeBytes += costOf(name);
+  }
+
+  private static long costOf(String name) {
+    return OVERHEAD_BYTES + (long) name.length();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.ebb.client;
+
+import dev.ebb.resp.Request;
+import dev.ebb.resp.SpooledArguments;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Chunks;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+
+/**
+ * The requests that a client has queued since MULTI. They lie off the heap as one list: for each, a
+ * header with its argument count (4 bytes) and byte count (8), and then its arguments.
+ */
+public final class Transaction {
+  private static final int HEADER_BYTES = Integer.BYTES + Long.BYTES;
+
+  private final SpooledArguments queue;
+  private int size;
+  private long demandBytes;
+  private boolean spoiled;
+
+  Transaction(Chunks buffers) {
+    queue = new SpooledArguments(buffers);
+  }
+
+  /** Queues a request that may add {@code demandBytes} to the data. */
+  public void add(Request request, long demandBytes) {
+    if (spoiled) {
+      return;
+    }
+    var header = ByteBuffer.allocate(HEADER_BYTES).putInt(request.count());
+    queue.add(Bytes.of(header.putLong(request.byteCount()).array()));
+    for (int i = 0; i < request.count(); i++) {
+      queue.add(request.argument(i));
+    }
+    size++;
+    this.demandBytes += demandBytes;
+  }
+
+  public void forEach(Consumer<Request> action) {
+    long next = 0;
+    for (int i = 0; i < size; i++) {
+      ByteBuffer header = ByteBuffer.wrap(queue.get(next).toArray());
+      Queued request = new Queued(queue, next + 1, header.getInt(), header.getLong());
+      next += 1 + request.count();
+      action.accept(request);
+    }
+  }
+
+  /** The number of requests. */
+  public int size() {
+    return size;
+  }
+
+  /** Roughly the most that all requests together add to the data. */
+  public long demandBytes() {
+    return demandBytes;
+  }
+
+  public long heldBytes() {
+    return queue.byteCount();
+  }
+
+  /** Notes that a request was refused, after which none may run. */
+  public void spoil() {
+    spoiled = true;
+  }
+
+  public boolean isSpoiled() {
+    return spoiled;
+  }
+
+  public void release() {
+    queue.release();
+  }
+
+  private record Queued(SpooledArguments queue, long first, int count, long byteCount)
+      implements Request {
+    @Override
+    public Bytes argument(int index) {
+      return queue.get(first + index);
+    }
+
+    @Override
+    public long knownHash(int index) {
+      return UNKNOWN_HASH;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.ebb.client;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** The keys that clients WATCH, and whether any of a client's has changed since. */
+public final class Watches {
+  /** A key's name has one char for each byte. */
+  public record Key(int database, String name) implements Comparable<Key> {
+    /** Keeps a hash map quick when names are chosen to collide. */
+    @Override
+    public int compareTo(Key other) {
+      return database == other.database
+          ? name.compareTo(other.name)
+          : Integer.compare(database, other.database);
+    }
+  }
+
+  private static final class Watcher {
+    final Set<Key> keys = new HashSet<>();
+    long earliestDeadline = Long.MAX_VALUE;
+    boolean disturbed;
+  }
+
+  private final HeapBudget budget;
+  private final Map<Client, Watcher> byClient = new HashMap<>();
+  private final Map<Key, Set<Watcher>> byKey = new HashMap<>();
+  private int longestName;
+
+  public Watches(HeapBudget budget) {
+    this.budget = budget;
+  }
+
+  /** Watches a key that has this deadline, or {@link Entry#NO_DEADLINE}. */
+  public void watch(Client client, Key key, long deadline) {
+    Watcher watcher = byClient.computeIfAbsent(client, unused -> new Watcher());
+    if (watcher.keys.add(key)) {
+      byKey.computeIfAbsent(key, unused -> new HashSet<>()).add(watcher);
+      budget.charge(key.name());
+      longestName = Math.max(longestName, key.name().length());
+    }
+    if (deadline != Entry.NO_DEADLINE) {
+      watcher.earliestDeadline = Math.min(watcher.earliestDeadline, deadline);
+    }
+  }
+
+  public void unwatchAll(Client client) {
+    Watcher watcher = byClient.remove(client);
+    if (watcher != null) {
+      for (Key key : watcher.keys) {
+        byKey.computeIfPresent(
+            key, (unused, all) -> all.remove(watcher) && all.isEmpty() ? null : all);
+        budget.refund(key.name());
+      }
+    }
+  }
+
+  public int keyCount(Client client) {
+    Watcher watcher = byClient.get(client);
+    return watcher == null ? 0 : watcher.keys.size();
+  }
+
+  /** Whether a key that the client watches has changed, or expired without being reclaimed yet. */
+  public boolean isDisturbed(Client client, long nowMillis) {
+    Watcher watcher = byClient.get(client);
+    return watcher != null && (watcher.disturbed || nowMillis > watcher.earliestDeadline);
+  }
+
+  public void changed(int database, Bytes key) {
+    if (!byKey.isEmpty() && key.length() <= longestName) {
+      disturb(byKey.getOrDefault(new Key(database, key.toLatin1()), Set.of()));
+    }
+  }
+
+  /** For a change to whole databases. */
+  public void changed(Predicate<Key> isAffected) {
+    byKey.forEach(
+        (key, watchers) -> {
+          if (isAffected.test(key)) {
+            disturb(watchers);
+          }
+        });
+  }
+
+  private static void disturb(Set<Watcher> watchers) {
+    watchers.forEach(watcher -> watcher.disturbed = true);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.ebb.commands.transaction;
+
+import static dev.ebb.command.Category.TRANSACTION;
+import static dev.ebb.command.Flag.ALLOW_BUSY;
+import static dev.ebb.command.Flag.FAST;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.NOSCRIPT;
+import static dev.ebb.command.Flag.SKIP_SLOWLOG;
+import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.command.KeySpec.Use.RO;
+
+import dev.ebb.client.Inbox;
+import dev.ebb.client.Transaction;
+import dev.ebb.client.Watches;
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.CommandException;
+import dev.ebb.command.Errors;
+import dev.ebb.command.KeySpec;
+import java.util.List;
+
+/** Starts, ends and guards transactions. The dispatcher queues the requests in between. */
+public final class TransactionCommands {
+  private TransactionCommands() {}
+
+  public static List<Command> all() {
+    return List.of(
+        quick("MULTI")
+            .neverQueued()
+            .doc("", "Starts to queue commands for EXEC.")
+            .runs(TransactionCommands::begin),
+        Command.named(Command.EXEC)
+            .arity(1)
+            .flags(NOSCRIPT, LOADING, STALE, SKIP_SLOWLOG)
+            .categories(TRANSACTION)
+            .neverQueued()
+            .doc("", "Runs the queued commands as one, at one instant.")
+            .runs(TransactionCommands::execute),
+        quick("DISCARD")
+            .neverQueued()
+            .doc("", "Drops the queued commands, and stops watching.")
+            .runs(TransactionCommands::discard),
+        quick("WATCH")
+            .arity(-2)
+            .keys(KeySpec.from(1, 1, RO))
+            .neverQueued()
+            .doc("key [key ...]", "Has EXEC run nothing if one of these keys changes or expires.")
+            .runs(TransactionCommands::watch),
+        quick("UNWATCH").doc("", "Stops watching all keys.").runs(TransactionCommands::unwatch));
+  }
+
+  private static Command.Builder quick(String name) {
+    return Command.named(name)
+        .arity(1)
+        .flags(NOSCRIPT, LOADING, STALE, FAST, ALLOW_BUSY)
+        .categories(TRANSACTION);
+  }
+
+  private static void begin(Call call) {
+    Inbox inbox = call.client().inbox();
+    if (inbox.transaction() != null) {
+      throw Errors.of("MULTI calls can not be nested");
+    }
+    inbox.beginTransaction();
+    call.reply().ok();
+  }
+
+  private static void execute(Call call) {
+    Transaction transaction = call.client().inbox().transaction();
+    if (transaction == null) {
+      throw Errors.of("EXEC without MULTI");
+    }
+    try {
+      if (transaction.isSpoiled()) {
+        throw new CommandException("EXECABORT Transaction discarded because of previous errors.");
+      }
+      if (call.server().watches.isDisturbed(call.client(), call.nowMillis())) {
+        call.reply().nilArray();
+      } else {
+        // RESET is never queued, so nothing ends the transaction while it is being read.
+        call.reply().array(transaction.size());
+        transaction.forEach(call::runNested);
+      }
+    } finally {
+      call.server().endTransaction(call.client());
+    }
+  }
+
+  private static void discard(Call call) {
+    if (call.client().inbox().transaction() == null) {
+      throw Errors.of("DISCARD without MULTI");
+    }
+    call.server().endTransaction(call.client());
+    call.reply().ok();
+  }
+
+  private static void watch(Call call) {
+    if (call.client().inbox().transaction() != null) {
+      throw Errors.of("WATCH inside MULTI is not allowed");
+    }
+    List<String> names = call.keptTextsFrom(1);
+    for (int i = 0; i < names.size(); i++) {
+      // The lookup reclaims a key that has already expired, which then disturbs nothing.
+      long deadline = call.peek(1 + i).deadline();
+      var key = new Watches.Key(call.session().database, names.get(i));
+      call.server().watches.watch(call.client(), key, deadline);
+    }
+    call.reply().ok();
+  }
+
+  private static void unwatch(Call call) {
+    call.server().watches.unwatchAll(call.client());
+    call.reply().ok();
+  }
+}
