@@ -27,6 +27,7 @@ public final class Client {
   private long commandCount;
   Stage stage = Stage.OPEN;
   boolean scheduled;
+  boolean disconnected;
   long overSoftLimitMillis = NOT_OVER_LIMIT;
 
   Client(long id, Connection connection, Chunks buffers, long steadyMillis) {

@@ -74,9 +74,22 @@ public final class Clients {
 
   /** Runs no more of a client's commands, and closes it once its replies have been sent. */
   public void closeAfterReplies(Client client) {
-    if (client.isOpen()) {
+    if (client.disconnected) {
+      close(client);
+    } else if (client.isOpen()) {
       client.stage = Client.Stage.FINISHING;
       schedule(client);
+    }
+  }
+
+  /** Notes that a client's connection is gone. It is closed once what it has sent has run. */
+  public void noteDisconnected(Client client) {
+    client.disconnected = true;
+    client.inbox().end();
+    if (client.isOpen()) {
+      schedule(client);
+    } else {
+      close(client);
     }
   }
 

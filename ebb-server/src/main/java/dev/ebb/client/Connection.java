@@ -1,7 +1,5 @@
 package dev.ebb.client;
 
-import dev.ebb.store.bytes.Slice;
-
 /** A client's socket, or a test's stand-in for one. Only the data thread calls it. */
 public interface Connection {
   /** The client's end, as {@code host:port}. */
@@ -12,11 +10,11 @@ public interface Connection {
 
   boolean isLoopback();
 
-  /** Whether it has room for more. The engine is told when it has again. */
-  boolean isWritable();
+  /** How many bytes it takes now. After answering 0, it tells the engine when it has room again. */
+  int room();
 
   /** Takes a copy of the bytes, to be sent by the next {@link #flush}. */
-  void write(Slice bytes);
+  void write(byte[] array, int offset, int count);
 
   void flush();
 

@@ -19,12 +19,14 @@ public final class Outbox {
 
   /** Passes bytes straight to the connection if nothing is waiting and it has room. */
   void send(Slice bytes) {
-    if (spool.isEmpty() && connection.isWritable()) {
-      totalBytes += bytes.length();
-      handOver(bytes);
-    } else {
-      enqueue(bytes);
+    int count = spool.isEmpty() ? Math.min(bytes.length(), connection.room()) : 0;
+    if (count > 0) {
+      handOver(bytes.array(), bytes.offset(), count);
     }
+    if (count < bytes.length()) {
+      spool.append(bytes.range(count, bytes.length() - count));
+    }
+    totalBytes += bytes.length();
   }
 
   /** Keeps bytes until the next flush, so that many small messages leave in one write. */
@@ -34,12 +36,12 @@ public final class Outbox {
   }
 
   /** Sends as much as the connection takes. */
-  void flush(Slice view, byte[] scratch) {
-    while (!spool.isEmpty() && connection.isWritable()) {
-      int count = (int) Math.min(scratch.length, spool.size());
+  void flush(byte[] scratch) {
+    while (!spool.isEmpty() && connection.room() > 0) {
+      int count = (int) Math.min(Math.min(scratch.length, connection.room()), spool.size());
       spool.peek(0, scratch, 0, count);
       spool.skip(count);
-      handOver(view.wrap(scratch, 0, count));
+      handOver(scratch, 0, count);
     }
     if (unflushed) {
       unflushed = false;
@@ -47,9 +49,9 @@ public final class Outbox {
     }
   }
 
-  private void handOver(Slice bytes) {
-    connection.write(bytes);
-    handedOverBytes += bytes.length();
+  private void handOver(byte[] array, int offset, int count) {
+    connection.write(array, offset, count);
+    handedOverBytes += count;
     unflushed = true;
   }
 

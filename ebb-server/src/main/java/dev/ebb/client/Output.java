@@ -39,7 +39,6 @@ public final class Output {
   private final ReplyWriter pushes = new ReplyWriter(PUSH_BUFFER_BYTES, this::enqueuePushes);
   private final Set<Client> overSoftLimit = new LinkedHashSet<>();
   private final byte[] scratch = new byte[REPLY_BUFFER_BYTES];
-  private final Slice scratchView = new Slice();
   private @Nullable Client served;
   private @Nullable Client pushedTo;
   private @Nullable DeferredReply pushesToServed;
@@ -83,9 +82,12 @@ public final class Output {
   }
 
   public void endServing() {
-    replies.flush();
-    muted = false;
-    served = null;
+    try {
+      replies.flush();
+    } finally {
+      muted = false;
+      served = null;
+    }
   }
 
   /** Sends a client a message that it did not ask for just now. */
@@ -144,7 +146,7 @@ public final class Output {
 
   /** Sends what waits for a client, and completes a close that was waiting for that. */
   public void flush(Client client) {
-    client.outbox().flush(scratchView, scratch);
+    client.outbox().flush(scratch);
     if (client.stage == Client.Stage.FINISHING && client.outbox().queuedBytes() == 0) {
       client.stage = Client.Stage.FINISHED;
       client.connection().closeWhenSent();
@@ -152,12 +154,15 @@ public final class Output {
   }
 
   /**
-   * Whether a client's commands must wait until it has read some replies. A client with a hard
+   * Whether a client's commands must wait until it has read some replies. A client with an output
    * limit is bounded by that instead, and is closed when it passes it, as in Redis.
    */
   public boolean isBackedUp(Client client) {
-    long queued = client.outbox().queuedBytes();
-    return queued >= BACKED_UP_BYTES && limitOf(client).hardBytes() == 0;
+    return client.outbox().queuedBytes() >= BACKED_UP_BYTES && isUnlimited(limitOf(client));
+  }
+
+  private static boolean isUnlimited(OutputLimits.Limit limit) {
+    return limit.hardBytes() == 0 && limit.softBytes() == 0;
   }
 
   public OutputLimits.Limit limitOf(Client client) {
@@ -174,7 +179,7 @@ public final class Output {
 
   private void enforceLimit(Client client) {
     OutputLimits.Limit limit = limitOf(client);
-    long held = limit.hardBytes() == 0 && limit.softBytes() == 0 ? 0 : client.outbox().heldBytes();
+    long held = isUnlimited(limit) ? 0 : client.outbox().heldBytes();
     boolean tooMuch = limit.hardBytes() > 0 && held >= limit.hardBytes();
     if (limit.softBytes() == 0 || held < limit.softBytes()) {
       client.overSoftLimitMillis = Client.NOT_OVER_LIMIT;

@@ -40,7 +40,18 @@ final class Admission {
     }
     Demand demand = new Demand();
     estimator.estimate(call, demand);
+    if (!limit.hasRoomFor(demand.writtenBytes)) {
+      useLeadingKey(call);
+    }
     admit(demand.writtenBytes, demand.replacedBytes);
+  }
+
+  /** The use that the command is about to make counts now, so its key is not the coldest. */
+  private static void useLeadingKey(Call call) {
+    KeySpec keys = call.command().leadingKeys();
+    if (keys != null) {
+      call.write(keys.first());
+    }
   }
 
   /** For a part of a transaction: asks again only if it needs more than its request showed. */

@@ -4,7 +4,6 @@ import dev.ebb.client.Arrivals;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Connection;
-import dev.ebb.client.Inbox;
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.engine.RequestRunner.Stop;
@@ -24,11 +23,6 @@ import org.slf4j.LoggerFactory;
 public final class ClientService {
   private static final Logger LOG = LoggerFactory.getLogger(ClientService.class);
 
-  private static final long MAX_INPUT_BEFORE_AUTH = 1 << 20;
-
-  /** A client that sends faster than its commands run is left to TCP's flow control from here. */
-  private static final long READ_AHEAD_BYTES = 1 << 20;
-
   private static final String PROTECTED_MODE_ERROR =
       "DENIED Ebb is running in protected mode: no password is set, so only connections from the"
           + " loopback interface are accepted. Set a password with requirepass, or, if only trusted"
@@ -37,11 +31,13 @@ public final class ClientService {
   private final ServerState server;
   private final Clients clients;
   private final RequestRunner runner;
+  private final InputLimits inputLimits;
   private final Arrivals arrivals = new Arrivals();
 
   ClientService(ServerState server) {
     this.server = server;
     this.clients = server.clients;
+    this.inputLimits = new InputLimits(server);
     this.runner = new RequestRunner(server);
   }
 
@@ -94,11 +90,13 @@ public final class ClientService {
 
   /** The connection is gone, and takes whatever is written. What the client has sent still runs. */
   public void disconnected(Client client) {
-    if (client.isOpen() && client.inbox().heldBytes() > 0) {
-      inputEnded(client);
-    } else {
-      clients.close(client);
-    }
+    clients.noteDisconnected(client);
+  }
+
+  void keepHouse() {
+    inputLimits.keepHouse();
+    clients.closeIdle();
+    server.output.keepHouse();
   }
 
   /** Attends once to each client that is scheduled. Returns whether there was any. */
@@ -111,11 +109,20 @@ public final class ClientService {
     for (int i = 0; i < waiting; i++) {
       Client client = clients.nextScheduled();
       if (client != null) {
-        attend(client);
+        attendOrClose(client);
       }
     }
     arrivals.reset();
     return waiting > 0;
+  }
+
+  private void attendOrClose(Client client) {
+    try {
+      attend(client);
+    } catch (RuntimeException | OutOfMemoryError fault) {
+      LOG.error("Closing client {}", client, fault);
+      clients.close(client);
+    }
   }
 
   private void attend(Client client) {
@@ -161,30 +168,12 @@ public final class ClientService {
   }
 
   private void planNext(Client client, Stop stop) {
-    Inbox inbox = client.inbox();
-    long limit = server.config.get(Directives.CLIENT_QUERY_BUFFER_LIMIT);
-    if (!clients.isAuthorized(client)) {
-      limit = Math.min(limit, MAX_INPUT_BEFORE_AUTH);
-    }
-    // Input that only waits for its turn is the server's backlog, not the client's fault.
-    long held = inbox.heldBytes() - (stop == Stop.NEEDS_TURN ? inbox.unparsedBytes() : 0);
-    if (held > limit) {
-      closeForInput(client);
-    } else if (stop == Stop.NEEDS_TURN) {
+    inputLimits.apply(client, stop);
+    if (stop == Stop.NEEDS_TURN) {
       clients.schedule(client);
-    } else if (stop == Stop.NEEDS_INPUT && inbox.hasEnded()) {
+    } else if (stop == Stop.NEEDS_INPUT && client.inbox().hasEnded()) {
       clients.closeAfterReplies(client);
     }
-    // One whose replies have backed up is still read: it may send everything before it reads.
-    client
-        .connection()
-        .pauseReading(stop == Stop.NEEDS_TURN && inbox.unparsedBytes() > READ_AHEAD_BYTES);
-  }
-
-  private void closeForInput(Client client) {
-    LOG.warn("Closing client {}: its requests pass client-query-buffer-limit", client);
-    server.statistics.count(Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS);
-    clients.close(client);
   }
 
   private void closeForMemory(Client client) {

@@ -90,8 +90,7 @@ public final class Engine {
   private void keepHouse(long nowNanos, long periodNanos) {
     time.tick();
     store.keepHouse(periodNanos);
-    server.clients.closeIdle();
-    server.output.keepHouse();
+    clientService.keepHouse();
     server.statistics.keepHouse(nowNanos);
   }
 }

@@ -3,6 +3,7 @@ package dev.ebb.net;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.engine.ClientService;
+import dev.ebb.store.memory.Meter;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
@@ -12,7 +13,6 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.ServerChannel;
-import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
@@ -30,9 +30,6 @@ import org.slf4j.LoggerFactory;
 public final class Network implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Network.class);
 
-  /** More than this waits in the store's pages, which can be given back. */
-  private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(32 << 10, 128 << 10);
-
   private static final long AWAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   private final Transport transport;
@@ -41,6 +38,7 @@ public final class Network implements AutoCloseable {
   private final ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
   private final ManualIoEventLoop loop;
   private final List<Channel> listeners = new ArrayList<>();
+  private final Meter unsentByAll = new Meter();
   private final ChannelGroup connections;
   private List<BindAddress> wanted = List.of();
 
@@ -81,6 +79,7 @@ public final class Network implements AutoCloseable {
       await(bound);
       if (bound.isSuccess()) {
         listeners.add(bound.channel());
+        bound.channel().pipeline().addLast(new AcceptFailures());
         boundPort = ((InetSocketAddress) bound.channel().localAddress()).getPort();
         continue;
       }
@@ -121,7 +120,6 @@ public final class Network implements AutoCloseable {
             .childOption(ChannelOption.ALLOCATOR, allocator)
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-            .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT)
             .childHandler(
                 new ChannelInitializer<SocketChannel>() {
                   @Override
@@ -144,7 +142,7 @@ public final class Network implements AutoCloseable {
     }
     connections.add(channel);
     transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
-    channel.pipeline().addLast(new SocketConnection(channel, clients));
+    channel.pipeline().addLast(new SocketConnection(channel, clients, unsentByAll));
   }
 
   /** This thread is the loop's, so it has to run the loop while it waits. */

@@ -4,13 +4,14 @@ import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.engine.ClientService;
 import dev.ebb.store.bytes.Bytes;
-import dev.ebb.store.bytes.Slice;
+import dev.ebb.store.memory.Meter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
@@ -26,17 +27,29 @@ import org.slf4j.LoggerFactory;
 final class SocketConnection extends ChannelInboundHandlerAdapter implements Connection {
   private static final Logger LOG = LoggerFactory.getLogger(SocketConnection.class);
 
+  // Replies past these bounds wait in the store's pages, which are counted and can be given back.
+  private static final int ASSURED_BYTES = 4 << 10;
+  private static final int MAX_UNSENT_BYTES = 128 << 10;
+  private static final long MAX_UNSENT_BY_ALL = 8 << 20;
+
+  private static final WriteBufferWaterMark MARK = new WriteBufferWaterMark(1 << 30, 1 << 30);
+
   private final Channel channel;
+  private final Meter unsentByAll;
   private final InetSocketAddress remote;
   private final InetSocketAddress local;
   private final ClientService service;
   private final Received received = new Received();
   private @Nullable Client client;
   private boolean readingPaused;
+  private boolean inputEnded;
+  private boolean starved;
   private boolean gone;
 
-  SocketConnection(SocketChannel channel, ClientService service) {
+  SocketConnection(SocketChannel channel, ClientService service, Meter unsentByAll) {
+    channel.config().setWriteBufferWaterMark(MARK);
     this.channel = channel;
+    this.unsentByAll = unsentByAll;
     this.remote = channel.remoteAddress();
     this.local = channel.localAddress();
     this.service = service;
@@ -63,15 +76,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   }
 
   @Override
-  public void channelWritabilityChanged(ChannelHandlerContext context) {
-    if (channel.isWritable()) {
-      service.drained(client());
-    }
-  }
-
-  @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event instanceof ChannelInputShutdownEvent) {
+      inputEnded = true;
       service.inputEnded(client());
     }
   }
@@ -110,16 +117,35 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   }
 
   @Override
-  public boolean isWritable() {
-    return gone || channel.isWritable();
+  public int room() {
+    int allowance = unsentByAll.bytes() < MAX_UNSENT_BY_ALL ? MAX_UNSENT_BYTES : ASSURED_BYTES;
+    int room = (int) Math.max(0, allowance - unsentBytes());
+    starved |= room == 0;
+    return room;
   }
 
   @Override
-  public void write(Slice bytes) {
-    if (!gone) {
-      ByteBuf copy = channel.alloc().directBuffer(bytes.length());
-      channel.write(
-          copy.writeBytes(bytes.array(), bytes.offset(), bytes.length()), channel.voidPromise());
+  public void write(byte[] array, int offset, int count) {
+    if (gone) {
+      return;
+    }
+    ByteBuf copy = channel.alloc().directBuffer(count).writeBytes(array, offset, count);
+    // A write that leaves room needs nobody to hear of its end.
+    if (unsentBytes() + count <= ASSURED_BYTES / 2) {
+      channel.write(copy, channel.voidPromise());
+    } else {
+      unsentByAll.add(count);
+      channel.write(copy).addListener(written -> sent(count, written.isSuccess()));
+    }
+  }
+
+  private void sent(int count, boolean success) {
+    unsentByAll.add(-count);
+    if (!success) {
+      channel.close();
+    } else if (starved) {
+      starved = false;
+      service.drained(client());
     }
   }
 
@@ -130,18 +156,14 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 
   @Override
   public long unsentBytes() {
-    if (!channel.isActive()) {
-      return 0;
-    }
-    return channel.isWritable()
-        ? Math.max(
-            0, channel.config().getWriteBufferHighWaterMark() - channel.bytesBeforeUnwritable())
-        : channel.config().getWriteBufferLowWaterMark() + channel.bytesBeforeWritable();
+    // Netty tells this only as the distance to a mark, which is set too high to be reached.
+    return channel.isWritable() ? MARK.high() + 1 - channel.bytesBeforeUnwritable() : 0;
   }
 
   @Override
   public void pauseReading(boolean paused) {
-    if (paused != readingPaused) {
+    // With epoll, asking to read from a socket whose input has ended fails, and closes it.
+    if (paused != readingPaused && !inputEnded && !gone) {
       readingPaused = paused;
       channel.config().setAutoRead(!paused);
     }

@@ -55,6 +55,7 @@ final class DataLoop implements AutoCloseable {
 
   /** Starts to listen, on a free port if the configured one is 0. */
   void listen() throws IOException {
+    ClientCapacity.follow(config);
     listenOn(config.get(Directives.PORT));
     config.onChange(() -> relisten("Unable to listen on this port"), Directives.PORT);
     config.onChange(() -> relisten("Failed to bind to specified addresses."), Directives.BIND);

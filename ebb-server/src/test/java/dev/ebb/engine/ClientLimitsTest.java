@@ -118,7 +118,15 @@ final class ClientLimitsTest {
     admin.run("SET", "big", VALUE_OF_100_KB);
     TestClient slow = stalledClient();
     slow.send(encode("GET", "big").repeat(100_000));
+    assertThat(slow.isReadingPaused()).isTrue();
 
+    for (int second = 0; second < 5; second++) {
+      slow.readAtMost(200_000);
+      server.advance(ofSeconds(1));
+    }
+    assertThat(slow.isClosed()).as("closed while it reads").isFalse();
+
+    server.advance(ofSeconds(1));
     assertThat(slow.isClosed()).isTrue();
     assertThat(server.state().statistics.total(Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS))
         .isOne();
@@ -135,6 +143,17 @@ final class ClientLimitsTest {
     slow.send(encode("GET", "big"));
     assertThat(slow.isClosed()).isTrue();
     assertThat(server.state().bufferUse.bytes()).isZero();
+  }
+
+  @Test
+  void aSoftOutputLimitAloneClosesANormalClient() {
+    configure("client-output-buffer-limit", "normal 0 1mb 1");
+    admin.run("SET", "big", VALUE_OF_100_KB);
+    TestClient slow = stalledClient();
+    slow.send(encode("GET", "big").repeat(20));
+
+    server.advance(ofSeconds(2));
+    assertThat(slow.isClosed()).isTrue();
   }
 
   @Test

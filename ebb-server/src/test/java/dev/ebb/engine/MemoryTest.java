@@ -83,13 +83,29 @@ final class MemoryTest {
   }
 
   @Test
-  void aWriteThatCouldNeverFitEvictsNothing() {
+  void aWriteThatCouldNeverFitOrIsInvalidEvictsNothing() {
     usePolicy("allkeys-lru");
     fill(client, "k", 1_000);
 
     assertThat(client.run("SETRANGE", "sparse", 500_000_000, "x")).isEqualTo(OOM);
     assertThat(client.run("SET", "huge", VALUE.repeat(5_000))).isEqualTo(OOM);
+    assertThat(client.run("SET", "k", VALUE.repeat(4_000), "EX", 0)).isNotEqualTo(OK);
+    assertThat(client.run("SETEX", "k", 0, VALUE.repeat(4_000))).isNotEqualTo(OK);
+    assertThat(client.run("MSETEX", 1, "k", VALUE.repeat(4_000), "EX", 0)).isNotEqualTo(1L);
     assertThat(client.run("DBSIZE")).isEqualTo(1_000L);
+  }
+
+  @Test
+  void theColdestKeyIsNotEvictedToMakeRoomForItsOwnGrowth() {
+    usePolicy("allkeys-lru");
+    client.run("SET", "oldest", VALUE.repeat(1_000));
+    for (int i = 0; i < 10; i++) {
+      server.advance(ofMillis(10));
+      client.run("SET", "k" + i, VALUE.repeat(300));
+    }
+    server.advance(ofMillis(10));
+
+    assertThat(client.run("APPEND", "oldest", VALUE.repeat(1_000))).isEqualTo(2_000_000L);
   }
 
   @Test

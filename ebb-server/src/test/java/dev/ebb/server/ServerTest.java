@@ -75,6 +75,34 @@ final class ServerTest {
   }
 
   @Test
+  void aFastSenderThatShutsItsHalfGetsEveryReply() throws IOException {
+    for (int round = 0; round < 3; round++) {
+      try (SocketClient sender = new SocketClient(server.port())) {
+        sender.send(encode("INCR", "n" + round).repeat(150_000));
+        sender.endOutput();
+        for (long n = 1; n <= 150_000; n++) {
+          assertThat(sender.read()).isEqualTo(n);
+        }
+      }
+    }
+  }
+
+  @Test
+  void aClientThatLeavesInTheMiddleOfItsRepliesIsReleased() throws IOException {
+    client.run("SET", "big", "v".repeat(100_000));
+    try (SocketClient leaver = new SocketClient(server.port())) {
+      leaver.send(encode("GET", "big").repeat(200));
+      leaver.read();
+    }
+
+    String clients;
+    do {
+      clients = (String) client.run("CLIENT", "LIST");
+    } while (clients.lines().count() > 1);
+    assertThat((String) client.run("INFO", "memory")).contains("mem_clients_normal:0\r\n");
+  }
+
+  @Test
   void anIdleServerWakesForADeadline() throws IOException {
     client.run("CONFIG", "SET", "notify-keyspace-events", "Ex");
     try (SocketClient subscriber = new SocketClient(server.port())) {

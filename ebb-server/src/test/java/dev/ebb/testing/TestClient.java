@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.store.bytes.Bytes;
-import dev.ebb.store.bytes.Slice;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,6 +22,7 @@ public final class TestClient {
   private long room = Long.MAX_VALUE;
   private boolean readingPaused;
   private boolean closed;
+  private boolean gone;
 
   TestClient(TestServer server, String host, int port) {
     this.server = server;
@@ -66,7 +66,7 @@ public final class TestClient {
     return replies;
   }
 
-  /** Lets the connection take about this many more bytes, as a slow reader's would. */
+  /** Lets the connection take this many more bytes, as a slow reader's would. */
   public void readAtMost(long bytes) {
     room = bytes;
     server.engine().clients().drained(client);
@@ -77,9 +77,13 @@ public final class TestClient {
     server.engine().clients().inputEnded(client);
   }
 
+  /** As with a socket, the server hears of this only once. */
   public void disconnect() {
-    room = Long.MAX_VALUE;
-    server.engine().clients().disconnected(client);
+    if (!gone) {
+      gone = true;
+      room = Long.MAX_VALUE;
+      server.engine().clients().disconnected(client);
+    }
   }
 
   /** Whether the server has closed the connection. */
@@ -117,14 +121,14 @@ public final class TestClient {
     }
 
     @Override
-    public boolean isWritable() {
-      return room > 0;
+    public int room() {
+      return (int) Math.min(Integer.MAX_VALUE, room);
     }
 
     @Override
-    public void write(Slice bytes) {
-      received.write(bytes.array(), bytes.offset(), bytes.length());
-      room -= bytes.length();
+    public void write(byte[] array, int offset, int count) {
+      received.write(array, offset, count);
+      room -= count;
     }
 
     @Override

@@ -147,8 +147,7 @@ final class TransferCommands {
     if (source.exists()) {
       Entry target = call.peekIn(options.destination(), 2);
       if (options.replace() || !target.exists()) {
-        // The source counts too: a value that cannot fit twice is refused, not evicted for its
-        // copy.
+        // The source counts too, so a value that cannot fit twice is refused.
         demand.add(source.footprint(), source.footprint());
         demand.add(
             target.footprint(),

@@ -67,9 +67,7 @@ final class MultiKeyCommands {
             .doc(
                 "numkeys " + PAIRS + " [NX | XX] [" + SetOptions.TIME_SYNTAX + " | KEEPTTL]",
                 "Writes several strings with one deadline.")
-            .demands(
-                (call, demand) ->
-                    estimate(call, demand, FIRST_COUNTED_PAIR, endOfCountedPairs(call)))
+            .demands(MultiKeyCommands::estimateExpiring)
             .runs(MultiKeyCommands::setExpiring));
   }
 
@@ -158,6 +156,13 @@ final class MultiKeyCommands {
       call.changed(entry, KeyEvent.SET);
       call.releaseEntries();
     }
+  }
+
+  private static void estimateExpiring(Call call, Demand demand) {
+    int end = endOfCountedPairs(call);
+    // A time that will be refused must evict nothing first.
+    SetOptions.parse(call, end, SetOptions.Dialect.MSETEX).deadline(call);
+    estimate(call, demand, FIRST_COUNTED_PAIR, end);
   }
 
   private static void estimate(Call call, Demand demand, int first, int end) {

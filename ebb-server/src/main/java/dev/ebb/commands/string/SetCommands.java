@@ -72,7 +72,12 @@ final class SetCommands {
         .categories(STRING)
         .keys(KeySpec.at(1, OW, UPDATE))
         .doc("key " + unit + " value", "Writes a string that expires in so many " + unit + ".")
-        .demands(valueAt(3))
+        .demands(
+            (call, demand) -> {
+              form.positiveDeadlineAt(
+                  call, 2); // A time that will be refused must evict nothing first.
+              valueAt(3).estimate(call, demand);
+            })
         .runs(call -> setExpiring(call, 3, form.positiveDeadlineAt(call, 2)));
   }
 
@@ -166,7 +171,9 @@ final class SetCommands {
 
   private static void estimateSet(Call call, Demand demand) {
     Entry entry = call.peek(1);
-    if (SetOptions.parse(call, 3, SetOptions.Dialect.SET).admits(entry)) {
+    SetOptions options = SetOptions.parse(call, 3, SetOptions.Dialect.SET);
+    options.deadline(call); // A time that will be refused must evict nothing first.
+    if (options.admits(entry)) {
       Strings.demand(demand, entry, call.argument(2).length());
     }
   }

@@ -45,7 +45,7 @@ final class TransactionTest {
         SELECT 0;SELECT 1;SWAPDB 0 1;SWAPDB 1 1;FLUSHDB;FLUSHALL;DBSIZE;PING;SET a b c;GET;NOPE;\
         EXEC now;WATCH;SHUTDOWN ABORT\
         """
-            .split(";");
+            .split(";", -1);
     String script =
         new SplittableRandom(protocol)
             .ints(20_000, 0, requests.length)

@@ -101,7 +101,7 @@ public final class Database {
     for (long left = count; left > 0; left = next == 0 ? 0 : left - scanned.size()) {
       scanned.clear();
       next = table.scan(next, (int) Math.min(left, SCAN_BATCH), scanned);
-      shared.memory.prefetch(scanned);
+      records.prefetch(scanned);
       for (int i = 0; i < scanned.size(); i++) {
         if (admit(scanned.get(i))) {
           visitor.accept(pointAt(scanned.get(i), entry));
@@ -228,7 +228,7 @@ public final class Database {
     private void discardSomeChunks() {
       scanned.clear();
       cursor = table.scan(cursor, SCAN_BATCH, scanned);
-      shared.memory.prefetch(scanned);
+      records.prefetch(scanned);
       for (int i = 0; i < scanned.size(); i++) {
         int header = records.header(scanned.get(i));
         recount(header, 0);

@@ -3,6 +3,7 @@ package dev.ebb.store.keyspace;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.KeyedHash;
 import dev.ebb.store.bytes.Slice;
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.table.RecordKeys;
@@ -212,6 +213,11 @@ final class Records implements RecordKeys {
       return memory.startsWith(record + keyOffset(header), slice);
     }
     return key(record, new Span(memory)).contentEquals(key);
+  }
+
+  @Override
+  public void prefetch(Longs records) {
+    memory.prefetch(records);
   }
 
   @Override

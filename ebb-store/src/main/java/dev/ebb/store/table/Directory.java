@@ -84,7 +84,7 @@ final class Directory {
     for (int i = 0; i < slots.size(); i++) {
       records.add(Segment.record(slots.get(i)));
     }
-    memory.prefetch(records);
+    keys.prefetch(records);
     long sideBit = Long.MIN_VALUE >>> segment.depth;
     Longs lower = new Longs();
     Longs upper = new Longs();

@@ -132,7 +132,7 @@ public final class KeyTable {
         candidates.add(Segment.record(slot));
       }
     }
-    memory.prefetch(candidates);
+    keys.prefetch(candidates);
   }
 
   /**

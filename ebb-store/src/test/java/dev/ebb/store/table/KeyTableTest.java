@@ -52,6 +52,9 @@ class KeyTableTest implements RecordKeys {
   }
 
   @Override
+  public void prefetch(Longs records) {}
+
+  @Override
   public long hashOf(long record) {
     return hashes.get((int) ((recordAt(0) - record) / 4));
   }
