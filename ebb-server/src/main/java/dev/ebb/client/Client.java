@@ -1,6 +1,7 @@
 package dev.ebb.client;
 
 import dev.ebb.store.memory.Chunks;
+import org.jspecify.annotations.Nullable;
 
 /** One connected client. {@link Clients} writes to it and closes it. */
 public final class Client {
@@ -26,6 +27,7 @@ public final class Client {
   private String lastCommand = "NULL";
   private long commandCount;
   Stage stage = Stage.OPEN;
+  @Nullable Wait wait;
   boolean scheduled;
   boolean disconnected;
   long overSoftLimitMillis = NOT_OVER_LIMIT;
@@ -62,6 +64,11 @@ public final class Client {
   /** Whether its commands still run. */
   public boolean isOpen() {
     return stage == Stage.OPEN;
+  }
+
+  /** Whether it waits for a key. Its later requests wait too. */
+  public boolean isBlocked() {
+    return wait != null;
   }
 
   public boolean isClosed() {

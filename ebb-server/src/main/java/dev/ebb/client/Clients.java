@@ -38,6 +38,10 @@ public final class Clients {
     return List.copyOf(byId.values());
   }
 
+  public @Nullable Client find(long id) {
+    return byId.get(id);
+  }
+
   public int count() {
     return byId.size();
   }
@@ -104,13 +108,13 @@ public final class Clients {
     }
   }
 
-  /** Closes the clients that have been idle for longer than {@code timeout}, except subscribers. */
+  /** Closes the clients that have been idle for longer than {@code timeout} and await nothing. */
   public void closeIdle() {
     long timeoutMillis = config.get(Directives.TIMEOUT) * 1000L;
     if (timeoutMillis > 0) {
       for (Client client : all()) {
         boolean idle = time.steadyMillis() - client.activeMillis() > timeoutMillis;
-        if (idle && client.session().subscriptions() == 0) {
+        if (idle && client.session().subscriptions() == 0 && !client.isBlocked()) {
           close(client);
         }
       }

@@ -2,7 +2,7 @@ package dev.ebb.client;
 
 import java.util.List;
 
-/** Bounds the names that clients have the server keep on the heap: subscriptions and watches. */
+/** Bounds the names that clients have the server keep on the heap, as for WATCH or BLPOP. */
 public final class HeapBudget {
   /** What the sets and maps hold for one name, beside its bytes. */
   private static final int OVERHEAD_BYTES = 320;
@@ -23,6 +23,11 @@ public final class HeapBudget {
 
   public void refund(String name) {
     freeBytes += costOf(name);
+  }
+
+  /** For what is kept beside a name. A negative amount is a refund. */
+  void chargeBytes(long bytes) {
+    freeBytes -= bytes;
   }
 
   private static long costOf(String name) {

@@ -90,6 +90,23 @@ public final class Output {
     }
   }
 
+  /** Gives the writer to another client for one command, between two of the served client's. */
+  public void serveAside(Client client, boolean mute, Runnable command) {
+    Client interrupted = served;
+    endServing();
+    beginServing(client);
+    mute(mute);
+    try {
+      command.run();
+      endCommand();
+    } finally {
+      endServing();
+      if (interrupted != null) {
+        beginServing(interrupted);
+      }
+    }
+  }
+
   /** Sends a client a message that it did not ask for just now. */
   public void push(Client client, Consumer<ReplyWriter> message) {
     if (client != served) {

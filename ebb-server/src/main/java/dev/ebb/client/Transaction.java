@@ -30,9 +30,7 @@ public final class Transaction {
     }
     var header = ByteBuffer.allocate(HEADER_BYTES).putInt(request.count());
     queue.add(Bytes.of(header.putLong(request.byteCount()).array()));
-    for (int i = 0; i < request.count(); i++) {
-      queue.add(request.argument(i));
-    }
+    queue.addAll(request);
     size++;
     this.demandBytes += demandBytes;
   }
@@ -41,7 +39,7 @@ public final class Transaction {
     long next = 0;
     for (int i = 0; i < size; i++) {
       ByteBuffer header = ByteBuffer.wrap(queue.get(next).toArray());
-      Queued request = new Queued(queue, next + 1, header.getInt(), header.getLong());
+      Request request = queue.asRequest(next + 1, header.getInt(), header.getLong());
       next += 1 + request.count();
       action.accept(request);
     }
@@ -72,18 +70,5 @@ public final class Transaction {
 
   public void release() {
     queue.release();
-  }
-
-  private record Queued(SpooledArguments queue, long first, int count, long byteCount)
-      implements Request {
-    @Override
-    public Bytes argument(int index) {
-      return queue.get(first + index);
-    }
-
-    @Override
-    public long knownHash(int index) {
-      return UNKNOWN_HASH;
-    }
   }
 }

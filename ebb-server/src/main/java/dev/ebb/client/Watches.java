@@ -10,26 +10,15 @@ import java.util.function.Predicate;
 
 /** The keys that clients WATCH, and whether any of a client's has changed since. */
 public final class Watches {
-  /** A key's name has one char for each byte. */
-  public record Key(int database, String name) implements Comparable<Key> {
-    /** Keeps a hash map quick when names are chosen to collide. */
-    @Override
-    public int compareTo(Key other) {
-      return database == other.database
-          ? name.compareTo(other.name)
-          : Integer.compare(database, other.database);
-    }
-  }
-
   private static final class Watcher {
-    final Set<Key> keys = new HashSet<>();
+    final Set<KeyName> keys = new HashSet<>();
     long earliestDeadline = Long.MAX_VALUE;
     boolean disturbed;
   }
 
   private final HeapBudget budget;
   private final Map<Client, Watcher> byClient = new HashMap<>();
-  private final Map<Key, Set<Watcher>> byKey = new HashMap<>();
+  private final Map<KeyName, Set<Watcher>> byKey = new HashMap<>();
   private int longestName;
 
   public Watches(HeapBudget budget) {
@@ -37,7 +26,7 @@ public final class Watches {
   }
 
   /** Watches a key that has this deadline, or {@link Entry#NO_DEADLINE}. */
-  public void watch(Client client, Key key, long deadline) {
+  public void watch(Client client, KeyName key, long deadline) {
     Watcher watcher = byClient.computeIfAbsent(client, unused -> new Watcher());
     if (watcher.keys.add(key)) {
       byKey.computeIfAbsent(key, unused -> new HashSet<>()).add(watcher);
@@ -52,7 +41,7 @@ public final class Watches {
   public void unwatchAll(Client client) {
     Watcher watcher = byClient.remove(client);
     if (watcher != null) {
-      for (Key key : watcher.keys) {
+      for (KeyName key : watcher.keys) {
         byKey.computeIfPresent(
             key, (unused, all) -> all.remove(watcher) && all.isEmpty() ? null : all);
         budget.refund(key.name());
@@ -73,12 +62,12 @@ public final class Watches {
 
   public void changed(int database, Bytes key) {
     if (!byKey.isEmpty() && key.length() <= longestName) {
-      disturb(byKey.getOrDefault(new Key(database, key.toLatin1()), Set.of()));
+      disturb(byKey.getOrDefault(new KeyName(database, key.toLatin1()), Set.of()));
     }
   }
 
   /** For a change to whole databases. */
-  public void changed(Predicate<Key> isAffected) {
+  public void changed(Predicate<KeyName> isAffected) {
     byKey.forEach(
         (key, watchers) -> {
           if (isAffected.test(key)) {

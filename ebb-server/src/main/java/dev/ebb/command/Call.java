@@ -39,7 +39,9 @@ public final class Call {
   private final Entry[] entries = new Entry[REUSED_ENTRIES];
   private final byte[] digits = new byte[Integers.MAX_LENGTH];
   private final Slice digitsView = new Slice();
+  private final Blocking blocking;
   private int entriesInUse;
+  private boolean nested;
   private Database database;
   private @Nullable Client client;
   private @Nullable Command command;
@@ -50,6 +52,7 @@ public final class Call {
     this.server = server;
     this.keyspace = server.store.keyspace();
     this.reply = server.output.replies();
+    this.blocking = new Blocking(this, server);
     this.database = keyspace.database(0);
     Arrays.setAll(entries, unused -> server.store.keyspace().newEntry());
   }
@@ -128,9 +131,13 @@ public final class Call {
 
   /** The arguments from an index on, as {@link #text}. Together they have a limit too. */
   public List<String> textsFrom(int first) {
+    return texts(first, count());
+  }
+
+  private List<String> texts(int first, int end) {
     List<String> texts = new ArrayList<>();
     long heapBytes = 0;
-    for (int i = first; i < count(); i++) {
+    for (int i = first; i < end; i++) {
       texts.add(text(i));
       heapBytes += argument(i).length() + STRING_OVERHEAD_BYTES;
       if (heapBytes > MAX_TEXTS_BYTES) {
@@ -142,10 +149,14 @@ public final class Call {
 
   /** Like {@link #textsFrom}, for names that the server keeps after the command. */
   public List<String> keptTextsFrom(int first) {
-    List<String> names = textsFrom(first);
+    return keptTexts(first, count());
+  }
+
+  List<String> keptTexts(int first, int end) {
+    List<String> names = texts(first, end);
     if (!server.heapBudget.hasRoomFor(names)) {
       throw new CommandException(
-          "OOM subscriptions and watches may take at most a quarter of the Java heap");
+          "OOM subscriptions, watches and awaited keys may take at most a quarter of the Java heap");
     }
     return names;
   }
@@ -224,11 +235,27 @@ public final class Call {
   }
 
   /** Runs another request as part of this one, at the same instant, and writes its reply. */
-  public void runNested(Request nested) {
+  public void runNested(Request part) {
     Command outerCommand = command();
     Request outerRequest = request();
-    dispatcher.runNested(client(), nested);
-    begin(client(), outerCommand, outerRequest);
+    boolean outerIsNested = nested;
+    nested = true;
+    try {
+      dispatcher.runNested(client(), part);
+    } finally {
+      nested = outerIsNested;
+      begin(client(), outerCommand, outerRequest);
+    }
+  }
+
+  /** Whether the command is part of a transaction or a script. */
+  public boolean isNested() {
+    return nested;
+  }
+
+  /** The way to wait for keys. */
+  public Blocking blocking() {
+    return blocking;
   }
 
   /** Tells that the keys which these databases hold now are about to go, or have just come. */

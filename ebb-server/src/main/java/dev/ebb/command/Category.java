@@ -10,6 +10,7 @@ public enum Category {
   ADMIN,
   FAST,
   SLOW,
+  BLOCKING,
   DANGEROUS,
   CONNECTION,
   TRANSACTION

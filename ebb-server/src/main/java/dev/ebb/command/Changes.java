@@ -1,5 +1,6 @@
 package dev.ebb.command;
 
+import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.pubsub.KeyspaceEvents;
@@ -15,10 +16,12 @@ import java.util.function.IntPredicate;
 final class Changes implements RemovalListener {
   private final KeyspaceEvents events;
   private final Watches watches;
+  private final Waits waits;
   private final Statistics statistics;
 
-  Changes(KeyspaceEvents events, Watches watches, Statistics statistics) {
+  Changes(KeyspaceEvents events, Watches watches, Waits waits, Statistics statistics) {
     this.watches = watches;
+    this.waits = waits;
     this.events = events;
     this.statistics = statistics;
   }
@@ -27,6 +30,7 @@ final class Changes implements RemovalListener {
     boolean wasAbsent = entry.takeWasAbsent();
     int database = entry.database().number();
     watches.changed(database, entry.key());
+    waits.changed(entry);
     if (wasAbsent && entry.exists() && event != KeyEvent.NEW) {
       events.publish(KeyEvent.NEW, database, entry.key());
     }
@@ -35,6 +39,7 @@ final class Changes implements RemovalListener {
 
   /** Tells that the keys which these databases hold now are about to go, or have just come. */
   void changedWhole(Keyspace keyspace, IntPredicate databases) {
+    waits.changedWhole(databases);
     Entry entry = keyspace.newEntry();
     watches.changed(
         key -> {
@@ -50,14 +55,18 @@ final class Changes implements RemovalListener {
   @Override
   public void expired(int database, Bytes key, long lagMillis) {
     statistics.countExpiry(lagMillis);
-    watches.changed(database, key);
-    events.publish(KeyEvent.EXPIRED, database, key);
+    removed(database, key, KeyEvent.EXPIRED);
   }
 
   @Override
   public void evicted(int database, Bytes key) {
     statistics.count(Counter.EVICTED_KEYS);
+    removed(database, key, KeyEvent.EVICTED);
+  }
+
+  private void removed(int database, Bytes key, KeyEvent event) {
     watches.changed(database, key);
-    events.publish(KeyEvent.EVICTED, database, key);
+    waits.removed(database, key);
+    events.publish(event, database, key);
   }
 }

@@ -3,6 +3,7 @@ package dev.ebb.command;
 import dev.ebb.client.Client;
 import dev.ebb.client.Session;
 import dev.ebb.client.Transaction;
+import dev.ebb.client.Wait;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import dev.ebb.stats.Counter;
@@ -15,6 +16,13 @@ import org.slf4j.LoggerFactory;
 /** Checks a request, admits it under the memory limit, runs it, and answers whatever goes wrong. */
 public final class Dispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+
+  /** How a request comes to run. */
+  private enum Mode {
+    SENT,
+    NESTED,
+    RERUN
+  }
 
   private final ServerState server;
   private final Admission admission;
@@ -37,29 +45,49 @@ public final class Dispatcher {
   public boolean dispatch(Client client, @Nullable Command command, Request request) {
     Session session = client.session();
     server.output.mute(session.replies != Session.Replies.ON);
-    boolean done = attempt(client, command, request, false);
+    boolean done = attempt(client, command, request, Mode.SENT);
     if (done && session.replies != Session.Replies.ON) {
       advanceSkipping(session);
     }
     server.output.endCommand();
+    serveReadyKeys();
     return done;
+  }
+
+  /** Runs the blocked requests again whose keys have changed. */
+  public void serveReadyKeys() {
+    if (server.waits.hasReadyKeys()) {
+      server.waits.serveReadyKeys(server.store.keyspace(), this::rerun);
+    }
+  }
+
+  private boolean rerun(Wait wait) {
+    call.blocking().beginRerun(wait);
+    server.output.serveAside(
+        wait.client(), wait.isMuted(), () -> complete(wait.client(), wait.request(), Mode.RERUN));
+    return call.blocking().endRerun();
   }
 
   /** Runs a request that has been checked and admitted as part of another, which cannot wait. */
   void runNested(Client client, Request request) {
+    complete(client, request, Mode.NESTED);
+  }
+
+  private void complete(Client client, Request request, Mode mode) {
     Command command = server.commands.resolve(request);
     boolean done;
     do {
-      done = attempt(client, command, request, true);
+      done = attempt(client, command, request, mode);
     } while (!done);
   }
 
-  private boolean attempt(
-      Client client, @Nullable Command command, Request request, boolean nested) {
+  private boolean attempt(Client client, @Nullable Command command, Request request, Mode mode) {
     long replyStart = reply.mark();
     try {
-      if (nested) {
+      if (mode == Mode.NESTED) {
         runPart(client, Objects.requireNonNull(command), request);
+      } else if (mode == Mode.RERUN) {
+        runAgain(client, Objects.requireNonNull(command), request);
       } else if (client.inbox().transaction() != null || (command != null && command.isExec())) {
         offerToTransaction(client, command, request);
       } else {
@@ -88,6 +116,15 @@ public final class Dispatcher {
     if (!command.isFast() && !command.mayGrow()) {
       server.time.tick();
     }
+  }
+
+  /** It has been checked and counted, and sees the instant of the change that woke it. */
+  private void runAgain(Client client, Command command, Request request) {
+    call.begin(client, command, request);
+    if (command.mayGrow()) {
+      admission.admit(call);
+    }
+    command.handler().run(call);
   }
 
   /** The whole was admitted by its requests' sizes, which say nothing of how far some can grow. */

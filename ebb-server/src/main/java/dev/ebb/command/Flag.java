@@ -9,6 +9,8 @@ public enum Flag {
   ADMIN,
   PUBSUB,
   NOSCRIPT,
+  /** It may wait for a key; see {@link Blocking}. */
+  BLOCKING,
   LOADING,
   STALE,
   SKIP_MONITOR,

@@ -4,6 +4,7 @@ import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.HeapBudget;
 import dev.ebb.client.Output;
+import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
 import dev.ebb.config.Config;
 import dev.ebb.pubsub.ExpiryPacer;
@@ -38,6 +39,7 @@ public final class ServerState {
   public final Output output;
   public final PubSub pubSub;
   public final Watches watches;
+  public final Waits waits;
   public final ExpiryPacer pacer;
   public final Store store;
 
@@ -69,9 +71,10 @@ public final class ServerState {
     heapBudget = new HeapBudget(heapBytes / 4);
     pubSub = new PubSub(output, heapBudget);
     watches = new Watches(heapBudget);
+    waits = new Waits(clients, output, heapBudget, time);
     pacer = new ExpiryPacer(output, time);
     events = new KeyspaceEvents(config, pubSub, pacer);
-    changes = new Changes(events, watches, statistics);
+    changes = new Changes(events, watches, waits, statistics);
     store = new Store(pool, time, random, changes);
     byte[] id = new byte[RUN_ID_BYTES];
     random.nextBytes(id);

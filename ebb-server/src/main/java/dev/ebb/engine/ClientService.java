@@ -4,6 +4,7 @@ import dev.ebb.client.Arrivals;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Connection;
+import dev.ebb.command.Dispatcher;
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.engine.RequestRunner.Stop;
@@ -34,11 +35,11 @@ public final class ClientService {
   private final InputLimits inputLimits;
   private final Arrivals arrivals = new Arrivals();
 
-  ClientService(ServerState server) {
+  ClientService(ServerState server, Dispatcher dispatcher) {
     this.server = server;
     this.clients = server.clients;
     this.inputLimits = new InputLimits(server);
-    this.runner = new RequestRunner(server);
+    this.runner = new RequestRunner(server, dispatcher);
   }
 
   /** Takes on a new connection. One that is refused is told why, and closed. */
@@ -131,6 +132,7 @@ public final class ClientService {
     }
     if (!client.isOpen()) {
       client.inbox().clear();
+      server.waits.end(client);
       server.endTransaction(client);
       server.pubSub.unsubscribeFromAll(client);
     }
@@ -171,7 +173,7 @@ public final class ClientService {
     inputLimits.apply(client, stop);
     if (stop == Stop.NEEDS_TURN) {
       clients.schedule(client);
-    } else if (stop == Stop.NEEDS_INPUT && client.inbox().hasEnded()) {
+    } else if (stop != Stop.NEEDS_READER && client.inbox().hasEnded()) {
       clients.closeAfterReplies(client);
     }
   }

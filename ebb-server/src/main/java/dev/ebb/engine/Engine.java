@@ -3,6 +3,7 @@ package dev.ebb.engine;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.ebb.command.Dispatcher;
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.store.Store;
@@ -27,6 +28,7 @@ public final class Engine {
   private final ServerState server;
   private final Time time;
   private final Store store;
+  private final Dispatcher dispatcher;
   private final ClientService clientService;
   private long lastHousekeepingNanos;
   private long servedNanos;
@@ -37,7 +39,8 @@ public final class Engine {
     this.server = server;
     this.time = server.time;
     this.store = server.store;
-    this.clientService = new ClientService(server);
+    this.dispatcher = new Dispatcher(server);
+    this.clientService = new ClientService(server, dispatcher);
     this.lastHousekeepingNanos = time.nanos();
     StoreSettings.follow(server.config, store);
   }
@@ -50,6 +53,7 @@ public final class Engine {
   public long turn() {
     long startNanos = time.nanos();
     time.tick();
+    server.waits.timeOut(startNanos);
     boolean served = clientService.serveScheduled();
     server.statistics.noteUsedBytes(store.usedBytes());
 
@@ -64,18 +68,21 @@ public final class Engine {
     servedNanos += nowNanos - startNanos;
     // Replies leave at the next poll, so a slice that is known to be needed lets them go first.
     sliceDeferred = served && quarters > 1 && !sliceDeferred;
-    if (sliceDeferred || runSlice() || server.clients.scheduledCount() > 0) {
+    boolean workLeft = sliceDeferred || runSlice();
+    dispatcher.serveReadyKeys();
+    if (workLeft || server.clients.scheduledCount() > 0) {
       return 0;
     }
     long untilHousekeeping = lastHousekeepingNanos + periodNanos - nowNanos;
+    return sleepNanos(Math.min(untilHousekeeping, server.waits.nanosUntilTimeout(nowNanos)));
+  }
+
+  /** The time until the next key is due, or {@code mostNanos} if that is less. */
+  private long sleepNanos(long mostNanos) {
     long deadlineMillis = store.expirer().nextEventMillis();
-    boolean deadlineIsFirst =
-        deadlineMillis - time.nowMillis() <= NANOSECONDS.toMillis(untilHousekeeping);
+    boolean deadlineIsFirst = deadlineMillis - time.nowMillis() <= NANOSECONDS.toMillis(mostNanos);
     return Math.max(
-        0,
-        deadlineIsFirst
-            ? Math.min(untilHousekeeping, time.nanosUntil(deadlineMillis))
-            : untilHousekeeping);
+        0, deadlineIsFirst ? Math.min(mostNanos, time.nanosUntil(deadlineMillis)) : mostNanos);
   }
 
   /** Returns whether work is left. */

@@ -44,7 +44,9 @@ final class InputLimits {
     if (!server.clients.isAuthorized(client)) {
       limit = Math.min(limit, MAX_BYTES_BEFORE_AUTH);
     }
-    long waiting = stop == Stop.NEEDS_INPUT ? 0 : inbox.unparsedBytes();
+    // A blocked client is read on too, or its leaving would go unnoticed.
+    long waiting =
+        stop == Stop.NEEDS_INPUT || stop == Stop.NEEDS_WAKING ? 0 : inbox.unparsedBytes();
     if (inbox.heldBytes() - waiting > limit) {
       close(client);
       return;

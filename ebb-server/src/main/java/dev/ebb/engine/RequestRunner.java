@@ -30,7 +30,9 @@ final class RequestRunner {
     /** Its replies have backed up, or it is closing. */
     NEEDS_READER,
     /** It has had its share of this turn, or waits for memory. */
-    NEEDS_TURN
+    NEEDS_TURN,
+    /** It is blocked. */
+    NEEDS_WAKING
   }
 
   /** An unfinished frame of this size is collected as it comes, instead of being parsed anew. */
@@ -53,10 +55,10 @@ final class RequestRunner {
   private final Slice window = new Slice();
   private int position;
 
-  RequestRunner(ServerState server) {
+  RequestRunner(ServerState server, Dispatcher dispatcher) {
     this.server = server;
     this.keyspace = server.store.keyspace();
-    this.dispatcher = new Dispatcher(server);
+    this.dispatcher = dispatcher;
   }
 
   /** Prefetches for the clients that do not pipeline, as one batch: each has too few keys alone. */
@@ -97,6 +99,9 @@ final class RequestRunner {
       stop = large == null ? runBatch(client) : runLarge(client, large);
     }
     inbox.consume(position - window.offset());
+    if (client.isBlocked()) {
+      return Stop.NEEDS_WAKING;
+    }
     return stop == Stop.NEEDS_INPUT && !seesAll ? Stop.NEEDS_TURN : stop;
   }
 
@@ -135,7 +140,10 @@ final class RequestRunner {
   }
 
   private boolean mustWait(Client client) {
-    return !client.isOpen() || server.output.isBackedUp(client) || server.isShuttingDown();
+    return !client.isOpen()
+        || client.isBlocked()
+        || server.output.isBackedUp(client)
+        || server.isShuttingDown();
   }
 
   private void resolveAndHash() {

@@ -29,6 +29,12 @@ public final class SpooledArguments {
     append(argument);
   }
 
+  public void addAll(Request request) {
+    for (int i = 0; i < request.count(); i++) {
+      add(request.argument(i));
+    }
+  }
+
   /** Starts an argument whose bytes follow by {@link #append}. */
   void announce(int length) {
     row.putLong(0, content.size()).putInt(Long.BYTES, length);
@@ -45,6 +51,11 @@ public final class SpooledArguments {
     return view.length() <= MAX_COPIED_BYTES ? Bytes.of(view.toArray()) : view;
   }
 
+  /** A view of {@code count} arguments in a row. */
+  public Request asRequest(long first, int count, long byteCount) {
+    return new View(this, first, count, byteCount);
+  }
+
   public long byteCount() {
     return content.size() + index.size();
   }
@@ -52,5 +63,18 @@ public final class SpooledArguments {
   public void release() {
     content.clear();
     index.clear();
+  }
+
+  private record View(SpooledArguments all, long first, int count, long byteCount)
+      implements Request {
+    @Override
+    public Bytes argument(int index) {
+      return all.get(first + index);
+    }
+
+    @Override
+    public long knownHash(int index) {
+      return UNKNOWN_HASH;
+    }
   }
 }

@@ -179,7 +179,8 @@ final class ClientLimitsTest {
     }
     assertThat(greedy.replies())
         .endsWith(
-            error("OOM subscriptions and watches may take at most a quarter of the Java heap"));
+            error(
+                "OOM subscriptions, watches and awaited keys may take at most a quarter of the Java heap"));
     assertThat(admin.run("CLIENT", "SETNAME", "n".repeat(1025)))
         .isEqualTo(error("ERR Client names cannot be longer than 1024 bytes."));
 

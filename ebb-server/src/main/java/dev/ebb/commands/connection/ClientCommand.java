@@ -6,12 +6,15 @@ import static dev.ebb.command.Flag.LOADING;
 import static dev.ebb.command.Flag.NOSCRIPT;
 import static dev.ebb.command.Flag.STALE;
 
+import dev.ebb.client.Client;
 import dev.ebb.client.Session;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.command.Help;
+import dev.ebb.resp.ReplyWriter;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** CLIENT, and those of its subcommands that concern only the caller. */
 final class ClientCommand {
@@ -54,6 +57,10 @@ final class ClientCommand {
                     + " [MAXAGE seconds]",
                 "Closes the connection from an address, or those that pass every filter.")
             .runs(ClientKill::run),
+        administrative("UNBLOCK")
+            .arity(-3)
+            .doc("client-id [TIMEOUT | ERROR]", "Ends a connection's wait for a key.")
+            .runs(ClientCommand::unblock),
         ordinary("GETNAME")
             .arity(2)
             .doc("", "Gives this connection's name.")
@@ -88,6 +95,22 @@ final class ClientCommand {
 
   private static Command.Builder administrative(String name) {
     return ordinary(name).flags(ADMIN, NOSCRIPT, LOADING, STALE);
+  }
+
+  private static void unblock(Call call) {
+    if (call.count() > 4) {
+      throw Errors.subcommandSyntax(call);
+    }
+    boolean withError = call.count() == 4 && call.is(3, "ERROR");
+    if (call.count() == 4 && !withError && !call.is(3, "TIMEOUT")) {
+      throw Errors.of("CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
+    }
+    Client client = call.server().clients.find(call.longAt(2));
+    Consumer<ReplyWriter> answer =
+        withError
+            ? reply -> reply.error("UNBLOCKED client unblocked via CLIENT UNBLOCK")
+            : ReplyWriter::nilArray;
+    call.reply().oneOrZero(client != null && call.server().waits.interrupt(client, answer));
   }
 
   private static void getName(Call call) {

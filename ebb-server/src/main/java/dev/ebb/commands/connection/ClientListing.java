@@ -101,6 +101,7 @@ final class ClientListing {
     String flags =
         (ClientType.of(client) == ClientType.PUBSUB ? "P" : "")
             + (client.inbox().transaction() == null ? "" : "x")
+            + (client.isBlocked() ? "b" : "")
             + (client.isOpen() ? "" : "c")
             + (client.session().noEvict ? "e" : "")
             + (client.session().noTouch ? "T" : "");

@@ -10,8 +10,8 @@ import static dev.ebb.command.Flag.STALE;
 import static dev.ebb.command.KeySpec.Use.RO;
 
 import dev.ebb.client.Inbox;
+import dev.ebb.client.KeyName;
 import dev.ebb.client.Transaction;
-import dev.ebb.client.Watches;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.CommandException;
@@ -102,7 +102,7 @@ public final class TransactionCommands {
     for (int i = 0; i < names.size(); i++) {
       // The lookup reclaims a key that has already expired, which then disturbs nothing.
       long deadline = call.peek(1 + i).deadline();
-      var key = new Watches.Key(call.session().database, names.get(i));
+      var key = new KeyName(call.session().database, names.get(i));
       call.server().watches.watch(call.client(), key, deadline);
     }
     call.reply().ok();

@@ -50,6 +50,9 @@ final class InfoWriter {
     if (command.has(Flag.ADMIN)) {
       categories.addAll(List.of(Category.ADMIN, Category.DANGEROUS));
     }
+    if (command.has(Flag.BLOCKING)) {
+      categories.add(Category.BLOCKING);
+    }
     if (command.has(Flag.PUBSUB)) {
       categories.add(Category.PUBSUB);
     }

@@ -54,7 +54,10 @@ final class Sections {
   static void clients(ServerState server, Fields fields) {
     fields.add("connected_clients", server.clients.count());
     fields.add("maxclients", server.config.get(Directives.MAXCLIENTS));
-    fields.add("blocked_clients", 0);
+    fields.add("blocked_clients", server.waits.clientCount());
+    fields.add("clients_in_timeout_table", server.waits.timedClientCount());
+    fields.add("total_blocking_keys", server.waits.keyCount());
+    fields.add("total_blocking_keys_on_nokey", server.waits.keyCountWakingOnLoss());
     fields.add("tracking_clients", 0);
     fields.add(
         "pubsub_clients",

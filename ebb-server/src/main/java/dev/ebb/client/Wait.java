@@ -1,0 +1,76 @@
+package dev.ebb.client;
+
+import dev.ebb.resp.Request;
+import dev.ebb.resp.SpooledArguments;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.MemoryExhaustedException;
+import java.util.List;
+
+/** A request that has blocked. Its arguments lie off the heap until it has been answered. */
+public final class Wait {
+  static final long NO_DEADLINE = Long.MAX_VALUE;
+
+  final Client client;
+  final Awaited awaited;
+  final List<KeyName> keys;
+  private final long[] state;
+  private final boolean muted;
+  private final SpooledArguments arguments;
+  private final Request request;
+  long deadlineNanos = NO_DEADLINE;
+
+  /** Copies the request. It waits for these names in the client's database. */
+  public Wait(
+      Client client,
+      Request request,
+      List<String> names,
+      Awaited awaited,
+      long[] state,
+      Chunks buffers) {
+    int database = client.session().database;
+    this.client = client;
+    this.awaited = awaited;
+    this.keys = names.stream().distinct().map(name -> new KeyName(database, name)).toList();
+    this.state = state;
+    this.muted = client.session().replies != Session.Replies.ON;
+    this.arguments = new SpooledArguments(buffers);
+    try {
+      arguments.addAll(request);
+    } catch (MemoryExhaustedException full) {
+      arguments.release();
+      throw full;
+    }
+    this.request = arguments.asRequest(0, request.count(), request.byteCount());
+  }
+
+  public Client client() {
+    return client;
+  }
+
+  public Request request() {
+    return request;
+  }
+
+  /** What the handler keeps from one run to the next. */
+  public long[] state() {
+    return state;
+  }
+
+  /** Whether CLIENT REPLY had turned its reply off. */
+  public boolean isMuted() {
+    return muted;
+  }
+
+  /** A client that has gone, or has ended its input, must not take what others wait for. */
+  boolean isAbandoned() {
+    return !client.isOpen() || client.inbox().hasEnded();
+  }
+
+  long stateBytes() {
+    return (long) state.length * Long.BYTES;
+  }
+
+  void release() {
+    arguments.release();
+  }
+}
