@@ -1,6 +1,6 @@
 package dev.ebb.client;
 
-import dev.ebb.store.keyspace.ValueType;
+import dev.ebb.store.type.ValueType;
 
 /**
  * What a blocking command waits for. Keep it in a constant, such as {@code

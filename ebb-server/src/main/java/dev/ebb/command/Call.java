@@ -12,6 +12,8 @@ import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.ValueType;
 import dev.ebb.text.Integers;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -204,6 +206,28 @@ public final class Call {
   /** The key at an index, to change it: a use of the key, but no hit or miss. */
   public Entry write(int index) {
     return touched(peek(index));
+  }
+
+  /** Like {@link #read(int)}, for a key that must be absent or of a type. */
+  public Entry read(int index, ValueType type) {
+    return ofType(read(index), type);
+  }
+
+  /** Like {@link #write(int)}, for a key that must be absent or of a type. */
+  public Entry write(int index, ValueType type) {
+    return ofType(write(index), type);
+  }
+
+  private static Entry ofType(Entry entry, ValueType type) {
+    if (entry.exists() && entry.type() != type) {
+      throw Errors.wrongType();
+    }
+    return entry;
+  }
+
+  /** A value without a key, for a working set or a result. It must be closed. */
+  public Draft newDraft() {
+    return keyspace.newDraft();
   }
 
   public Entry writeIn(Database database, int index) {

@@ -69,4 +69,22 @@ final class Changes implements RemovalListener {
     waits.removed(database, key);
     events.publish(event, database, key);
   }
+
+  @Override
+  public void fieldExpired(int database, Bytes key, Bytes field, long lagMillis) {
+    statistics.countFieldExpiry(1, lagMillis);
+  }
+
+  @Override
+  public void fieldsExpired(int database, Bytes key) {
+    watches.changed(database, key);
+    events.publish(KeyEvent.HEXPIRED, database, key);
+  }
+
+  @Override
+  public void allFieldsExpired(int database, Bytes key, long count, long lagMillis) {
+    statistics.countFieldExpiry(count, lagMillis);
+    fieldsExpired(database, key);
+    events.publish(KeyEvent.DEL, database, key);
+  }
 }

@@ -36,7 +36,8 @@ public final class KeyspaceEvents {
     if (!wanted.contains(event.eventClass)) {
       return;
     }
-    Consumer<Client> afterDelivery = event == KeyEvent.EXPIRED ? pacer::watch : recipient -> {};
+    boolean isExpiry = event == KeyEvent.EXPIRED || event == KeyEvent.HEXPIRED;
+    Consumer<Client> afterDelivery = isExpiry ? pacer::watch : recipient -> {};
     if (wanted.contains(EventClass.KEYSPACE)) {
       Bytes channel = new Joined(Bytes.ofLatin1("__keyspace@" + database + "__:"), key);
       pubSub.publish(channel, Bytes.ofLatin1(event.wireName), afterDelivery);

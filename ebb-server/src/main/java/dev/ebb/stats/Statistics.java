@@ -43,7 +43,12 @@ public final class Statistics {
     expiryLagMillis.recordValue(Math.min(lagMillis, MAX_LAG_MILLIS));
   }
 
-  /** For each expired key, the time from its deadline to its removal. */
+  public void countFieldExpiry(long fields, long lagMillis) {
+    add(Counter.EXPIRED_SUBKEYS, fields);
+    expiryLagMillis.recordValue(Math.min(lagMillis, MAX_LAG_MILLIS));
+  }
+
+  /** For each expired key or field, the time from its deadline to its removal. */
   public Histogram expiryLagMillis() {
     return expiryLagMillis;
   }

@@ -14,7 +14,7 @@ import dev.ebb.command.Timeouts;
 import dev.ebb.commands.Commands;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.keyspace.ValueType;
+import dev.ebb.store.type.ValueType;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;

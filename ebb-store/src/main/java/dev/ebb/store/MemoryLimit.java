@@ -73,6 +73,11 @@ public final class MemoryLimit {
     return used + bytes + claimedBytes <= limitBytes() && !isNearCeiling(bytes) && !isLoose(used);
   }
 
+  /** Whether this much would fit into an empty cache. */
+  public boolean couldEverHold(long bytes) {
+    return bytes <= Math.min(limitBytes(), dataCeilingBytes());
+  }
+
   /**
    * Makes room for a write.
    *
@@ -81,7 +86,7 @@ public final class MemoryLimit {
    */
   public Verdict admit(long writtenBytes, long replacedBytes) {
     long limit = limitBytes();
-    if (writtenBytes > Math.min(limit, dataCeilingBytes())) {
+    if (!couldEverHold(writtenBytes)) {
       return Verdict.REFUSED;
     }
     long growth = Math.max(1, writtenBytes - replacedBytes);

@@ -34,6 +34,8 @@ public final class TestStore implements AutoCloseable, RemovalListener {
   public final Store store;
   public final Keyspace keyspace;
 
+  public int fieldBatches;
+
   /** How far the stopwatch moves each time that it is read. */
   public long nanosPerReading;
 
@@ -65,6 +67,21 @@ public final class TestStore implements AutoCloseable, RemovalListener {
   @Override
   public void evicted(int database, Bytes key) {
     evicted.add(new Removal(database, key.toLatin1(), 0));
+  }
+
+  @Override
+  public void fieldExpired(int database, Bytes key, Bytes field, long lagMillis) {
+    expired.add(new Removal(database, key.toLatin1() + "." + field.toLatin1(), lagMillis));
+  }
+
+  @Override
+  public void fieldsExpired(int database, Bytes key) {
+    fieldBatches++;
+  }
+
+  @Override
+  public void allFieldsExpired(int database, Bytes key, long count, long lagMillis) {
+    expired.add(new Removal(database, key.toLatin1() + ".*", lagMillis));
   }
 
   public long now() {

@@ -13,9 +13,11 @@ import dev.ebb.command.Command;
 import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.ValueType;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The commands on keys of any type, and here those that find and delete them. */
 public final class KeyCommands {
@@ -100,5 +102,17 @@ public final class KeyCommands {
   private static void type(Call call) {
     Entry entry = call.inspect(1);
     call.reply().status(entry.exists() ? entry.type().name().toLowerCase(Locale.ROOT) : "none");
+  }
+
+  public static @Nullable ValueType typeOf(Entry entry) {
+    return entry.exists() ? entry.type() : null;
+  }
+
+  /** Tells that a key's whole value has taken the place of one of a type, or of none. */
+  public static void tellReplaced(Call call, Entry entry, @Nullable ValueType replaced) {
+    call.changed(entry, replaced == null ? KeyEvent.NEW : KeyEvent.OVERWRITTEN);
+    if (replaced != null && replaced != entry.type()) {
+      call.changed(entry, KeyEvent.TYPE_CHANGED);
+    }
   }
 }

@@ -114,6 +114,10 @@ final class ListingCommands {
     Database database = call.database();
     Entry entry = call.server().store.keyspace().newEntry();
     for (int draws = 0; database.size() > 0; draws++) {
+      if (draws == DRAWS_PER_TURN && call.server().store.keyspace().keepsLapsed()) {
+        firstLiveKey(call);
+        return;
+      }
       if (draws == DRAWS_PER_TURN) {
         throw new Postponed();
       }
@@ -123,6 +127,24 @@ final class ListingCommands {
       }
     }
     call.reply().nil();
+  }
+
+  /** For when nearly all keys have lapsed, and may not be reclaimed. */
+  private static void firstLiveKey(Call call) {
+    long start = call.reply().mark();
+    Consumer<Entry> replyToFirst =
+        entry -> {
+          if (call.reply().mark() == start) {
+            call.reply().bulk(entry.key());
+          }
+        };
+    long cursor = 0;
+    do {
+      cursor = call.database().scan(cursor, DRAWS_PER_TURN, replyToFirst);
+    } while (cursor != 0 && call.reply().mark() == start);
+    if (call.reply().mark() == start) {
+      call.reply().nil();
+    }
   }
 
   /** Gathers the names of the wanted keys off the heap. */

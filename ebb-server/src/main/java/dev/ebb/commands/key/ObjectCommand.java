@@ -15,6 +15,8 @@ import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.HashValue;
+import dev.ebb.store.type.SetValue;
 import dev.ebb.text.Integers;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -81,6 +83,11 @@ final class ObjectCommand {
     String encoding =
         switch (entry.type()) {
           case STRING -> stringEncoding(entry.string());
+          case LIST -> entry.isPacked() ? "listpack" : "quicklist";
+          case SET -> entry.isPacked() ? packedSetEncoding(entry.set()) : "hashtable";
+          case ZSET -> entry.isPacked() ? "listpack" : "skiplist";
+          case HASH -> entry.isPacked() ? packedHashEncoding(entry.hash()) : "hashtable";
+          case STREAM -> "stream";
         };
     call.reply().bulk(encoding);
   }
@@ -90,6 +97,18 @@ final class ObjectCommand {
       return "int";
     }
     return value.length() <= MAX_EMBSTR_BYTES ? "embstr" : "raw";
+  }
+
+  private static String packedSetEncoding(SetValue set) {
+    boolean more = set.first();
+    while (more && Integers.isInteger(set.element())) {
+      more = set.next();
+    }
+    return more ? "listpack" : "intset";
+  }
+
+  private static String packedHashEncoding(HashValue hash) {
+    return hash.isTimed() ? "listpackex" : "listpack";
   }
 
   private static void frequency(Call call, Entry entry) {

@@ -21,6 +21,7 @@ import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.ValueType;
 import java.util.List;
 
 /** The commands that give a value, with its deadline, another name or database. */
@@ -66,10 +67,10 @@ final class TransferCommands {
     Entry source = renamed(call);
     if (!namesOneKey(call)) {
       Entry target = call.write(2);
-      boolean replaces = target.exists();
+      ValueType replaced = KeyCommands.typeOf(target);
       handOver(call, source, KeyEvent.RENAME_FROM, target, KeyEvent.RENAME_TO);
-      if (replaces) {
-        call.changed(target, KeyEvent.OVERWRITTEN);
+      if (replaced != null) {
+        KeyCommands.tellReplaced(call, target, replaced);
       }
     }
     call.reply().ok();
@@ -127,16 +128,16 @@ final class TransferCommands {
       return;
     }
     Entry target = call.writeIn(options.destination(), 2);
-    boolean taken = target.exists();
-    if (taken && !options.replace()) {
+    ValueType replaced = KeyCommands.typeOf(target);
+    if (replaced != null && !options.replace()) {
       call.reply().integer(0);
       return;
     }
     source.copyTo(target);
     call.changed(target, KeyEvent.NEW);
     call.changed(target, KeyEvent.COPY_TO);
-    if (taken) {
-      call.changed(target, KeyEvent.OVERWRITTEN);
+    if (replaced != null) {
+      KeyCommands.tellReplaced(call, target, replaced);
     }
     call.reply().integer(1);
   }
@@ -149,9 +150,8 @@ final class TransferCommands {
       if (options.replace() || !target.exists()) {
         // The source counts too, so a value that cannot fit twice is refused.
         demand.add(source.footprint(), source.footprint());
-        demand.add(
-            target.footprint(),
-            Entry.stringFootprint(target.key().length(), source.string().length()));
+        long keyBytes = Entry.stringFootprint(target.key().length(), 0);
+        demand.add(target.footprint(), keyBytes + source.valueFootprint());
       }
     }
   }

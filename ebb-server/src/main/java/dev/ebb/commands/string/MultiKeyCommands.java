@@ -19,7 +19,7 @@ import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.keyspace.ValueType;
+import dev.ebb.store.type.ValueType;
 import dev.ebb.text.Integers;
 import java.util.List;
 import java.util.function.Predicate;

@@ -66,7 +66,7 @@ final class RangeCommands {
     long first = offsetIn(value, start);
     long last = Math.min(offsetIn(value, end), value.length() - 1L);
     boolean empty = first > last || (start < 0 && start > end);
-    call.reply().bulk(empty ? Strings.EMPTY : value.range((int) first, (int) (last - first + 1)));
+    call.reply().bulk(empty ? Bytes.EMPTY : value.range((int) first, (int) (last - first + 1)));
   }
 
   private static long offsetIn(Bytes value, long index) {

@@ -5,17 +5,14 @@ import dev.ebb.command.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.config.Directives;
-import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.resp.FrameHeaders;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.keyspace.ValueType;
+import dev.ebb.store.type.ValueType;
 
 /** The steps that the string commands share. */
 final class Strings {
-  static final Bytes EMPTY = Bytes.of(new byte[0]);
-
   private Strings() {}
 
   /** The value of a key that exists. This is the one check of a string command's type. */
@@ -27,7 +24,7 @@ final class Strings {
   }
 
   static Bytes orEmpty(Entry entry) {
-    return entry.exists() ? of(entry) : EMPTY;
+    return entry.exists() ? of(entry) : Bytes.EMPTY;
   }
 
   /** Replies with a key's value, or nil. A command that changes the key must do this first. */
@@ -41,9 +38,9 @@ final class Strings {
 
   /** Puts a whole new value and deadline in place of whatever the key held. */
   static void replace(Call call, Entry entry, Bytes value, long deadline) {
-    KeyEvent event = entry.exists() ? KeyEvent.OVERWRITTEN : KeyEvent.NEW;
+    ValueType replaced = KeyCommands.typeOf(entry);
     entry.setString(value, deadline);
-    call.changed(entry, event);
+    KeyCommands.tellReplaced(call, entry, replaced);
   }
 
   /** Stands in for writing a value whose deadline has already come. */

@@ -7,6 +7,8 @@ import java.nio.charset.StandardCharsets;
  * long. Most are views, so copy one before keeping it past the command that produced it.
  */
 public interface Bytes {
+  Bytes EMPTY = of(new byte[0]);
+
   int length();
 
   byte byteAt(int index);
@@ -32,7 +34,12 @@ public interface Bytes {
   }
 
   default boolean contentEquals(Bytes other) {
-    return length() == other.length() && Pieces.sameContent(this, other);
+    return length() == other.length() && compare(this, other) == 0;
+  }
+
+  /** Compares in the order of a dictionary, with bytes unsigned. */
+  static int compare(Bytes first, Bytes second) {
+    return Pieces.compare(first, second);
   }
 
   static Slice of(byte[] array) {

@@ -6,6 +6,9 @@ import java.util.Arrays;
 public final class Pieces {
   private static final int PIECE_BYTES = 4096;
 
+  /** Up to here, reading byte by byte beats copying. */
+  private static final int SHORT_BYTES = 48;
+
   private Pieces() {}
 
   /** Takes the pieces of a string in order. */
@@ -27,18 +30,33 @@ public final class Pieces {
     }
   }
 
-  /** Compares two strings of one length. */
-  static boolean sameContent(Bytes first, Bytes second) {
-    byte[] ofFirst = new byte[Math.min(PIECE_BYTES, first.length())];
-    byte[] ofSecond = new byte[ofFirst.length];
-    for (int left = first.length(); left > 0; left -= ofFirst.length) {
-      int count = Math.min(ofFirst.length, left);
-      first.copyTo(first.length() - left, ofFirst, 0, count);
-      second.copyTo(first.length() - left, ofSecond, 0, count);
-      if (!Arrays.equals(ofFirst, 0, count, ofSecond, 0, count)) {
-        return false;
-      }
+  static int compare(Bytes first, Bytes second) {
+    int common = Math.min(first.length(), second.length());
+    int order =
+        common <= SHORT_BYTES
+            ? compareShort(first, second, common)
+            : compareLong(first, second, common);
+    return order != 0 ? order : Integer.compare(first.length(), second.length());
+  }
+
+  private static int compareShort(Bytes first, Bytes second, int length) {
+    int order = 0;
+    for (int i = 0; i < length && order == 0; i++) {
+      order = Byte.compareUnsigned(first.byteAt(i), second.byteAt(i));
     }
-    return true;
+    return order;
+  }
+
+  private static int compareLong(Bytes first, Bytes second, int length) {
+    byte[] ofFirst = new byte[Math.min(PIECE_BYTES, length)];
+    byte[] ofSecond = new byte[ofFirst.length];
+    int order = 0;
+    for (int left = length; left > 0 && order == 0; left -= ofFirst.length) {
+      int count = Math.min(ofFirst.length, left);
+      first.copyTo(length - left, ofFirst, 0, count);
+      second.copyTo(length - left, ofSecond, 0, count);
+      order = Arrays.compareUnsigned(ofFirst, 0, count, ofSecond, 0, count);
+    }
+    return order;
   }
 }

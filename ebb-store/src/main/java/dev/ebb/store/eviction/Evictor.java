@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies the {@link EvictionPolicy} across all databases, one key at a time. */
 public final class Evictor {
+  private final Keyspace keyspace;
   private final List<Database> databases;
   private final Usage usage;
   private final RandomGenerator random;
@@ -20,6 +21,7 @@ public final class Evictor {
   private int samples = 5;
 
   public Evictor(Keyspace keyspace, RandomGenerator random) {
+    this.keyspace = keyspace;
     this.databases = keyspace.databases();
     this.usage = keyspace.usage();
     this.random = random;
@@ -40,7 +42,8 @@ public final class Evictor {
 
   /** Works toward evicting one key, and mostly does. Returns false if no key is eligible. */
   public boolean evictSome() {
-    Database database = policy == EvictionPolicy.NOEVICTION ? null : drawDatabase();
+    boolean evicts = policy != EvictionPolicy.NOEVICTION && !keyspace.keepsLapsed();
+    Database database = evicts ? drawDatabase() : null;
     if (database == null) {
       return false;
     }

@@ -1,6 +1,5 @@
 package dev.ebb.store.expiry;
 
-import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.Timers;
 import dev.ebb.store.time.Time;
@@ -15,16 +14,18 @@ public final class Expirer {
   /** The settings of {@link ExpireStrategy#SAMPLED}. */
   public record Sampling(int sampleSize, int repeatPercent, int timePercent) {}
 
-  private final List<Database> databases;
+  private final Keyspace keyspace;
+  private final List<Timers> wheels;
   private final Time time;
   private ExpireStrategy strategy = ExpireStrategy.TIMER;
   private Sampling sampling = new Sampling(20, 25, 25);
   private boolean held;
-  private int nextSampledDatabase;
+  private int nextSampled;
   private long cyclesCutShort;
 
   public Expirer(Keyspace keyspace, Time time) {
-    this.databases = keyspace.databases();
+    this.keyspace = keyspace;
+    this.wheels = keyspace.timers();
     this.time = time;
   }
 
@@ -38,12 +39,16 @@ public final class Expirer {
     this.held = held;
   }
 
+  private boolean isHeld() {
+    return held || keyspace.keepsLapsed();
+  }
+
   /** Does one batch of work in each database. Returns whether there was any. */
   public boolean step() {
-    boolean reclaim = strategy == ExpireStrategy.TIMER && !held;
+    boolean reclaim = strategy == ExpireStrategy.TIMER && !isHeld();
     boolean worked = false;
-    for (int i = 0; i < databases.size(); i++) {
-      Timers timers = databases.get(i).timers();
+    for (int i = 0; i < wheels.size(); i++) {
+      Timers timers = wheels.get(i);
       worked |= timers.settleSome(reclaim) || timers.sweepSome();
     }
     return worked;
@@ -51,8 +56,8 @@ public final class Expirer {
 
   /** Works toward freeing memory, under any strategy. Returns false if no key has expired. */
   public boolean reclaimSome() {
-    for (int i = 0; i < databases.size(); i++) {
-      if (databases.get(i).timers().reclaimSome()) {
+    for (int i = 0; i < wheels.size() && !keyspace.keepsLapsed(); i++) {
+      if (wheels.get(i).reclaimSome()) {
         return true;
       }
     }
@@ -62,10 +67,10 @@ public final class Expirer {
   /** The time at which {@link #step} must run next, or {@link TimingWheel#NEVER}. */
   public long nextEventMillis() {
     long next = TimingWheel.NEVER;
-    for (int i = 0; i < databases.size() && strategy == ExpireStrategy.TIMER; i++) {
-      Timers timers = databases.get(i).timers();
+    for (int i = 0; i < wheels.size() && strategy == ExpireStrategy.TIMER; i++) {
+      Timers timers = wheels.get(i);
       // Parked keys are overdue, and no turn of the wheel will bring them up again.
-      boolean overdue = !held && timers.backlog() > 0;
+      boolean overdue = !isHeld() && timers.backlog() > 0;
       next = Math.min(next, overdue ? time.nowMillis() : timers.nextEventMillis());
     }
     return next;
@@ -73,7 +78,7 @@ public final class Expirer {
 
   /** An upper bound on the number of expired keys that still hold memory. */
   public long backlog() {
-    return databases.stream().mapToLong(database -> database.timers().backlog()).sum();
+    return wheels.stream().mapToLong(Timers::backlog).sum();
   }
 
   /** How often a sampling cycle ran out of time. */
@@ -87,16 +92,16 @@ public final class Expirer {
 
   /** Runs the sampling cycle of one housekeeping period, if that is the strategy. */
   public void sample(long periodNanos) {
-    if (strategy != ExpireStrategy.SAMPLED || held) {
+    if (strategy != ExpireStrategy.SAMPLED || isHeld()) {
       return;
     }
     long stopNanos = time.nanos() + periodNanos * sampling.timePercent() / 100;
-    for (int visited = 0; visited < databases.size(); visited++) {
-      int index = nextSampledDatabase % databases.size();
-      nextSampledDatabase = index + 1;
+    for (int visited = 0; visited < wheels.size(); visited++) {
+      int index = nextSampled % wheels.size();
+      nextSampled = index + 1;
       boolean repeat;
       do {
-        repeat = drawSample(databases.get(index).timers());
+        repeat = drawSample(wheels.get(index));
         if (time.nanos() - stopNanos >= 0) {
           cyclesCutShort++;
           return;
@@ -109,7 +114,7 @@ public final class Expirer {
   private boolean drawSample(Timers timers) {
     long drawn = Math.min(sampling.sampleSize(), timers.keys());
     long expired = 0;
-    for (long i = 0; i < drawn; i++) {
+    for (long i = 0; i < drawn && timers.keys() > 0; i++) {
       expired += timers.expireRandomKey() ? 1 : 0;
     }
     return expired * 100 > drawn * sampling.repeatPercent();

@@ -8,6 +8,7 @@ import dev.ebb.store.memory.Span;
 import dev.ebb.store.table.KeyTable;
 import dev.ebb.store.value.Garbage;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One database. Every way to a key passes {@link #admit}, which applies the expiry rule.
@@ -24,6 +25,9 @@ public final class Database {
   final Heap heap;
   final KeyTable table;
   private final Timers timers;
+  private final FieldDeadlines fieldDeadlines;
+  private final Entry removed;
+  private @Nullable Timers fieldTimers;
   private int number;
   private long recordsWithChunks;
   private boolean dropped;
@@ -35,7 +39,10 @@ public final class Database {
     this.keyView = new Span(shared.memory);
     this.table = new KeyTable(shared.pool, shared.use.tables(), records);
     this.heap = new Heap(shared.pool, shared.use.records(), this::moved);
-    this.timers = new Timers(shared, table, this::expire);
+    this.timers = new Timers(shared, table, new KeyDeadlines(records, this));
+    this.fieldDeadlines = new FieldDeadlines(shared, this);
+    this.removed = new Entry(shared);
+    shared.timers.add(timers);
   }
 
   private void moved(long from, long to) {
@@ -59,6 +66,20 @@ public final class Database {
     return timers;
   }
 
+  /** Most databases never need these. */
+  Timers fieldTimers() {
+    if (fieldTimers == null) {
+      fieldTimers = new Timers(shared, table, fieldDeadlines);
+      shared.timers.add(fieldTimers);
+    }
+    return fieldTimers;
+  }
+
+  /** The number of hashes in which some field has a deadline. */
+  public long timedHashes() {
+    return fieldTimers == null ? 0 : fieldTimers.keys();
+  }
+
   /** Whether a flush has taken this database out of the keyspace. */
   public boolean isDropped() {
     return dropped;
@@ -67,23 +88,46 @@ public final class Database {
   /** Points an entry at a key, present or not. This is no use of the key, as eviction sees it. */
   public Entry lookUp(Bytes key, long hash, Entry entry) {
     long record = table.find(hash, key);
-    return entry.point(
-        this, key, hash, record != Memory.NONE && admit(record) ? record : Memory.NONE);
+    return entry.point(this, key, hash, record == Memory.NONE ? record : admit(record));
   }
 
-  /** Whether commands may see a record. One that they may not see is reclaimed. */
-  private boolean admit(long record) {
-    if (!isExpired(record)) {
-      return true;
-    }
-    expire(record, records.hashOf(record));
-    return false;
-  }
-
-  private boolean isExpired(long record) {
+  /**
+   * Reclaims what has lapsed in a record, unless such data is being kept. Returns where the record
+   * is now, or {@link Memory#NONE} if commands may not see it.
+   */
+  private long admit(long record) {
     int header = records.header(record);
-    return Records.hasDeadline(header)
-        && shared.time.nowMillis() > records.deadline(record, header);
+    if (Records.hasDeadline(header) && shared.time.nowMillis() > records.deadline(record, header)) {
+      if (!shared.keepsLapsed) {
+        expire(record, records.hashOf(record));
+      }
+      return Memory.NONE;
+    }
+    return fieldDeadlines.isIn(header) ? admitFields(record, header) : record;
+  }
+
+  private long admitFields(long record, int header) {
+    if (shared.time.nowMillis() <= fieldDeadlines.firstOf(record, header)) {
+      return record;
+    }
+    if (shared.keepsLapsed) {
+      return fieldDeadlines.fieldsOf(record).size() == 0 ? Memory.NONE : record;
+    }
+    return fieldDeadlines.reclaim(record, records.hashOf(record));
+  }
+
+  /** Reclaims a key that lookups have passed over, so that its name can be used again. */
+  void expireHidden(Bytes key, long hash) {
+    long record = table.find(hash, key);
+    if (record == Memory.NONE) {
+      return;
+    }
+    long deadline = records.deadline(record, records.header(record));
+    if (deadline != Entry.NO_DEADLINE && shared.time.nowMillis() > deadline) {
+      expire(record, hash);
+    } else {
+      fieldDeadlines.reclaim(record, hash);
+    }
   }
 
   /** Warms the processor's cache for lookups of these hashes. */
@@ -103,8 +147,9 @@ public final class Database {
       next = table.scan(next, (int) Math.min(left, SCAN_BATCH), scanned);
       records.prefetch(scanned);
       for (int i = 0; i < scanned.size(); i++) {
-        if (admit(scanned.get(i))) {
-          visitor.accept(pointAt(scanned.get(i), entry));
+        long record = admit(scanned.get(i));
+        if (record != Memory.NONE) {
+          visitor.accept(pointAt(record, entry));
         }
       }
     }
@@ -116,11 +161,13 @@ public final class Database {
    * expired.
    */
   public Entry drawKey(Entry entry) {
-    long record = randomRecord();
-    return admit(record) ? pointAt(record, entry) : entry.point(this, Entry.NO_KEY, 0, Memory.NONE);
+    long record = admit(randomRecord());
+    return record == Memory.NONE
+        ? entry.point(this, Entry.NO_KEY, 0, record)
+        : pointAt(record, entry);
   }
 
-  private Entry pointAt(long record, Entry entry) {
+  Entry pointAt(long record, Entry entry) {
     return entry.point(this, records.key(record, keyView), records.hashOf(record), record);
   }
 
@@ -159,14 +206,15 @@ public final class Database {
   }
 
   /** Removes a record to make room. */
-  public void evict(long record) {
-    if (admit(record)) {
+  public void evict(long chosen) {
+    long record = admit(chosen);
+    if (record != Memory.NONE) {
       shared.listener.evicted(number, records.key(record, keyView));
       remove(record, records.hashOf(record));
     }
   }
 
-  private void expire(long record, long hash) {
+  void expire(long record, long hash) {
     long lagMillis = shared.time.nowMillis() - records.deadline(record, records.header(record));
     shared.listener.expired(number, records.key(record, keyView), lagMillis);
     remove(record, hash);
@@ -182,7 +230,10 @@ public final class Database {
 
   /** Keeps the counts right when a header changes. Header 0 counts as nothing. */
   void recount(int oldHeader, int newHeader) {
-    timers.recount(Records.hasDeadline(oldHeader), Records.hasDeadline(newHeader));
+    timers.recount(oldHeader, newHeader);
+    if (fieldDeadlines.isIn(oldHeader) != fieldDeadlines.isIn(newHeader)) {
+      fieldTimers().recount(oldHeader, newHeader);
+    }
     if (Records.holdsChunks(oldHeader) != Records.holdsChunks(newHeader)) {
       recordsWithChunks += Records.holdsChunks(newHeader) ? 1 : -1;
     }
@@ -192,14 +243,16 @@ public final class Database {
     if (Records.hasLongKey(header)) {
       shared.strings.discard(records.longKey(record, header));
     }
-    if (Records.kind(header).chunked) {
-      shared.strings.discard(records.chunkedValue(record, header));
+    if (Records.kind(header).isChunked()) {
+      removed.point(this, Entry.NO_KEY, 0, record).discardChunkedValue();
     }
   }
 
   /** Gives the database up, and returns the work of freeing it. */
   Garbage.Item drop() {
     dropped = true;
+    shared.timers.remove(timers);
+    shared.timers.remove(fieldTimers);
     return new Remains();
   }
 
@@ -218,11 +271,18 @@ public final class Database {
       heap.retire();
       table.retire();
       for (int released = 0; released < PAGES_PER_STEP; released++) {
-        if (!heap.releaseOnePage() && !table.releaseOnePage() && !timers.releaseOnePage()) {
+        if (!releaseOnePage()) {
           return false;
         }
       }
       return true;
+    }
+
+    private boolean releaseOnePage() {
+      return heap.releaseOnePage()
+          || table.releaseOnePage()
+          || timers.releaseOnePage()
+          || (fieldTimers != null && fieldTimers.releaseOnePage());
     }
 
     private void discardSomeChunks() {

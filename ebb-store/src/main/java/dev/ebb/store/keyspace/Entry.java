@@ -2,10 +2,13 @@ package dev.ebb.store.keyspace;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Memory;
-import dev.ebb.store.memory.PageArray;
 import dev.ebb.store.memory.SizeClasses;
 import dev.ebb.store.memory.Span;
+import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.Kind;
 import dev.ebb.store.value.ChunkedStrings;
+import dev.ebb.store.value.Garbage;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -14,22 +17,18 @@ import org.jspecify.annotations.Nullable;
  * the command ends, or until the same key is changed through another entry. Except where a method
  * says otherwise, the key must exist.
  */
-public final class Entry {
+public final class Entry extends Holder {
   /** The deadline of a key that does not expire. */
   public static final long NO_DEADLINE = -1;
 
-  static final Bytes NO_KEY = Bytes.of(new byte[0]);
+  static final Bytes NO_KEY = Bytes.EMPTY;
 
   /** What the table and the wheel hold for one key, on average. */
   private static final int INDEX_BYTES = 16;
 
-  /** What the parts of a large value can take beyond their size, by each starting a page. */
-  private static final int PAGE_SLACK_BYTES = 8 * PageArray.PAGE_BYTES;
-
   private final Shared shared;
   private final Records records;
   private final Memory memory;
-  private final Span valueView;
   private @Nullable Database database;
   private Bytes key = NO_KEY;
   private long hash;
@@ -37,10 +36,10 @@ public final class Entry {
   private boolean newKey;
 
   Entry(Shared shared) {
+    super(shared.values);
     this.shared = shared;
     this.records = shared.records;
     this.memory = shared.memory;
-    this.valueView = new Span(memory);
   }
 
   Entry point(Database database, Bytes key, long hash, long record) {
@@ -61,7 +60,7 @@ public final class Entry {
 
   /** An upper bound on what a string key of these lengths adds to the used memory. */
   public static long stringFootprint(int keyLength, long valueLength) {
-    boolean inline = valueLength <= Records.MAX_INLINE_VALUE_BYTES;
+    boolean inline = valueLength <= MAX_INLINE_BYTES;
     int recordBytes = Records.overhead(keyLength) + (inline ? (int) valueLength : Long.BYTES);
     return SizeClasses.roundUp(recordBytes)
         + (Records.isLongKey(keyLength) ? ChunkedStrings.footprint(keyLength) : 0)
@@ -77,12 +76,28 @@ public final class Entry {
     return key;
   }
 
+  long record() {
+    return record;
+  }
+
+  @Override
   public boolean exists() {
     return record != Memory.NONE;
   }
 
-  public ValueType type() {
-    return Records.kind(records.header(record)).type;
+  @Override
+  protected Kind kind() {
+    return Records.kind(records.header(record));
+  }
+
+  @Override
+  protected long valueAddress() {
+    return record + Records.valueOffset(records.header(record));
+  }
+
+  @Override
+  protected int valueLength() {
+    return Records.valueLength(records.header(record));
   }
 
   /** The deadline in epoch milliseconds; {@link #NO_DEADLINE} for none, or for an absent key. */
@@ -111,109 +126,101 @@ public final class Entry {
     int header = records.header(record);
     return SizeClasses.roundUp(Records.size(header))
         + (Records.hasLongKey(header) ? ChunkedStrings.footprint(key.length()) : 0)
-        + (Records.kind(header).chunked ? ChunkedStrings.footprint(string().length()) : 0)
+        + chunkedFootprint()
         + INDEX_BYTES;
-  }
-
-  /** A view of a string value, which is void after the next change to the key. */
-  public Bytes string() {
-    int header = records.header(record);
-    if (Records.kind(header).chunked) {
-      return shared.strings.view(records.chunkedValue(record, header));
-    }
-    return valueView.wrap(record + Records.valueOffset(header), Records.valueLength(header));
   }
 
   /** Creates the key, or replaces its value of any type and its deadline. */
   public void setString(Bytes value, long deadline) {
-    if (value.length() > Records.MAX_INLINE_VALUE_BYTES) {
-      requireRoom(value.length());
-      replaceWithChunked(shared.strings.create(value), deadline);
-      return;
+    Garbage.Item replaced = remains();
+    if (value.length() > MAX_INLINE_BYTES) {
+      requireRoom(ChunkedStrings.footprint(value.length()));
+      long string = shared.strings.create(value);
+      memory.putLong(reshape(Kind.CHUNKED_STRING, Long.BYTES, deadline, 0), string);
+    } else {
+      long address = reshape(Kind.INLINE_STRING, value.length(), deadline, 0);
+      memory.write(address, value, 0, value.length());
     }
-    long replaced = chunkedValue();
-    memory.write(
-        reshape(Kind.INLINE_STRING, value.length(), deadline, 0), value, 0, value.length());
-    discard(replaced);
+    if (replaced != Garbage.NOTHING) {
+      shared.garbage.discard(replaced);
+    }
   }
 
-  /**
-   * Overwrites or extends a string from {@code offset} on, and fills any gap with zeros. An absent
-   * key is created, and a deadline is kept.
-   */
-  public void writeString(int offset, Bytes part) {
-    int oldLength = exists() ? string().length() : 0;
-    int length = Math.max(oldLength, offset + part.length());
-    if (length <= Records.MAX_INLINE_VALUE_BYTES) {
-      long value = reshape(Kind.INLINE_STRING, length, deadline(), oldLength);
-      memory.zero(value + oldLength, offset - oldLength);
-      memory.write(value + offset, part, 0, part.length());
-      return;
-    }
-    long string = chunkedValue();
-    if (string == ChunkedStrings.EMPTY) {
-      requireRoom(length);
-      string = exists() ? shared.strings.create(string()) : string;
-    }
-    adoptChunked(shared.strings.write(string, offset, part), deadline());
-  }
-
-  /** Asks once for all the parts of a large value, so that none is left behind by a refusal. */
-  private void requireRoom(int valueLength) {
-    shared.pool.require(stringFootprint(key.length(), valueLength) + PAGE_SLACK_BYTES);
+  @Override
+  protected void requireRoom(long bytes) {
+    super.requireRoom(bytes + stringFootprint(key.length(), 0));
   }
 
   /** Sets the deadline, or clears it with {@link #NO_DEADLINE}. */
   public void setDeadline(long deadline) {
-    int header = records.header(record);
-    int valueLength = Records.valueLength(header);
-    reshape(Records.kind(header), valueLength, deadline, valueLength);
+    reshape(kind(), valueLength(), deadline, valueLength());
   }
 
+  @Override
   public void delete() {
     database().remove(record, hash);
     record = Memory.NONE;
   }
 
+  void discardChunkedValue() {
+    shared.garbage.discard(remains());
+  }
+
   /** Gives another key, present or not, a copy of this value and deadline. */
   public void copyTo(Entry target) {
-    target.setString(string(), deadline());
+    try (Draft copy = copy()) {
+      copy.moveTo(target);
+    }
+    target.setDeadline(deadline());
   }
 
   /** Hands the value, deadline and history to another key, without copying a large value. */
   public void moveTo(Entry target) {
-    long string = chunkedValue();
-    if (string == ChunkedStrings.EMPTY) {
-      copyTo(target);
-    } else {
-      target.replaceWithChunked(string, deadline());
-      memory.putLong(record + Records.valueOffset(records.header(record)), ChunkedStrings.EMPTY);
-    }
+    handValueTo(target);
+    target.setDeadline(deadline());
     records.setUsage(target.record, records.usage(record));
     delete();
   }
 
-  private long chunkedValue() {
-    int header = exists() ? records.header(record) : 0;
-    return Records.kind(header).chunked
-        ? records.chunkedValue(record, header)
-        : ChunkedStrings.EMPTY;
+  @Override
+  protected long reshapeValue(Kind kind, int length, int keptBytes) {
+    return reshape(kind, length, deadline(), keptBytes);
   }
 
-  private void replaceWithChunked(long string, long deadline) {
-    long replaced = chunkedValue();
-    adoptChunked(string, deadline);
-    discard(replaced);
-  }
-
-  private void adoptChunked(long string, long deadline) {
-    memory.putLong(reshape(Kind.CHUNKED_STRING, Long.BYTES, deadline, 0), string);
-  }
-
-  private void discard(long string) {
-    if (string != ChunkedStrings.EMPTY) {
-      shared.strings.discard(string);
+  @Override
+  protected void beforeChange() {
+    if (shared.usage.tracksChanges()) {
+      records.setUsage(record, shared.usage.recent());
     }
+  }
+
+  @Override
+  protected void scheduleFields(long deadline) {
+    database().fieldTimers().schedule(record, hash, deadline);
+  }
+
+  @Override
+  protected void fieldExpired(Bytes field, long deadline) {
+    shared.listener.fieldExpired(database().number(), storedKey(), field, lagOf(deadline));
+  }
+
+  @Override
+  protected void fieldsExpired() {
+    shared.listener.fieldsExpired(database().number(), storedKey());
+  }
+
+  @Override
+  protected void allFieldsExpired(long count, long firstDeadline) {
+    shared.listener.allFieldsExpired(database().number(), storedKey(), count, lagOf(firstDeadline));
+  }
+
+  /** The key that was looked up may be a view of where the record was before it shrank. */
+  private Bytes storedKey() {
+    return records.key(record, new Span(memory));
+  }
+
+  private long lagOf(long deadline) {
+    return shared.time.nowMillis() - deadline;
   }
 
   /**
@@ -231,9 +238,7 @@ public final class Entry {
       if (header != oldHeader) {
         resize(oldHeader, header, keptBytes);
       }
-      if (shared.usage.tracksChanges()) {
-        records.setUsage(record, shared.usage.recent());
-      }
+      beforeChange();
       records.setHeaderAndDeadline(record, header, deadline);
     } else {
       create(header, deadline);
@@ -248,6 +253,9 @@ public final class Entry {
   }
 
   private void create(int header, long deadline) {
+    if (shared.keepsLapsed) {
+      database().expireHidden(key, hash);
+    }
     long longKey = Records.hasLongKey(header) ? shared.strings.create(key) : ChunkedStrings.EMPTY;
     long created = database().heap.allocate(Records.size(header));
     records.setHeaderAndDeadline(created, header, deadline);

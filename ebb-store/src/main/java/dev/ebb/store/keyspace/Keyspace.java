@@ -3,6 +3,7 @@ package dev.ebb.store.keyspace;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
+import dev.ebb.store.type.Draft;
 import dev.ebb.store.value.Garbage;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,9 +18,11 @@ public final class Keyspace {
   private final Map<Integer, Database> byNumber = new HashMap<>();
   private final List<Database> databases = new ArrayList<>();
   private final List<Database> readOnlyDatabases = Collections.unmodifiableList(databases);
+  private final List<Timers> readOnlyTimers;
 
   public Keyspace(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
     shared = new Shared(pool, time, random, listener);
+    readOnlyTimers = Collections.unmodifiableList(shared.timers);
   }
 
   /** The database that has this number now. A flush or a swap puts another in its place. */
@@ -36,6 +39,20 @@ public final class Keyspace {
   /** The databases in use, in no order. */
   public List<Database> databases() {
     return readOnlyDatabases;
+  }
+
+  /** The timers of all databases, in no order. */
+  public List<Timers> timers() {
+    return readOnlyTimers;
+  }
+
+  /** While set, nothing expires or is evicted. What has lapsed is hidden, and stays. */
+  public void keepLapsed(boolean keep) {
+    shared.keepsLapsed = keep;
+  }
+
+  public boolean keepsLapsed() {
+    return shared.keepsLapsed;
   }
 
   public void swap(int first, int second) {
@@ -65,6 +82,10 @@ public final class Keyspace {
   /** An entry for {@link Database#lookUp} to fill, as often as the caller likes. */
   public Entry newEntry() {
     return new Entry(shared);
+  }
+
+  public Draft newDraft() {
+    return new Draft(shared.values);
   }
 
   public long hash(Bytes key) {

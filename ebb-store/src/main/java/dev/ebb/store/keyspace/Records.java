@@ -7,6 +7,7 @@ import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.table.RecordKeys;
+import dev.ebb.store.type.Kind;
 import dev.ebb.store.value.ChunkedStrings;
 
 /**
@@ -31,7 +32,6 @@ import dev.ebb.store.value.ChunkedStrings;
  * <p>A 16-byte key with a 32-byte value and a deadline takes 60 bytes.
  */
 final class Records implements RecordKeys {
-  static final int MAX_INLINE_VALUE_BYTES = 3800;
   static final int STAMP_BITS = 3;
 
   private static final int USAGE = 4;
@@ -70,7 +70,7 @@ final class Records implements RecordKeys {
     return valueLength << VALUE_SHIFT
         | Math.min(keyLength, LONG_KEY) << KEY_SHIFT
         | eraFor(deadline) << ERA_SHIFT
-        | kind.code;
+        | kind.code();
   }
 
   private int eraFor(long deadline) {
@@ -106,7 +106,7 @@ final class Records implements RecordKeys {
 
   /** Whether the record refers to memory outside itself. */
   static boolean holdsChunks(int header) {
-    return hasLongKey(header) || kind(header).chunked;
+    return hasLongKey(header) || kind(header).isChunked();
   }
 
   static int keyOffset(int header) {
@@ -188,11 +188,6 @@ final class Records implements RecordKeys {
 
   long longKey(long record, int header) {
     return memory.getLong(record + keyOffset(header));
-  }
-
-  /** The name of a value that lies outside the record. */
-  long chunkedValue(long record, int header) {
-    return memory.getLong(record + valueOffset(header));
   }
 
   /** The key, through {@code view} if it is in the record. */

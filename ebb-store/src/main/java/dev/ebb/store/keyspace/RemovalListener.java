@@ -11,4 +11,13 @@ public interface RemovalListener {
   void expired(int database, Bytes key, long lagMillis);
 
   void evicted(int database, Bytes key);
+
+  /** A field's deadline passed {@code lagMillis} ago. {@link #fieldsExpired} follows. */
+  void fieldExpired(int database, Bytes key, Bytes field, long lagMillis);
+
+  /** Some fields of a hash have gone, and others stay. */
+  void fieldsExpired(int database, Bytes key);
+
+  /** A hash goes because all its fields have lapsed, the first of them {@code lagMillis} ago. */
+  void allFieldsExpired(int database, Bytes key, long count, long lagMillis);
 }

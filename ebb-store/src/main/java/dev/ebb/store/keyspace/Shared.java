@@ -5,8 +5,11 @@ import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
+import dev.ebb.store.type.ValueSpace;
 import dev.ebb.store.value.ChunkedStrings;
 import dev.ebb.store.value.Garbage;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.random.RandomGenerator;
 
 /** What all databases of one store have in common. */
@@ -20,8 +23,14 @@ final class Shared {
   final Garbage garbage = new Garbage();
   final KeyedHash hash;
   final Usage usage;
+  final ValueSpace values;
   final ChunkedStrings strings;
   final Records records;
+
+  /** The timers of all databases that are in the keyspace. */
+  final List<Timers> timers = new ArrayList<>();
+
+  boolean keepsLapsed;
 
   Shared(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
     this.pool = pool;
@@ -31,7 +40,8 @@ final class Shared {
     this.listener = listener;
     this.hash = new KeyedHash(random);
     this.usage = new Usage(time, random);
-    this.strings = new ChunkedStrings(new Chunks(pool, use.largeValues()), garbage);
+    this.values = new ValueSpace(new Chunks(pool, use.largeValues()), garbage, hash, time, random);
+    this.strings = values.strings;
     this.records = new Records(memory, strings, hash, time.nowMillis());
   }
 }

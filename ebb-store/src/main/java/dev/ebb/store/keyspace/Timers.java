@@ -7,7 +7,7 @@ import dev.ebb.store.time.Time;
 import dev.ebb.store.wheel.TimingWheel;
 
 /**
- * Keeps one database's deadlines in a {@link TimingWheel}.
+ * Keeps one database's {@link Deadlines}, of keys or of fields, in a {@link TimingWheel}.
  *
  * <pre>
  * entry   bits 39..3                     2..0
@@ -29,17 +29,11 @@ public final class Timers {
   private static final int STALE_ALLOWANCE = 32;
   private static final int TTL_SAMPLES = 32;
 
-  /** Removes a record whose deadline has passed. */
-  @FunctionalInterface
-  interface Reclaimer {
-    void expire(long record, long hash);
-  }
-
   private final Shared shared;
   private final Records records;
   private final Time time;
   private final KeyTable table;
-  private final Reclaimer reclaimer;
+  private final Deadlines deadlines;
   private final TimingWheel wheel;
   private final Longs entries = new Longs();
   private final Longs hashes = new Longs();
@@ -47,12 +41,12 @@ public final class Timers {
   private long keys;
   private boolean sweeping;
 
-  Timers(Shared shared, KeyTable table, Reclaimer reclaimer) {
+  Timers(Shared shared, KeyTable table, Deadlines deadlines) {
     this.shared = shared;
     this.records = shared.records;
     this.time = shared.time;
     this.table = table;
-    this.reclaimer = reclaimer;
+    this.deadlines = deadlines;
     this.wheel = new TimingWheel(shared.pool, shared.use.wheels(), time.nowMillis());
   }
 
@@ -81,9 +75,9 @@ public final class Timers {
     return wheel;
   }
 
-  void recount(boolean hadDeadline, boolean hasDeadline) {
-    if (hadDeadline != hasDeadline) {
-      keys += hasDeadline ? 1 : -1;
+  void recount(int oldHeader, int newHeader) {
+    if (deadlines.isIn(oldHeader) != deadlines.isIn(newHeader)) {
+      keys += deadlines.isIn(newHeader) ? 1 : -1;
     }
   }
 
@@ -96,9 +90,9 @@ public final class Timers {
   }
 
   private long restamp(long record, long hash) {
-    int header = records.header(record);
-    int stamp = (Records.stamp(header) + 1 + shared.random.nextInt(STAMPS - 1)) % STAMPS;
-    records.setHeader(record, Records.withStamp(header, stamp));
+    int oldStamp = deadlines.stampOf(record, records.header(record));
+    int stamp = (oldStamp + 1 + shared.random.nextInt(STAMPS - 1)) % STAMPS;
+    deadlines.setStamp(record, stamp);
     return hash >>> (Long.SIZE - HASH_BITS) << Records.STAMP_BITS | stamp;
   }
 
@@ -158,31 +152,38 @@ public final class Timers {
     table.collect(hashIn(entry), HASH_BITS, owners);
     for (int i = 0; i < owners.size(); i++) {
       long record = owners.get(i);
-      int header = records.header(record);
-      if (!bearsStamp(header, entry)) {
+      if (!bearsStamp(record, entry)) {
         continue;
       }
       long hash = records.hashOf(record);
-      long deadline = records.deadline(record, header);
+      long deadline = deadlineOf(record);
       if (time.nowMillis() <= deadline) {
         wheel.add(restamp(record, hash), deadline);
       } else if (reclaim) {
-        reclaimer.expire(record, hash);
+        reclaim(record, hash);
       } else {
         wheel.park(restamp(record, hash));
       }
     }
   }
 
-  private static boolean bearsStamp(int header, long entry) {
-    return Records.hasDeadline(header) && Records.stamp(header) == entry % STAMPS;
+  private void reclaim(long record, long hash) {
+    long left = deadlines.reclaim(record, hash);
+    if (left != Memory.NONE && deadlines.isIn(records.header(left))) {
+      wheelNow().add(restamp(left, hash), deadlineOf(left));
+    }
+  }
+
+  private boolean bearsStamp(long record, long entry) {
+    int header = records.header(record);
+    return deadlines.isIn(header) && deadlines.stampOf(record, header) == entry % STAMPS;
   }
 
   private long ownerOf(long entry) {
     owners.clear();
     table.collect(hashIn(entry), HASH_BITS, owners);
     for (int i = 0; i < owners.size(); i++) {
-      if (bearsStamp(records.header(owners.get(i)), entry)) {
+      if (bearsStamp(owners.get(i), entry)) {
         return owners.get(i);
       }
     }
@@ -206,7 +207,7 @@ public final class Timers {
     long record = randomRecord();
     boolean expired = time.nowMillis() > deadlineOf(record);
     if (expired) {
-      reclaimer.expire(record, records.hashOf(record));
+      reclaim(record, records.hashOf(record));
     }
     return expired;
   }
@@ -246,7 +247,7 @@ public final class Timers {
   }
 
   private long deadlineOf(long record) {
-    return records.deadline(record, records.header(record));
+    return deadlines.firstOf(record, records.header(record));
   }
 
   boolean releaseOnePage() {

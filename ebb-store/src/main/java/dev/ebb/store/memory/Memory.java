@@ -164,4 +164,22 @@ public final class Memory {
     }
     return buffer.getLong(start + lastWord) == slice.longAt(lastWord);
   }
+
+  /** Compares {@code length} bytes at an address with a slice, as {@link Bytes#compare} does. */
+  public int compare(long address, int length, Slice slice) {
+    ByteBuffer buffer = buffer(address);
+    int start = offset(address);
+    int common = Math.min(length, slice.length());
+    int at = 0;
+    while (at + Long.BYTES <= common && buffer.getLong(start + at) == slice.longAt(at)) {
+      at += Long.BYTES;
+    }
+    for (; at < common; at++) {
+      int order = Byte.compareUnsigned(buffer.get(start + at), slice.byteAt(at));
+      if (order != 0) {
+        return order;
+      }
+    }
+    return length - slice.length();
+  }
 }

@@ -128,7 +128,12 @@ public final class ChunkedStrings {
   }
 
   public void discard(long string) {
-    garbage.discard(new Discarded(string));
+    garbage.discard(remains(string));
+  }
+
+  /** The work of freeing a string. */
+  public Garbage.Item remains(long string) {
+    return new Discarded(string);
   }
 
   private int child(int parent, int index) {

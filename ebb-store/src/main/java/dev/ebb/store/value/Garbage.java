@@ -12,6 +12,8 @@ public final class Garbage {
     boolean freeSome();
   }
 
+  public static final Item NOTHING = () -> false;
+
   private final Queue<Item> items = new ArrayDeque<>();
 
   /** Frees the first part at once, which for most items is all of it, and queues the rest. */

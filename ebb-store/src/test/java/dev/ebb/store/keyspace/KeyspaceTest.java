@@ -146,7 +146,7 @@ class KeyspaceTest {
 
   private int anyLength() {
     return switch (random.nextInt(20)) {
-      case 0 -> Records.MAX_INLINE_VALUE_BYTES + random.nextInt(-2, 3);
+      case 0 -> Entry.MAX_INLINE_BYTES + random.nextInt(-2, 3);
       case 1 -> (int) anyMagnitude(random, 19);
       case 2, 3, 4, 5, 6, 7 -> 900;
       default -> (int) anyMagnitude(random, 7);

@@ -163,7 +163,8 @@ final class Sections {
               + database.size()
               + (",expires=" + timers.keys())
               + (",avg_ttl=" + timers.averageTtlMillis())
-              + ",subexpiry=0");
+              + ",subexpiry="
+              + database.timedHashes());
     }
   }
 }

@@ -1,0 +1,42 @@
+package dev.ebb.commands.collection;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Errors;
+import dev.ebb.commands.key.KeyCommands;
+import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.ValueType;
+
+/** The ways in which a command leaves a collection behind. */
+public final class Results {
+  private Results() {}
+
+  /** Tells that elements have been removed, and that the key went with them if it did. */
+  public static void removed(Call call, Entry entry, KeyEvent event) {
+    call.changed(entry, event);
+    if (!entry.exists()) {
+      call.changed(entry, KeyEvent.DEL);
+    }
+  }
+
+  /**
+   * Puts a result in place of a key's value and deadline, as the STORE forms do. An empty result
+   * deletes the key.
+   */
+  public static void store(Call call, Draft result, int keyIndex, KeyEvent event) {
+    Entry target = call.write(keyIndex);
+    if (!result.exists()) {
+      KeyCommands.delete(call, target);
+      return;
+    }
+    if (!call.server().store.limit().couldEverHold(result.valueFootprint())) {
+      throw Errors.outOfMemory();
+    }
+    ValueType replaced = KeyCommands.typeOf(target);
+    result.moveTo(target);
+    target.setDeadline(Entry.NO_DEADLINE);
+    KeyCommands.tellReplaced(call, target, replaced);
+    call.changed(target, event);
+  }
+}

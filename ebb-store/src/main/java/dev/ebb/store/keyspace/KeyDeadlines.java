@@ -1,0 +1,32 @@
+package dev.ebb.store.keyspace;
+
+import dev.ebb.store.memory.Memory;
+
+/** The deadlines of one database's keys. */
+record KeyDeadlines(Records records, Database database) implements Deadlines {
+  @Override
+  public boolean isIn(int header) {
+    return Records.hasDeadline(header);
+  }
+
+  @Override
+  public long firstOf(long record, int header) {
+    return records.deadline(record, header);
+  }
+
+  @Override
+  public int stampOf(long record, int header) {
+    return Records.stamp(header);
+  }
+
+  @Override
+  public void setStamp(long record, int stamp) {
+    records.setHeader(record, Records.withStamp(records.header(record), stamp));
+  }
+
+  @Override
+  public long reclaim(long record, long hash) {
+    database.expire(record, hash);
+    return Memory.NONE;
+  }
+}

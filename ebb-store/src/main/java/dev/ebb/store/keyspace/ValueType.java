@@ -1,6 +1,0 @@
-package dev.ebb.store.keyspace;
-
-/** What a key holds, as clients see it. */
-public enum ValueType {
-  STRING
-}

@@ -1,0 +1,91 @@
+package dev.ebb.store.rows;
+
+import dev.ebb.store.memory.Memory;
+import java.nio.ByteBuffer;
+
+/**
+ * A view of a {@link Node} whose items are children.
+ *
+ * <pre>
+ * offset  bytes   field of a child
+ *      0  4       its handle
+ *      4  4       the number of rows below it, unsigned
+ *      8  8 each  its bound: key words that none of its rows is below, and no earlier row above
+ * </pre>
+ *
+ * The first child's bound has no meaning.
+ */
+final class Branch {
+  private static final int MAX_CHILDREN = 254;
+  private static final int ROWS = 4;
+  private static final int BOUND = 8;
+
+  private final Memory memory;
+  private final Shape shape;
+  final int childBytes;
+  private ByteBuffer buffer;
+  private long items;
+  private int start;
+  private int count;
+
+  Branch(Memory memory, Shape shape) {
+    this.memory = memory;
+    this.shape = shape;
+    this.childBytes = BOUND + Shape.wordOffset(shape.keyWords());
+    this.buffer = memory.buffer(Memory.NONE);
+  }
+
+  /** A branch has room for one more, which it holds until it is split. */
+  int maxChildren() {
+    return Math.min(MAX_CHILDREN, Nodes.MAX_ITEM_BYTES / childBytes - 1);
+  }
+
+  Branch at(long node) {
+    buffer = memory.buffer(node);
+    items = Node.items(node);
+    start = Memory.offset(items);
+    count = Node.count(memory, node);
+    return this;
+  }
+
+  int count() {
+    return count;
+  }
+
+  int child(int slot) {
+    return buffer.getInt(start + slot * childBytes);
+  }
+
+  void setChild(int slot, int child) {
+    buffer.putInt(start + slot * childBytes, child);
+  }
+
+  long rows(int slot) {
+    return Integer.toUnsignedLong(buffer.getInt(start + slot * childBytes + ROWS));
+  }
+
+  void setRows(int slot, long rows) {
+    buffer.putInt(start + slot * childBytes + ROWS, (int) rows);
+  }
+
+  long rowsBefore(int slot) {
+    long rows = 0;
+    for (int i = 0; i < slot; i++) {
+      rows += rows(i);
+    }
+    return rows;
+  }
+
+  long boundAddress(int slot) {
+    return items + (long) slot * childBytes + BOUND;
+  }
+
+  /** Copies a bound from another, or from the start of a row. */
+  void setBound(int slot, long source) {
+    memory.copy(source, boundAddress(slot), childBytes - BOUND);
+  }
+
+  int compareBound(int slot, Row key) {
+    return shape.compareWords(buffer, start + slot * childBytes + BOUND, key);
+  }
+}

@@ -1,0 +1,36 @@
+package dev.ebb.store.rows;
+
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.PageArray;
+import dev.ebb.store.value.ChunkedStrings;
+
+/** What all rows of one store have in common. */
+public final class RowSpace {
+  /** What the nodes of one change can take beyond their size, by each starting a page. */
+  private static final int PAGE_SLACK_BYTES = 8 * PageArray.PAGE_BYTES;
+
+  final Chunks chunks;
+  final Memory memory;
+  final RowStrings strings;
+  private final Row row = new Row();
+
+  public RowSpace(Chunks chunks, ChunkedStrings spills) {
+    this.chunks = chunks;
+    this.memory = chunks.pool().memory();
+    this.strings = new RowStrings(memory, spills);
+  }
+
+  /** The one row, to fill just before it is used. */
+  public Row row() {
+    return row;
+  }
+
+  /**
+   * Asks once for all that a change with strings of this total length may take, so that a refusal
+   * cannot leave it half made.
+   */
+  public void require(long stringBytes) {
+    chunks.pool().require(stringBytes + stringBytes / 16 + PAGE_SLACK_BYTES);
+  }
+}

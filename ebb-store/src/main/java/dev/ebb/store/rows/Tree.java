@@ -1,0 +1,211 @@
+package dev.ebb.store.rows;
+
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.value.Garbage;
+
+/**
+ * Rows in a B+ tree whose branches count the rows below each child, so a row is found by its key or
+ * by its rank. Leaves hold about a kilobyte and branches up to 254 children: two levels of branches
+ * reach a million rows. A change touches one leaf and the branches above it.
+ */
+public final class Tree extends Rows {
+  /** What a record holds of a tree. These bytes are zero for an empty one. */
+  public static final int HEAD_BYTES = TreeHead.BYTES;
+
+  private static final int MAX_LEAF_BYTES = 1016;
+  private static final int MAX_LEAF_ROWS = 64;
+  private static final int LEAVES_FREED_PER_STEP = 16;
+
+  private final Home home;
+  private final TreeHead head;
+  private final Nodes nodes;
+  private final Path path;
+  private boolean shrank;
+
+  public Tree(RowSpace space, Shape shape, Home home) {
+    super(space, shape);
+    this.home = home;
+    this.head = new TreeHead(memory);
+    this.nodes = new Nodes(space, head);
+    this.path = new Path(memory, shape, head, nodes);
+  }
+
+  @Override
+  public long size() {
+    return head.at(home.address()).size();
+  }
+
+  /** The memory that the tree holds outside its record. */
+  public long footprint() {
+    return head.at(home.address()).footprint();
+  }
+
+  @Override
+  public void seek(long rank) {
+    long rows = size();
+    long left = rank;
+    path.startAtRoot();
+    for (int level = 0; level < path.height; level++) {
+      Branch branch = path.branch(level);
+      int slot = 0;
+      // Counting from the nearer end makes both ends of a list take constant time.
+      if (left < rows / 2) {
+        for (; left >= branch.rows(slot); slot++) {
+          left -= branch.rows(slot);
+        }
+      } else {
+        slot = branch.count();
+        do {
+          rows -= branch.rows(--slot);
+        } while (rows > left);
+        left -= rows;
+      }
+      rows = branch.rows(slot);
+      path.descend(level, branch, slot);
+    }
+    enterLeaf();
+    index = (int) left;
+  }
+
+  @Override
+  public long rank() {
+    return path.rowsBeforeLeaf() + index;
+  }
+
+  @Override
+  public boolean find(Row key) {
+    head.at(home.address());
+    path.startAtRoot();
+    for (int level = 0; level < path.height; level++) {
+      Branch branch = path.branch(level);
+      int low = 0;
+      for (int high = branch.count() - 1; low < high; ) {
+        int middle = (low + high + 1) >>> 1;
+        int order = branch.compareBound(middle, key);
+        if (order < 0 || (order == 0 && !startsAbove(level, middle, key))) {
+          low = middle;
+        } else {
+          high = middle - 1;
+        }
+      }
+      path.descend(level, branch, low);
+    }
+    enterLeaf();
+    return findInLeaf(key);
+  }
+
+  /** Bounds hold no strings, so a tie with one is settled by the first row below that child. */
+  private boolean startsAbove(int level, int slot, Row key) {
+    if (!shape.tiesByString()) {
+      return false;
+    }
+    int node = path.branch(level).child(slot);
+    for (int below = level + 1; below < path.height; below++) {
+      node = path.view(node).child(0);
+    }
+    path.branch(level); // The caller goes on with this view.
+    enter(nodes.address(node));
+    return compareFirstRow(key) > 0;
+  }
+
+  private void enterLeaf() {
+    enter(path.leaf() == Chunks.NONE ? Memory.NONE : nodes.address(path.leaf()));
+  }
+
+  @Override
+  boolean enterNextLeaf() {
+    boolean exists = path.stepAside(1);
+    if (exists) {
+      enterLeaf();
+      index = 0;
+    }
+    return exists;
+  }
+
+  @Override
+  boolean enterEndOfPreviousLeaf() {
+    boolean exists = path.stepAside(-1);
+    if (exists) {
+      enterLeaf();
+      index = count;
+    }
+    return exists;
+  }
+
+  /** Adds a row after all others. */
+  public void append(Row row) {
+    seek(size());
+    insert(row);
+  }
+
+  @Override
+  long splice(int at, int removed, int added, int countChange) {
+    head.at(home.addressToChange());
+    if (path.leaf() == Chunks.NONE) {
+      head.setRoot(nodes.create(), 0);
+      path.startAtRoot();
+    }
+    long leaf = nodes.splice(path.leaf(), at, removed, added, countChange);
+    if (countChange != 0) {
+      path.addRows(countChange);
+    }
+    shrank = added < removed;
+    enter(leaf);
+    return Node.items(leaf) + at;
+  }
+
+  @Override
+  void settle(long spilledChange) {
+    head.addFootprint(spilledChange);
+    if (count == 0) {
+      path.removeEmpty(path.height);
+    } else if (isOverfull()) {
+      long rank = rank();
+      do {
+        split(rank);
+        seek(rank);
+      } while (isOverfull());
+    } else if (shrank && path.height > 0 && isSparse()) {
+      path.merge(path.height, MAX_LEAF_ROWS / 4 * 3, MAX_LEAF_BYTES / 4 * 3);
+    }
+  }
+
+  private boolean isOverfull() {
+    return count > MAX_LEAF_ROWS || (count > 1 && leafBytes() > MAX_LEAF_BYTES);
+  }
+
+  private boolean isSparse() {
+    return count <= MAX_LEAF_ROWS / 3 && leafBytes() <= MAX_LEAF_BYTES / 3;
+  }
+
+  /** A row at either end of the tree gets a leaf of its own, so a queue leaves full ones behind. */
+  private void split(long changedRank) {
+    int kept = 1;
+    if (changedRank == head.size() - 1) {
+      kept = count - 1;
+    } else if (changedRank > 0) {
+      while (kept < count - 1 && offsetOf(kept) < leafBytes() / 2) {
+        kept++;
+      }
+    }
+    int right = nodes.create();
+    nodes.moveTail(path.leaf(), offsetOf(kept), count - kept, right);
+    path.addSibling(path.height, right, count - kept, Node.items(nodes.address(right)));
+  }
+
+  /** The work of freeing the tree, which needs its record no longer. This cursor is used up. */
+  public Garbage.Item remains() {
+    seek(0);
+    return this::freeSome;
+  }
+
+  private boolean freeSome() {
+    for (int freed = 0; freed < LEAVES_FREED_PER_STEP && path.nodeAt[0] != Chunks.NONE; freed++) {
+      enterLeaf();
+      releaseStrings(0, count);
+      path.freeLeafAndMoveOn(space.chunks);
+    }
+    return path.nodeAt[0] != Chunks.NONE;
+  }
+}

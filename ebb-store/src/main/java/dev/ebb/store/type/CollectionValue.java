@@ -1,0 +1,99 @@
+package dev.ebb.store.type;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.rows.PackedRows;
+import dev.ebb.store.rows.Row;
+import dev.ebb.store.rows.Rows;
+import dev.ebb.store.rows.Shape;
+import dev.ebb.store.rows.Tree;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A collection, with a cursor at one of its elements. It starts packed in its record, and moves
+ * into trees for good once it outgrows that.
+ *
+ * <p>The cursor, and the bytes read through it, are void after a change. Bytes that are passed in
+ * must not have been read from the same value.
+ */
+public abstract class CollectionValue {
+  final Holder holder;
+  final PackedRows packed;
+  private final Kind packedKind;
+  private final Kind treeKind;
+  private @Nullable Tree tree;
+
+  /** Where the cursor is. */
+  Rows cursor;
+
+  CollectionValue(Holder holder, Kind packedKind, Shape packedShape, Kind treeKind) {
+    this.holder = holder;
+    this.packedKind = packedKind;
+    this.treeKind = treeKind;
+    this.packed = holder.packedRows(packedKind, packedShape);
+    this.cursor = packed;
+  }
+
+  public long size() {
+    return holder.exists() ? rows().size() : 0;
+  }
+
+  /** Moves to the first element. Returns false if there is none. */
+  public boolean first() {
+    return holder.exists() && rows().first();
+  }
+
+  /** Moves on from an element. Returns false if it was the last. */
+  public boolean next() {
+    return cursor.next();
+  }
+
+  /** The element at the cursor: for a hash, the field. */
+  public final Bytes element() {
+    return cursor.string(0);
+  }
+
+  /** The rows of a value that exists, which the cursor is to move in. */
+  final Rows rows() {
+    cursor = holder.isPacked() ? packed : tree();
+    return cursor;
+  }
+
+  /** The first tree, which has the order of the elements. */
+  final Tree tree() {
+    if (tree == null) {
+      tree = holder.tree(treeKind, 0);
+    }
+    return tree;
+  }
+
+  final Row row() {
+    return holder.space.rows.row();
+  }
+
+  /**
+   * Readies the value, present or not, for a row with strings of these lengths. Returns whether it
+   * took another form, which voids the cursor.
+   */
+  final boolean makeRoom(int firstLength, int secondLength, boolean isNewRow) {
+    holder.space.rows.require(2L * firstLength + secondLength);
+    if (!holder.exists()) {
+      holder.startCollection(PackedRows.fits(firstLength, secondLength) ? packedKind : treeKind);
+      return true;
+    }
+    if (holder.isPacked() && !packed.hasRoomFor(firstLength, secondLength, isNewRow)) {
+      Kind kind = holder.kind().isTimed() ? Kind.TIMED_HASH : treeKind;
+      packed.moveOut(() -> holder.startCollection(kind), this::unpackRow);
+      return true;
+    }
+    return false;
+  }
+
+  /** Adds the row that {@link #packed} is at to the trees. */
+  abstract void unpackRow();
+
+  final void deleteIfEmpty() {
+    if (rows().size() == 0) {
+      holder.delete();
+    }
+  }
+}

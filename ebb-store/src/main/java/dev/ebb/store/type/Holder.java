@@ -1,0 +1,263 @@
+package dev.ebb.store.type;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.PageArray;
+import dev.ebb.store.memory.Span;
+import dev.ebb.store.rows.Home;
+import dev.ebb.store.rows.PackedRows;
+import dev.ebb.store.rows.Shape;
+import dev.ebb.store.rows.Tree;
+import dev.ebb.store.value.ChunkedStrings;
+import dev.ebb.store.value.Garbage;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place that holds one value, or none: a key, or a {@link Draft}. The accessor of a collection
+ * may be used while the holder has a value of that type, or none, which then reads as empty. The
+ * first element creates the value, and the last one takes it along.
+ */
+public abstract class Holder {
+  /** The longest string that lies in its record. */
+  public static final int MAX_INLINE_BYTES = 3800;
+
+  /** What the parts of a large value can take beyond their size, by each starting a page. */
+  private static final int PAGE_SLACK_BYTES = 8 * PageArray.PAGE_BYTES;
+
+  final ValueSpace space;
+  private final Memory memory;
+  private final Span stringView;
+  private @Nullable ListValue list;
+  private @Nullable SetValue set;
+  private @Nullable SortedSetValue sortedSet;
+  private @Nullable HashValue hash;
+
+  protected Holder(ValueSpace space) {
+    this.space = space;
+    this.memory = space.memory;
+    this.stringView = new Span(memory);
+  }
+
+  public abstract boolean exists();
+
+  /** Removes the value, which must exist. A large one is freed in slices. */
+  public abstract void delete();
+
+  protected abstract Kind kind();
+
+  protected abstract long valueAddress();
+
+  protected abstract int valueLength();
+
+  /**
+   * Gives the value, present or not, this kind and length, and returns its address. The first
+   * {@code keptBytes} are carried over, and so is a key's deadline.
+   */
+  protected abstract long reshapeValue(Kind kind, int length, int keptBytes);
+
+  /** Hears of a change that is about to be made without {@link #reshapeValue}. */
+  protected void beforeChange() {}
+
+  /** Hears that a field now has a deadline before all that the hash had. */
+  protected void scheduleFields(long deadline) {}
+
+  /** Hears of a lapsed field that is about to go. */
+  protected void fieldExpired(Bytes field, long deadline) {}
+
+  /** Hears that those were all for now. */
+  protected void fieldsExpired() {}
+
+  /** Hears that the hash is about to go, since all its fields have lapsed from a deadline on. */
+  protected void allFieldsExpired(long count, long firstDeadline) {}
+
+  /** Fields with a deadline before this are not to be seen. */
+  protected long lapsedBeforeMillis() {
+    return space.time.nowMillis();
+  }
+
+  /** The type of a value that exists. */
+  public final ValueType type() {
+    return kind().type;
+  }
+
+  /** Whether a value that exists lies wholly in its record. */
+  public final boolean isPacked() {
+    return !kind().isChunked();
+  }
+
+  public final ListValue list() {
+    if (list == null) {
+      list = new ListValue(this);
+    }
+    return list;
+  }
+
+  public final SetValue set() {
+    if (set == null) {
+      set = new SetValue(this);
+    }
+    return set;
+  }
+
+  public final SortedSetValue sortedSet() {
+    if (sortedSet == null) {
+      sortedSet = new SortedSetValue(this);
+    }
+    return sortedSet;
+  }
+
+  public final HashValue hash() {
+    if (hash == null) {
+      hash = new HashValue(this);
+    }
+    return hash;
+  }
+
+  /** A view of a string value, which is void after the next change to it. */
+  public final Bytes string() {
+    return kind() == Kind.CHUNKED_STRING
+        ? space.strings.view(chunkedString())
+        : stringView.wrap(valueAddress(), valueLength());
+  }
+
+  private long chunkedString() {
+    return memory.getLong(valueAddress());
+  }
+
+  /**
+   * Overwrites or extends a string from {@code offset} on, and fills any gap with zeros. An absent
+   * value is created, and a key's deadline is kept.
+   */
+  public final void writeString(int offset, Bytes part) {
+    int oldLength = exists() ? string().length() : 0;
+    int length = Math.max(oldLength, offset + part.length());
+    if (length <= MAX_INLINE_BYTES) {
+      long value = reshapeValue(Kind.INLINE_STRING, length, oldLength);
+      memory.zero(value + oldLength, offset - oldLength);
+      memory.write(value + offset, part, 0, part.length());
+      return;
+    }
+    long string = ChunkedStrings.EMPTY;
+    if (oldLength > MAX_INLINE_BYTES) {
+      beforeChange();
+      string = chunkedString();
+    } else {
+      requireRoom(ChunkedStrings.footprint(length));
+      string = exists() ? space.strings.create(string()) : string;
+    }
+    string = space.strings.write(string, offset, part);
+    memory.putLong(reshapeValue(Kind.CHUNKED_STRING, Long.BYTES, 0), string);
+  }
+
+  /** Asks once for all the parts of a large value, so that none is left behind by a refusal. */
+  protected void requireRoom(long bytes) {
+    space.chunks.pool().require(bytes + PAGE_SLACK_BYTES);
+  }
+
+  /** The memory that a value which exists holds, in its record and outside. */
+  public final long valueFootprint() {
+    return valueLength() + chunkedFootprint();
+  }
+
+  protected final long chunkedFootprint() {
+    long bytes = kind() == Kind.CHUNKED_STRING ? ChunkedStrings.footprint(string().length()) : 0;
+    for (int i = 0; i < kind().trees.size(); i++) {
+      bytes += tree(kind(), i).footprint();
+    }
+    return bytes;
+  }
+
+  /** A new cursor in one of the trees that the value has while it is of this kind. */
+  final Tree tree(Kind kind, int index) {
+    return new Tree(space.rows, kind.trees.get(index), new Part(kind.treeOffset(index)));
+  }
+
+  final PackedRows packedRows(Kind kind, Shape shape) {
+    return new PackedRows(space.rows, shape, new Part(kind.prefixBytes));
+  }
+
+  /** Makes the value a collection with no rows, and keeps the prefix of one that exists. */
+  final void startCollection(Kind kind) {
+    int kept = exists() ? kind.prefixBytes : 0;
+    memory.zero(reshapeValue(kind, kind.emptyBytes(), kept) + kept, kind.emptyBytes() - kept);
+  }
+
+  /**
+   * The work of freeing what the value holds outside its record, for when it has let go of that.
+   */
+  protected final Garbage.Item remains() {
+    if (!exists() || isPacked()) {
+      return Garbage.NOTHING;
+    }
+    if (kind() == Kind.CHUNKED_STRING) {
+      return space.strings.remains(chunkedString());
+    }
+    List<Garbage.Item> trees = new ArrayList<>();
+    for (int i = 0; i < kind().trees.size(); i++) {
+      trees.add(tree(kind(), i).remains());
+    }
+    return () -> trees.stream().anyMatch(Garbage.Item::freeSome);
+  }
+
+  /** Hands the value to another holder in place of its own, without copying a large one. */
+  protected final void handValueTo(Holder target) {
+    Garbage.Item replaced = target.remains();
+    memory.copy(valueAddress(), target.reshapeValue(kind(), valueLength(), 0), valueLength());
+    space.garbage.discard(replaced);
+    if (!isPacked()) {
+      // All zeros name no chunks, so that deleting this holder's value frees nothing.
+      memory.zero(valueAddress(), valueLength());
+    }
+    if (target.kind().isTimed()) {
+      target.scheduleFields(target.hash().earliestDeadline());
+    }
+  }
+
+  /** A copy of the value, which the caller must close. */
+  public final Draft copy() {
+    requireRoom(valueFootprint() / 4 * 5);
+    Kind kind = kind();
+    Draft copy = new Draft(space);
+    long address = copy.reshapeValue(kind, valueLength(), 0);
+    memory.copy(valueAddress(), address, valueLength());
+    if (kind == Kind.CHUNKED_STRING) {
+      memory.putLong(address, space.strings.create(string()));
+    }
+    for (int i = 0; i < kind.trees.size(); i++) {
+      memory.zero(address + kind.treeOffset(i), Tree.HEAD_BYTES);
+      Tree from = tree(kind, i);
+      Tree to = copy.tree(kind, i);
+      for (boolean more = from.first(); more; more = from.next()) {
+        to.append(from.copyTo(space.rows.row()));
+      }
+    }
+    return copy;
+  }
+
+  /** The part of the value that starts at an offset. */
+  private final class Part implements Home {
+    private final int offset;
+
+    Part(int offset) {
+      this.offset = offset;
+    }
+
+    @Override
+    public long address() {
+      return valueAddress() + offset;
+    }
+
+    @Override
+    public long addressToChange() {
+      beforeChange();
+      return address();
+    }
+
+    @Override
+    public long resize(int bytes) {
+      return reshapeValue(kind(), offset + bytes, Math.min(valueLength(), offset + bytes)) + offset;
+    }
+  }
+}

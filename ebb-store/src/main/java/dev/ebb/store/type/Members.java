@@ -1,0 +1,102 @@
+package dev.ebb.store.type;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.rows.Row;
+import dev.ebb.store.rows.Rows;
+import dev.ebb.store.rows.Shape;
+import dev.ebb.store.rows.Tree;
+
+/**
+ * A collection of distinct elements: a set, a sorted set or a hash. A large one has a tree in order
+ * of its elements' keyed hashes, so it never rehashes, and a scan's cursor is a hash.
+ */
+public abstract class Members extends CollectionValue {
+  /** Cursors stay exact in clients that read them as doubles. */
+  private static final int HASH_BITS = 48;
+
+  Members(Holder holder, Kind packedKind, Shape packedShape, Kind treeKind) {
+    super(holder, packedKind, packedShape, treeKind);
+  }
+
+  /** Moves to an element. Returns false if it is absent. */
+  public boolean find(Bytes element) {
+    return holder.exists() && locate(element);
+  }
+
+  /** Removes the element at the cursor. */
+  public abstract void remove();
+
+  /** Returns whether the element was there. */
+  public final boolean remove(Bytes element) {
+    boolean found = find(element);
+    if (found) {
+      remove();
+    }
+    return found;
+  }
+
+  /** Moves to an element drawn evenly from a collection that is not empty. */
+  public void draw() {
+    rows().seek(holder.space.random.nextLong(cursor.size()));
+  }
+
+  /**
+   * Runs a visitor with the cursor at each of about {@code count} elements, or at all of a packed
+   * collection, and returns the next position. A whole scan starts and ends with 0, and meets every
+   * element that was there throughout. The visitor must not change the collection.
+   */
+  public long scan(long position, long count, Runnable visitor) {
+    if (!holder.exists() || holder.isPacked()) {
+      for (boolean more = first(); more; more = next()) {
+        visitor.run();
+      }
+      return 0;
+    }
+    cursor = byHash();
+    long lastHash = -1;
+    boolean more = cursor.seekAtLeast(row().word(0, position).string(0, Bytes.EMPTY));
+    for (long seen = 0; more && (seen < count || cursor.word(0) == lastHash); seen++) {
+      lastHash = cursor.word(0);
+      if (isLive()) {
+        visitor.run();
+      }
+      more = cursor.next();
+    }
+    return more ? cursor.word(0) : 0;
+  }
+
+  /** Whether commands may see the row at the cursor. */
+  boolean isLive() {
+    return true;
+  }
+
+  Tree byHash() {
+    return tree();
+  }
+
+  /** Moves to an element's row in a value that exists, or to where {@link #byHash} would put it. */
+  final boolean locate(Bytes element) {
+    if (holder.isPacked()) {
+      cursor = packed;
+      return packed.findString(element);
+    }
+    cursor = byHash();
+    return cursor.find(hashedRow(element));
+  }
+
+  final Row hashedRow(Bytes element) {
+    long hash = holder.space.hash.of(element) >>> (Long.SIZE - HASH_BITS);
+    return row().word(0, hash).string(0, element);
+  }
+
+  /** The row to insert for an element that {@link #locate} has just missed. */
+  final Row missedRow(Bytes element) {
+    return row().string(0, element); // The search has left the hash in it.
+  }
+
+  /** Adds a row that is not there yet to an ordered tree. */
+  static void add(Rows rows, Row row) {
+    rows.find(row);
+    rows.insert(row);
+  }
+}

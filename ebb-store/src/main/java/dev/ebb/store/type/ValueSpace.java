@@ -1,0 +1,34 @@
+package dev.ebb.store.type;
+
+import dev.ebb.store.bytes.KeyedHash;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.rows.RowSpace;
+import dev.ebb.store.time.Time;
+import dev.ebb.store.value.ChunkedStrings;
+import dev.ebb.store.value.Garbage;
+import java.util.random.RandomGenerator;
+
+/** What all values of one store have in common. */
+public final class ValueSpace {
+  public final ChunkedStrings strings;
+  final Chunks chunks;
+  final Memory memory;
+  final RowSpace rows;
+  final Garbage garbage;
+  final KeyedHash hash;
+  final Time time;
+  final RandomGenerator random;
+
+  public ValueSpace(
+      Chunks chunks, Garbage garbage, KeyedHash hash, Time time, RandomGenerator random) {
+    this.strings = new ChunkedStrings(chunks, garbage);
+    this.chunks = chunks;
+    this.memory = chunks.pool().memory();
+    this.rows = new RowSpace(chunks, strings);
+    this.garbage = garbage;
+    this.hash = hash;
+    this.time = time;
+    this.random = random;
+  }
+}
