@@ -34,7 +34,7 @@ final class ArchitectureTest {
           .layer("command")
           .definedBy("dev.ebb.command..")
           .layer("clients")
-          .definedBy("dev.ebb.client..", "dev.ebb.pubsub..")
+          .definedBy("dev.ebb.client..", "dev.ebb.pubsub..", "dev.ebb.effect..")
           .layer("formats")
           .definedBy("dev.ebb.resp..", "dev.ebb.config..", "dev.ebb.text..")
           .layer("store")

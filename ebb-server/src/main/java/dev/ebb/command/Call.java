@@ -2,6 +2,7 @@ package dev.ebb.command;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Session;
+import dev.ebb.effect.Effect;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
@@ -64,6 +65,18 @@ public final class Call {
     this.command = command;
     this.request = request;
     entriesInUse = 0;
+  }
+
+  /** Runs the command that has begun, and logs what it changed, even if it then failed. */
+  void runHandler() {
+    int selected = session().database;
+    Request running = request();
+    server.effects.beginCommand();
+    try {
+      command().handler().run(this);
+    } finally {
+      server.effects.endCommand(selected, running);
+    }
   }
 
   public ServerState server() {
@@ -290,5 +303,18 @@ public final class Call {
   /** Tells of a change that has just been made to a key. Every change must be told. */
   public void changed(Entry entry, KeyEvent event) {
     server.changes.changed(entry, event);
+  }
+
+  /**
+   * Starts a command to log in place of this one, which would not do the same later or elsewhere.
+   * Each further call adds another.
+   */
+  public Effect logAs(String name) {
+    return server.effects.begin(session().database, request()).add(name);
+  }
+
+  /** Logs this command for a change that has no keyspace event. */
+  public void logAsItCame() {
+    server.effects.noteChange();
   }
 }

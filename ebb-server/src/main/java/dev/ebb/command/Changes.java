@@ -2,6 +2,7 @@ package dev.ebb.command;
 
 import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
+import dev.ebb.effect.EffectLog;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.pubsub.KeyspaceEvents;
 import dev.ebb.stats.Counter;
@@ -14,15 +15,22 @@ import java.util.function.IntPredicate;
 
 /** The one door for changes: whatever a command or the store does to a key is told from here. */
 final class Changes implements RemovalListener {
+  private final EffectLog effects;
   private final KeyspaceEvents events;
   private final Watches watches;
   private final Waits waits;
   private final Statistics statistics;
 
-  Changes(KeyspaceEvents events, Watches watches, Waits waits, Statistics statistics) {
+  Changes(
+      EffectLog effects,
+      KeyspaceEvents events,
+      Watches watches,
+      Waits waits,
+      Statistics statistics) {
     this.watches = watches;
     this.waits = waits;
     this.events = events;
+    this.effects = effects;
     this.statistics = statistics;
   }
 
@@ -31,6 +39,7 @@ final class Changes implements RemovalListener {
     int database = entry.database().number();
     watches.changed(database, entry.key());
     waits.changed(entry);
+    effects.noteChange();
     if (wasAbsent && entry.exists() && event != KeyEvent.NEW) {
       events.publish(KeyEvent.NEW, database, entry.key());
     }
@@ -39,6 +48,7 @@ final class Changes implements RemovalListener {
 
   /** Tells that the keys which these databases hold now are about to go, or have just come. */
   void changedWhole(Keyspace keyspace, IntPredicate databases) {
+    effects.noteChange();
     waits.changedWhole(databases);
     Entry entry = keyspace.newEntry();
     watches.changed(
@@ -67,12 +77,14 @@ final class Changes implements RemovalListener {
   private void removed(int database, Bytes key, KeyEvent event) {
     watches.changed(database, key);
     waits.removed(database, key);
+    effects.removed(database, key);
     events.publish(event, database, key);
   }
 
   @Override
   public void fieldExpired(int database, Bytes key, Bytes field, long lagMillis) {
     statistics.countFieldExpiry(1, lagMillis);
+    effects.removedField(database, key, field);
   }
 
   @Override
@@ -85,6 +97,6 @@ final class Changes implements RemovalListener {
   public void allFieldsExpired(int database, Bytes key, long count, long lagMillis) {
     statistics.countFieldExpiry(count, lagMillis);
     fieldsExpired(database, key);
-    events.publish(KeyEvent.DEL, database, key);
+    removed(database, key, KeyEvent.DEL);
   }
 }

@@ -124,7 +124,7 @@ public final class Dispatcher {
     if (command.mayGrow()) {
       admission.admit(call);
     }
-    command.handler().run(call);
+    call.runHandler();
   }
 
   /** The whole was admitted by its requests' sizes, which say nothing of how far some can grow. */
@@ -140,7 +140,7 @@ public final class Dispatcher {
     client.noteCommand(command.name());
     server.statistics.count(Counter.TOTAL_COMMANDS_PROCESSED);
     try {
-      command.handler().run(call);
+      call.runHandler();
     } catch (Postponed postponed) {
       server.statistics.add(Counter.TOTAL_COMMANDS_PROCESSED, -1);
       throw postponed;

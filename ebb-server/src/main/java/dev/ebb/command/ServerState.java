@@ -7,6 +7,7 @@ import dev.ebb.client.Output;
 import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
 import dev.ebb.config.Config;
+import dev.ebb.effect.EffectLog;
 import dev.ebb.pubsub.ExpiryPacer;
 import dev.ebb.pubsub.KeyspaceEvents;
 import dev.ebb.pubsub.PubSub;
@@ -42,6 +43,7 @@ public final class ServerState {
   public final Waits waits;
   public final ExpiryPacer pacer;
   public final Store store;
+  public final EffectLog effects;
 
   /** Tells this run of the server from every other. */
   public final String runId;
@@ -74,7 +76,8 @@ public final class ServerState {
     waits = new Waits(clients, output, heapBudget, time);
     pacer = new ExpiryPacer(output, time);
     events = new KeyspaceEvents(config, pubSub, pacer);
-    changes = new Changes(events, watches, waits, statistics);
+    effects = new EffectLog(buffers);
+    changes = new Changes(effects, events, watches, waits, statistics);
     store = new Store(pool, time, random, changes);
     byte[] id = new byte[RUN_ID_BYTES];
     random.nextBytes(id);

@@ -35,6 +35,7 @@ final class Duel implements AutoCloseable {
 
   private final Peer peer;
   private final TestServer server;
+  private final Follower follower;
   private final List<Socket> sockets = new ArrayList<>();
   private final Side redis;
   private final Side ebb;
@@ -45,6 +46,7 @@ final class Duel implements AutoCloseable {
     peer = Peer.startRedis(flags("--save", "", "--enable-debug-command", "local"));
     server = new TestServer(flags("--expire-strategy", "lazy"));
     server.clock().step(Duration.between(server.clock().instant(), Instant.now()));
+    follower = new Follower(server);
     redis = new Side(linkToRedis(), linkToRedis(), protocol);
     ebb = new Side(linkToEbb(), linkToEbb(), protocol);
     assertThat(redis.run(List.of("DEBUG", "SET-ACTIVE-EXPIRE", "0")).lastReply())
@@ -99,6 +101,8 @@ final class Duel implements AutoCloseable {
       run("DBSIZE");
     }
     run("SELECT", "0");
+    follower.assertCaughtUp();
+    run("CONFIG", "RESETSTAT"); // Reading the data has counted as hits on one side only.
     return keys;
   }
 
@@ -160,6 +164,7 @@ final class Duel implements AutoCloseable {
   public void close() throws IOException {
     peer.close();
     server.close();
+    follower.close();
     for (Socket socket : sockets) {
       socket.close();
     }

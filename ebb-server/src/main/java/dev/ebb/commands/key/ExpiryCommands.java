@@ -82,8 +82,10 @@ public final class ExpiryCommands {
   public static void expireAt(Call call, Entry entry, long deadline) {
     if (TimeForm.hasCome(call, deadline)) {
       KeyCommands.delete(call, entry);
+      call.logAs("DEL").add(entry.key());
     } else {
       entry.setDeadline(deadline);
+      call.logAs("PEXPIREAT").add(entry.key()).add(deadline);
       call.changed(entry, KeyEvent.EXPIRE);
     }
   }
@@ -95,6 +97,7 @@ public final class ExpiryCommands {
     }
     entry.setDeadline(NO_DEADLINE);
     call.changed(entry, KeyEvent.PERSIST);
+    call.logAs("PERSIST").add(entry.key());
     return true;
   }
 

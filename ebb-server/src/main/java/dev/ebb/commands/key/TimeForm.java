@@ -35,7 +35,7 @@ public enum TimeForm {
 
   /** Whether a deadline that a client gives removes the key at once, instead of being stored. */
   public static boolean hasCome(Call call, long deadline) {
-    return deadline <= call.nowMillis();
+    return deadline <= call.server().store.keyspace().lapsedBeforeMillis();
   }
 
   /** The deadline that an argument of SET or its kin states. It is positive, but may have come. */

@@ -130,6 +130,7 @@ final class BoundedIncrement {
       return;
     }
     entry.setString(arithmetic.format(call, result), expires ? newDeadline : entry.deadline());
+    Strings.logDeadline(call.logAs("SET").argument(1).add(entry.string()), entry.deadline());
     call.changed(entry, arithmetic.event);
     if (expires) {
       call.changed(entry, KeyEvent.EXPIRE);

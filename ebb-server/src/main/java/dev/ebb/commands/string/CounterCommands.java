@@ -90,6 +90,7 @@ final class CounterCommands {
     Bytes text = Bytes.ofLatin1(Decimals.format(sum));
     entry.setString(text, entry.deadline());
     call.changed(entry, KeyEvent.INCRBYFLOAT);
+    call.logAs("SET").argument(1).add(text).add("KEEPTTL");
     call.reply().bulk(text);
   }
 }

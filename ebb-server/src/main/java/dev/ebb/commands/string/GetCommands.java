@@ -18,7 +18,6 @@ import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.key.ExpiryCommands;
-import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import java.util.List;
@@ -101,12 +100,12 @@ final class GetCommands {
   private static void getAndDelete(Call call) {
     Entry entry = call.read(1);
     Strings.reply(call, entry);
-    KeyCommands.delete(call, entry);
+    Strings.deleteAndLog(call, entry);
   }
 
   private static void deleteIf(Call call) {
     if (call.count() == 2) {
-      call.reply().oneOrZero(KeyCommands.delete(call, call.peek(1)));
+      call.reply().oneOrZero(Strings.deleteAndLog(call, call.peek(1)));
       return;
     }
     if (call.count() != 4) {
@@ -114,7 +113,7 @@ final class GetCommands {
     }
     Entry entry = call.read(1);
     boolean passes = entry.exists() && passesComparison(call, Strings.of(entry));
-    call.reply().oneOrZero(passes && KeyCommands.delete(call, entry));
+    call.reply().oneOrZero(passes && Strings.deleteAndLog(call, entry));
   }
 
   private static boolean passesComparison(Call call, Bytes value) {

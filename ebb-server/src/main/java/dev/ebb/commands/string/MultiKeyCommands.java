@@ -17,6 +17,7 @@ import dev.ebb.command.Command;
 import dev.ebb.command.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
+import dev.ebb.effect.Effect;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;
@@ -106,12 +107,14 @@ final class MultiKeyCommands {
     if (deadline != NO_DEADLINE) {
       // Unlike SET, this writes keys whose deadline has passed, and they expire like any other.
       // They do so as of now, or the time before they were written would count as expiry lag.
-      deadline = Math.max(deadline, call.nowMillis() - 1);
+      deadline = Math.max(deadline, call.server().store.keyspace().lapsedBeforeMillis() - 1);
     }
     boolean conditional = options.onlyIfAbsent || options.onlyIfPresent;
     boolean writes = !conditional || allPass(call, FIRST_COUNTED_PAIR, end, options::admits);
     if (writes) {
       store(call, FIRST_COUNTED_PAIR, end, deadline, options.keepTtl);
+      Effect effect = call.logAs("MSETEX").arguments(1, end);
+      Strings.logDeadline(options.keepTtl ? effect.add("KEEPTTL") : effect, deadline);
     }
     call.reply().oneOrZero(writes);
   }

@@ -98,7 +98,7 @@ final class SetCommands {
   }
 
   private static void setExpiring(Call call, int valueIndex, long deadline) {
-    storeUntil(call, call.write(1), call.argument(valueIndex), deadline);
+    storeUntil(call, call.write(1), valueIndex, deadline);
     call.reply().ok();
   }
 
@@ -110,9 +110,10 @@ final class SetCommands {
       Strings.reply(call, entry);
     }
     if (writes && deadline != NO_DEADLINE) {
-      storeUntil(call, entry, call.argument(2), deadline);
+      storeUntil(call, entry, 2, deadline);
     } else if (writes) {
       store(call, entry, call.argument(2), options.keepTtl ? entry.deadline() : NO_DEADLINE);
+      Strings.logDeadline(call.logAs("SET").argument(1).argument(2), entry.deadline());
     }
     if (options.get) {
       return;
@@ -151,11 +152,12 @@ final class SetCommands {
     store(call, entry, call.argument(2), NO_DEADLINE);
   }
 
-  private static void storeUntil(Call call, Entry entry, Bytes value, long deadline) {
+  private static void storeUntil(Call call, Entry entry, int valueIndex, long deadline) {
     if (TimeForm.hasCome(call, deadline)) {
       Strings.expireAtOnce(call, entry);
     } else {
-      store(call, entry, value, deadline);
+      store(call, entry, call.argument(valueIndex), deadline);
+      Strings.logDeadline(call.logAs("SET").argument(1).argument(valueIndex), deadline);
       call.changed(entry, KeyEvent.EXPIRE);
     }
   }

@@ -5,6 +5,7 @@ import dev.ebb.command.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.config.Directives;
+import dev.ebb.effect.Effect;
 import dev.ebb.resp.FrameHeaders;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
@@ -45,8 +46,24 @@ final class Strings {
 
   /** Stands in for writing a value whose deadline has already come. */
   static void expireAtOnce(Call call, Entry entry) {
-    KeyCommands.delete(call, entry);
+    deleteAndLog(call, entry);
     call.server().statistics.count(Counter.EXPIRED_KEYS);
+  }
+
+  /** Deletes a key, if it is there, and logs a plain DEL. Returns whether it was. */
+  static boolean deleteAndLog(Call call, Entry entry) {
+    boolean deleted = KeyCommands.delete(call, entry);
+    if (deleted) {
+      call.logAs("DEL").add(entry.key());
+    }
+    return deleted;
+  }
+
+  /** Completes an effect that has a key and a value with the deadline, if there is one. */
+  static void logDeadline(Effect set, long deadline) {
+    if (deadline != Entry.NO_DEADLINE) {
+      set.add("PXAT").add(deadline);
+    }
   }
 
   /** The longest that a command may make a string: one that a client could also send. */

@@ -97,8 +97,9 @@ public final class Database {
    */
   private long admit(long record) {
     int header = records.header(record);
-    if (Records.hasDeadline(header) && shared.time.nowMillis() > records.deadline(record, header)) {
-      if (!shared.keepsLapsed) {
+    if (Records.hasDeadline(header)
+        && shared.lapsedBeforeMillis() > records.deadline(record, header)) {
+      if (shared.rule == LapseRule.RECLAIM) {
         expire(record, records.hashOf(record));
       }
       return Memory.NONE;
@@ -107,10 +108,10 @@ public final class Database {
   }
 
   private long admitFields(long record, int header) {
-    if (shared.time.nowMillis() <= fieldDeadlines.firstOf(record, header)) {
+    if (shared.lapsedBeforeMillis() <= fieldDeadlines.firstOf(record, header)) {
       return record;
     }
-    if (shared.keepsLapsed) {
+    if (shared.rule == LapseRule.HIDE) {
       return fieldDeadlines.fieldsOf(record).size() == 0 ? Memory.NONE : record;
     }
     return fieldDeadlines.reclaim(record, records.hashOf(record));

@@ -195,6 +195,11 @@ public final class Entry extends Holder {
   }
 
   @Override
+  protected long lapsedBeforeMillis() {
+    return shared.lapsedBeforeMillis();
+  }
+
+  @Override
   protected void scheduleFields(long deadline) {
     database().fieldTimers().schedule(record, hash, deadline);
   }
@@ -253,7 +258,7 @@ public final class Entry extends Holder {
   }
 
   private void create(int header, long deadline) {
-    if (shared.keepsLapsed) {
+    if (shared.rule == LapseRule.HIDE) {
       database().expireHidden(key, hash);
     }
     long longKey = Records.hasLongKey(header) ? shared.strings.create(key) : ChunkedStrings.EMPTY;

@@ -48,11 +48,20 @@ public final class Keyspace {
 
   /** While set, nothing expires or is evicted. What has lapsed is hidden, and stays. */
   public void keepLapsed(boolean keep) {
-    shared.keepsLapsed = keep;
+    follow(keep ? LapseRule.HIDE : LapseRule.RECLAIM);
   }
 
   public boolean keepsLapsed() {
-    return shared.keepsLapsed;
+    return shared.rule != LapseRule.RECLAIM;
+  }
+
+  public void follow(LapseRule rule) {
+    shared.rule = rule;
+  }
+
+  /** Commands do not see what has a deadline before this. */
+  public long lapsedBeforeMillis() {
+    return shared.lapsedBeforeMillis();
   }
 
   public void swap(int first, int second) {

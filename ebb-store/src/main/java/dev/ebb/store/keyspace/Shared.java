@@ -30,7 +30,7 @@ final class Shared {
   /** The timers of all databases that are in the keyspace. */
   final List<Timers> timers = new ArrayList<>();
 
-  boolean keepsLapsed;
+  LapseRule rule = LapseRule.RECLAIM;
 
   Shared(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
     this.pool = pool;
@@ -43,5 +43,9 @@ final class Shared {
     this.values = new ValueSpace(new Chunks(pool, use.largeValues()), garbage, hash, time, random);
     this.strings = values.strings;
     this.records = new Records(memory, strings, hash, time.nowMillis());
+  }
+
+  long lapsedBeforeMillis() {
+    return rule == LapseRule.IGNORE ? 0 : time.nowMillis();
   }
 }

@@ -1,0 +1,11 @@
+package dev.ebb.store.keyspace;
+
+/** What a lookup makes of a key or a field that is past its deadline. */
+public enum LapseRule {
+  /** It is removed. Only under this rule does anything expire or get evicted. */
+  RECLAIM,
+  /** It stays, and counts as absent: while writes are paused, and on a replica. */
+  HIDE,
+  /** It counts as live: for commands that were logged when it was. */
+  IGNORE
+}
