@@ -2,6 +2,7 @@ package dev.ebb.resp;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
+import dev.ebb.text.Doubles;
 import dev.ebb.text.Integers;
 import java.util.function.Consumer;
 
@@ -14,6 +15,8 @@ public final class ReplyWriter {
 
   private final byte[] buffer;
   private final Slice filled = new Slice();
+  private final byte[] digits = new byte[Doubles.MAX_LENGTH];
+  private final Slice digitsView = new Slice();
   private final Consumer<Slice> sink;
   private boolean resp3;
   private int position;
@@ -94,6 +97,22 @@ public final class ReplyWriter {
     } else {
       bulk(number);
     }
+  }
+
+  public void decimal(double number) {
+    if (resp3) {
+      reserve(Doubles.MAX_LENGTH + 3);
+      buffer[position] = ',';
+      position = Doubles.format(number, buffer, position + 1);
+      endLine();
+    } else {
+      bulkDecimal(number);
+    }
+  }
+
+  /** A floating-point number as a string, in both protocols. */
+  public void bulkDecimal(double number) {
+    bulk(digitsView.wrap(digits, 0, Doubles.format(number, digits, 0)));
   }
 
   public void nil() {

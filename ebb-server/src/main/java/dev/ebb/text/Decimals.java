@@ -23,16 +23,16 @@ public final class Decimals {
   /** Anything smaller would round to zero in an 80-bit float, and is refused. */
   private static final BigDecimal MIN = new BigDecimal("1.8225997659412373013e-4951");
 
-  private static final int MAX_TEXT_BYTES = 5 * 1024 - 1;
+  static final int MAX_TEXT_BYTES = 5 * 1024 - 1;
   private static final int FRACTION_DIGITS = 17;
 
   /** With an exponent beyond this, no digits that fit the text bring a number back into range. */
   private static final BigInteger MAX_EXPONENT = BigInteger.valueOf(40_000);
 
-  private static final Pattern INFINITE = Pattern.compile("(?i)[+-]?inf(?:inity)?");
-  private static final Pattern DECIMAL =
+  static final Pattern INFINITE = Pattern.compile("(?i)[+-]?inf(?:inity)?");
+  static final Pattern DECIMAL =
       Pattern.compile("(?i)([+-]?)(?=\\.?\\d)(\\d*+)\\.?(\\d*+)(?:e([+-]?\\d++))?");
-  private static final Pattern HEXADECIMAL =
+  static final Pattern HEXADECIMAL =
       Pattern.compile(
           "(?i)([+-]?)0x(?=\\.?\\p{XDigit})(\\p{XDigit}*+)\\.?(\\p{XDigit}*+)(?:p([+-]?\\d++))?");
 
