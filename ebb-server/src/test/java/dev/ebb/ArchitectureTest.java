@@ -34,7 +34,8 @@ final class ArchitectureTest {
           .layer("command")
           .definedBy("dev.ebb.command..")
           .layer("clients")
-          .definedBy("dev.ebb.client..", "dev.ebb.pubsub..", "dev.ebb.effect..")
+          .definedBy(
+              "dev.ebb.client..", "dev.ebb.pubsub..", "dev.ebb.effect..", "dev.ebb.tracking..")
           .layer("formats")
           .definedBy("dev.ebb.resp..", "dev.ebb.config..", "dev.ebb.text..")
           .layer("store")

@@ -1,5 +1,6 @@
 package dev.ebb.client;
 
+import dev.ebb.resp.Request;
 import dev.ebb.store.memory.Chunks;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ public final class Client {
   private long commandCount;
   Stage stage = Stage.OPEN;
   @Nullable Wait wait;
+  boolean paused;
   boolean scheduled;
   boolean disconnected;
   long overSoftLimitMillis = NOT_OVER_LIMIT;
@@ -66,9 +68,14 @@ public final class Client {
     return stage == Stage.OPEN;
   }
 
-  /** Whether it waits for a key. Its later requests wait too. */
+  /** Whether it waits for a key, or for the end of a pause. Its later requests wait too. */
   public boolean isBlocked() {
-    return wait != null;
+    return wait != null || paused;
+  }
+
+  /** The request with which it waits for a key, if any. */
+  public @Nullable Request blockedRequest() {
+    return wait == null ? null : wait.request();
   }
 
   public boolean isClosed() {

@@ -114,7 +114,7 @@ public final class Clients {
     if (timeoutMillis > 0) {
       for (Client client : all()) {
         boolean idle = time.steadyMillis() - client.activeMillis() > timeoutMillis;
-        if (idle && client.session().subscriptions() == 0 && !client.isBlocked()) {
+        if (idle && !client.session().isListening() && !client.isBlocked()) {
           close(client);
         }
       }

@@ -57,6 +57,10 @@ public final class Output {
     return replies;
   }
 
+  public @Nullable Client served() {
+    return served;
+  }
+
   public void beginServing(Client client) {
     served = client;
     replies.useResp3(client.session().resp3);
@@ -184,6 +188,9 @@ public final class Output {
 
   public OutputLimits.Limit limitOf(Client client) {
     OutputLimits limits = config.get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT);
+    if (client.session().monitoring) {
+      return limits.replica();
+    }
     return client.session().subscriptions() > 0 ? limits.pubsub() : limits.normal();
   }
 

@@ -2,6 +2,7 @@ package dev.ebb.client;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a client's commands have set for its connection. Strings have one char for each byte. */
 public final class Session {
@@ -24,16 +25,29 @@ public final class Session {
   public boolean noTouch;
 
   public boolean noEvict;
+  public boolean monitoring;
+
+  /** Present while CLIENT TRACKING is on. */
+  public @Nullable Tracker tracker;
+
   public String name = "";
   public String libraryName = "";
   public String libraryVersion = "";
 
-  /** Only {@code PubSub} changes these two. */
+  /** Only {@code PubSub} changes these three sets, and their count. */
   public final Set<String> channels = new LinkedHashSet<>();
 
   public final Set<String> patterns = new LinkedHashSet<>();
 
+  public final Set<String> shardChannels = new LinkedHashSet<>();
+  public int subscriptionCount;
+
   public int subscriptions() {
-    return channels.size() + patterns.size();
+    return subscriptionCount;
+  }
+
+  /** Whether it is expected to send nothing, and only read. */
+  boolean isListening() {
+    return subscriptionCount > 0 || monitoring;
   }
 }

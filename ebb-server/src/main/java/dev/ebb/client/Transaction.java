@@ -6,6 +6,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Chunks;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * The requests that a client has queued since MULTI. They lie off the heap as one list: for each, a
@@ -36,13 +37,24 @@ public final class Transaction {
   }
 
   public void forEach(Consumer<Request> action) {
+    anyMatch(
+        request -> {
+          action.accept(request);
+          return false;
+        });
+  }
+
+  public boolean anyMatch(Predicate<Request> test) {
     long next = 0;
     for (int i = 0; i < size; i++) {
       ByteBuffer header = ByteBuffer.wrap(queue.get(next).toArray());
       Request request = queue.asRequest(next + 1, header.getInt(), header.getLong());
       next += 1 + request.count();
-      action.accept(request);
+      if (test.test(request)) {
+        return true;
+      }
     }
+    return false;
   }
 
   /** The number of requests. */

@@ -12,6 +12,10 @@ import java.util.function.Predicate;
 public final class Watches {
   private static final class Watcher {
     final Set<KeyName> keys = new HashSet<>();
+
+    /** Those that were absent when watched. One that had lapsed may be reclaimed only later. */
+    final Set<KeyName> absent = new HashSet<>();
+
     long earliestDeadline = Long.MAX_VALUE;
     boolean disturbed;
   }
@@ -25,11 +29,15 @@ public final class Watches {
     this.budget = budget;
   }
 
-  /** Watches a key that has this deadline, or {@link Entry#NO_DEADLINE}. */
-  public void watch(Client client, KeyName key, long deadline) {
+  /** Watches a key, given as it is now. */
+  public void watch(Client client, KeyName key, Entry entry) {
+    long deadline = entry.deadline();
     Watcher watcher = byClient.computeIfAbsent(client, unused -> new Watcher());
     if (watcher.keys.add(key)) {
       byKey.computeIfAbsent(key, unused -> new HashSet<>()).add(watcher);
+      if (!entry.exists()) {
+        watcher.absent.add(key);
+      }
       budget.charge(key.name());
       longestName = Math.max(longestName, key.name().length());
     }
@@ -49,6 +57,14 @@ public final class Watches {
     }
   }
 
+  public int clientCount() {
+    return byClient.size();
+  }
+
+  public int keyCount() {
+    return byKey.size();
+  }
+
   public int keyCount(Client client) {
     Watcher watcher = byClient.get(client);
     return watcher == null ? 0 : watcher.keys.size();
@@ -63,6 +79,16 @@ public final class Watches {
   public void changed(int database, Bytes key) {
     if (!byKey.isEmpty() && key.length() <= longestName) {
       disturb(byKey.getOrDefault(new KeyName(database, key.toLatin1()), Set.of()));
+    }
+  }
+
+  /** For a key that expires or is evicted. */
+  public void removed(int database, Bytes key) {
+    if (!byKey.isEmpty() && key.length() <= longestName) {
+      KeyName name = new KeyName(database, key.toLatin1());
+      for (Watcher watcher : byKey.getOrDefault(name, Set.of())) {
+        watcher.disturbed |= !watcher.absent.contains(name);
+      }
     }
   }
 

@@ -45,6 +45,7 @@ public final class Call {
   private final Blocking blocking;
   private int entriesInUse;
   private boolean nested;
+  private boolean inScript;
   private Database database;
   private @Nullable Client client;
   private @Nullable Command command;
@@ -276,11 +277,14 @@ public final class Call {
     Command outerCommand = command();
     Request outerRequest = request();
     boolean outerIsNested = nested;
+    boolean outerIsInScript = inScript;
     nested = true;
+    inScript = !outerCommand.isExec();
     try {
       dispatcher.runNested(client(), part);
     } finally {
       nested = outerIsNested;
+      inScript = outerIsInScript;
       begin(client(), outerCommand, outerRequest);
     }
   }
@@ -288,6 +292,10 @@ public final class Call {
   /** Whether the command is part of a transaction or a script. */
   public boolean isNested() {
     return nested;
+  }
+
+  boolean isInScript() {
+    return inScript;
   }
 
   /** The way to wait for keys. */

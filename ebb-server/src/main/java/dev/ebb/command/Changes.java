@@ -11,6 +11,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.RemovalListener;
+import dev.ebb.tracking.Tracking;
 import java.util.function.IntPredicate;
 
 /** The one door for changes: whatever a command or the store does to a key is told from here. */
@@ -19,6 +20,7 @@ final class Changes implements RemovalListener {
   private final KeyspaceEvents events;
   private final Watches watches;
   private final Waits waits;
+  private final Tracking tracking;
   private final Statistics statistics;
 
   Changes(
@@ -26,9 +28,11 @@ final class Changes implements RemovalListener {
       KeyspaceEvents events,
       Watches watches,
       Waits waits,
+      Tracking tracking,
       Statistics statistics) {
     this.watches = watches;
     this.waits = waits;
+    this.tracking = tracking;
     this.events = events;
     this.effects = effects;
     this.statistics = statistics;
@@ -40,6 +44,7 @@ final class Changes implements RemovalListener {
     watches.changed(database, entry.key());
     waits.changed(entry);
     effects.noteChange();
+    tracking.changed(entry.key());
     if (wasAbsent && entry.exists() && event != KeyEvent.NEW) {
       events.publish(KeyEvent.NEW, database, entry.key());
     }
@@ -50,6 +55,7 @@ final class Changes implements RemovalListener {
   void changedWhole(Keyspace keyspace, IntPredicate databases) {
     effects.noteChange();
     waits.changedWhole(databases);
+    tracking.changedWhole();
     Entry entry = keyspace.newEntry();
     watches.changed(
         key -> {
@@ -75,9 +81,10 @@ final class Changes implements RemovalListener {
   }
 
   private void removed(int database, Bytes key, KeyEvent event) {
-    watches.changed(database, key);
+    watches.removed(database, key);
     waits.removed(database, key);
     effects.removed(database, key);
+    tracking.removed(key);
     events.publish(event, database, key);
   }
 
@@ -89,7 +96,8 @@ final class Changes implements RemovalListener {
 
   @Override
   public void fieldsExpired(int database, Bytes key) {
-    watches.changed(database, key);
+    watches.removed(database, key);
+    tracking.removed(key);
     events.publish(KeyEvent.HEXPIRED, database, key);
   }
 

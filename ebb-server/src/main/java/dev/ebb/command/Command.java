@@ -1,9 +1,11 @@
 package dev.ebb.command;
 
+import dev.ebb.store.bytes.Bytes;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +19,16 @@ public final class Command {
     void run(Call call);
   }
 
+  /** Tells which arguments of a request MONITOR and SLOWLOG must not show. */
+  @FunctionalInterface
+  public interface Secrets {
+    boolean include(Call call, int index);
+  }
+
   /** The one command that the dispatcher knows by name: its refusal ends the transaction. */
   public static final String EXEC = "exec";
+
+  private static final Bytes REDACTED = Bytes.ofLatin1("(redacted)");
 
   private final Builder declared;
   private final Handler handler;
@@ -32,6 +42,7 @@ public final class Command {
   private final boolean fast;
   private final boolean exec;
   private final @Nullable KeySpec leadingKeys;
+  private int number;
 
   private Command(Builder builder, Handler handler) {
     this.declared = builder;
@@ -43,7 +54,7 @@ public final class Command {
     this.mayGrow = builder.flags.contains(Flag.DENYOOM);
     this.exec = name.equals(EXEC);
     this.fast = builder.flags.contains(Flag.FAST);
-    this.leadingKeys = builder.keys.isEmpty() ? null : builder.keys.get(0);
+    this.leadingKeys = builder.keys.stream().findFirst().filter(KeySpec::namesKeys).orElse(null);
   }
 
   /** Starts a declaration. A subcommand is named as in {@code "CLIENT|LIST"}. */
@@ -112,6 +123,29 @@ public final class Command {
     return handler;
   }
 
+  /** Its place in {@link CommandTable#withSubcommands}. */
+  int number() {
+    return number;
+  }
+
+  void number(int number) {
+    this.number = number;
+  }
+
+  /** Whether this request would have to wait while writes are paused. */
+  public boolean mayWrite(Call call) {
+    return has(Flag.WRITE) || declared.mayWrite.test(call);
+  }
+
+  /** Only the commands that run a script have this flag. */
+  boolean runsScript() {
+    return has(Flag.SKIP_MONITOR);
+  }
+
+  Bytes shownArgument(Call call, int index) {
+    return index > 0 && declared.secrets.include(call, index) ? REDACTED : call.argument(index);
+  }
+
   boolean mayGrow() {
     return mayGrow;
   }
@@ -152,6 +186,8 @@ public final class Command {
     private List<Command> subcommands = List.of();
     private String syntax = "";
     private String summary = "";
+    private Predicate<Call> mayWrite = call -> false;
+    private Secrets secrets = (call, index) -> false;
     private boolean whileSubscribed;
     private boolean queued = true;
     private Demand.@Nullable Estimator estimator;
@@ -194,6 +230,20 @@ public final class Command {
     public Builder doc(String syntax, String summary) {
       this.syntax = syntax;
       this.summary = summary;
+      return this;
+    }
+
+    /**
+     * For a command without {@link Flag#WRITE} of which some requests count as writes, as PUBLISH
+     * and most scripts do. The test is given a request of the right arity, and must not throw.
+     */
+    public Builder mayWrite(Predicate<Call> test) {
+      mayWrite = test;
+      return this;
+    }
+
+    public Builder secrets(Secrets secrets) {
+      this.secrets = secrets;
       return this;
     }
 

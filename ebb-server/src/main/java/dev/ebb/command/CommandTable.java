@@ -3,6 +3,7 @@ package dev.ebb.command;
 import dev.ebb.resp.Request;
 import dev.ebb.store.bytes.Bytes;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All commands, by family and by name. */
@@ -12,12 +13,20 @@ public final class CommandTable {
 
   private final List<Group> groups;
   private final List<Command> commands;
+  private final List<Command> withSubcommands;
   private final NameTable byName;
 
   public CommandTable(List<Group> groups) {
     this.groups = List.copyOf(groups);
     this.commands = groups.stream().flatMap(group -> group.commands().stream()).toList();
     this.byName = new NameTable(commands);
+    this.withSubcommands =
+        commands.stream()
+            .flatMap(command -> Stream.concat(Stream.of(command), command.subcommands().stream()))
+            .toList();
+    for (int i = 0; i < withSubcommands.size(); i++) {
+      withSubcommands.get(i).number(i);
+    }
   }
 
   public List<Group> groups() {
@@ -27,6 +36,11 @@ public final class CommandTable {
   /** The commands, without their subcommands. */
   public List<Command> commands() {
     return commands;
+  }
+
+  /** Each command, followed by its subcommands. */
+  public List<Command> withSubcommands() {
+    return withSubcommands;
   }
 
   /** The command of this name. It may be a container. */

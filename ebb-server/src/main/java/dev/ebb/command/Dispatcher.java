@@ -28,12 +28,22 @@ public final class Dispatcher {
   private final Admission admission;
   private final ReplyWriter reply;
   private final Call call;
+  private final Checks checks;
+  private final Observers observers;
 
   public Dispatcher(ServerState server) {
     this.server = server;
     this.admission = new Admission(server.store.limit());
     this.reply = server.output.replies();
     this.call = new Call(server, this);
+    this.checks = new Checks(server, call);
+    this.observers = new Observers(server);
+  }
+
+  /** Reads the clocks for the requests that now follow each other. */
+  public void beginBatch() {
+    server.time.tick();
+    observers.startLap();
   }
 
   /**
@@ -45,7 +55,13 @@ public final class Dispatcher {
   public boolean dispatch(Client client, @Nullable Command command, Request request) {
     Session session = client.session();
     server.output.mute(session.replies != Session.Replies.ON);
+    if (session.tracker != null) {
+      session.tracker.beginRequest();
+    }
     boolean done = attempt(client, command, request, Mode.SENT);
+    if (done && session.tracker != null) {
+      session.tracker.endRequest(spendsCachingException(client, command));
+    }
     if (done && session.replies != Session.Replies.ON) {
       advanceSkipping(session);
     }
@@ -54,9 +70,15 @@ public final class Dispatcher {
     return done;
   }
 
+  /** CLIENT CACHING holds for the next command that is not CLIENT, or for a whole transaction. */
+  private static boolean spendsCachingException(Client client, @Nullable Command command) {
+    return client.inbox().transaction() == null
+        && (command == null || !command.name().startsWith("client|"));
+  }
+
   /** Runs the blocked requests again whose keys have changed. */
   public void serveReadyKeys() {
-    if (server.waits.hasReadyKeys()) {
+    if (server.waits.hasReadyKeys() && !server.pause.isOn()) {
       server.waits.serveReadyKeys(server.store.keyspace(), this::rerun);
     }
   }
@@ -70,6 +92,9 @@ public final class Dispatcher {
 
   /** Runs a request that has been checked and admitted as part of another, which cannot wait. */
   void runNested(Client client, Request request) {
+    if (call.isInScript()) {
+      observers.startLap();
+    }
     complete(client, request, Mode.NESTED);
   }
 
@@ -91,17 +116,15 @@ public final class Dispatcher {
       } else if (client.inbox().transaction() != null || (command != null && command.isExec())) {
         offerToTransaction(client, command, request);
       } else {
-        runAlone(client, checked(client, command, request), request);
+        runAlone(client, checks.passed(client, command, request), request);
       }
-    } catch (CommandException refusal) {
-      fail(client, replyStart, refusal);
     } catch (Postponed postponed) {
       return false;
-    } catch (MemoryExhaustedException full) {
-      fail(client, replyStart, Errors.outOfMemory());
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
-      LOG.error("Command '{}' of client {} failed", client.lastCommand(), client, fault);
-      fail(client, replyStart, Errors.of("internal error; see the server's log"));
+      if (command != null) {
+        server.tallyOf(command).rejected++;
+      }
+      fail(client, replyStart, fault);
     }
     return true;
   }
@@ -124,7 +147,9 @@ public final class Dispatcher {
     if (command.mayGrow()) {
       admission.admit(call);
     }
-    call.runHandler();
+    long startNanos = observers.startLap();
+    runHandler(client, command);
+    observers.afterRerun(call, command, startNanos);
   }
 
   /** The whole was admitted by its requests' sizes, which say nothing of how far some can grow. */
@@ -138,12 +163,21 @@ public final class Dispatcher {
 
   private void run(Client client, Command command) {
     client.noteCommand(command.name());
+    long startNanos = observers.beforeRun(call);
+    runHandler(client, command);
     server.statistics.count(Counter.TOTAL_COMMANDS_PROCESSED);
+    observers.afterRun(call, command, startNanos);
+  }
+
+  private void runHandler(Client client, Command command) {
+    long replyStart = reply.mark();
     try {
       call.runHandler();
     } catch (Postponed postponed) {
-      server.statistics.add(Counter.TOTAL_COMMANDS_PROCESSED, -1);
       throw postponed;
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
+      server.tallyOf(command).failed++;
+      fail(client, replyStart, fault);
     }
   }
 
@@ -152,7 +186,7 @@ public final class Dispatcher {
     Transaction transaction = client.inbox().transaction();
     Command command;
     try {
-      command = checked(client, named, request);
+      command = checks.passed(client, named, request);
       if (transaction != null && command.isQueued()) {
         queue(transaction, command, request);
         return;
@@ -185,48 +219,26 @@ public final class Dispatcher {
     reply.status("QUEUED");
   }
 
-  private Command checked(Client client, @Nullable Command command, Request request) {
-    if (command == null) {
-      throw refusalOfUnknown(client, request);
-    }
-    if (!command.acceptsCount(request.count())) {
-      throw Errors.wrongArity(command);
-    }
-    if (!server.clients.isAuthorized(client) && !command.has(Flag.NO_AUTH)) {
-      throw new CommandException("NOAUTH Authentication required.");
-    }
-    Session session = client.session();
-    if (!session.resp3 && session.subscriptions() > 0 && !command.runsWhileSubscribed()) {
-      throw Errors.of(
-          "Can't execute '"
-              + command.name()
-              + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in"
-              + " this context");
-    }
-    return command;
-  }
-
-  private CommandException refusalOfUnknown(Client client, Request request) {
-    String name = Errors.excerpt(request.argument(0));
-    // A web page can make a browser send a request here, whose body would run as commands.
-    if (name.equalsIgnoreCase("POST") || name.equalsIgnoreCase("Host:")) {
-      LOG.warn("Closing client {}: it sent an HTTP request, possibly as an attack", client);
-      server.clients.close(client);
-    }
-    Command container = server.commands.find(request.argument(0));
-    return container == null
-        ? Errors.unknownCommand(request)
-        : Errors.unknownSubcommand(container, request);
-  }
-
-  private void fail(Client client, long replyStart, CommandException error) {
-    server.statistics.count(Counter.TOTAL_ERROR_REPLIES);
+  private void fail(Client client, long replyStart, Throwable fault) {
+    CommandException error = answerTo(client, fault);
+    server.statistics.countError(error.reply());
     if (reply.rewindTo(replyStart)) {
       reply.error(error.reply());
     } else {
       LOG.warn("Closing client {}: its reply broke off with \"{}\"", client, error.reply());
       server.clients.close(client);
     }
+  }
+
+  private static CommandException answerTo(Client client, Throwable fault) {
+    if (fault instanceof CommandException refusal) {
+      return refusal;
+    }
+    if (fault instanceof MemoryExhaustedException) {
+      return Errors.outOfMemory();
+    }
+    LOG.error("Command '{}' of client {} failed", client.lastCommand(), client, fault);
+    return Errors.of("internal error; see the server's log");
   }
 
   private static void advanceSkipping(Session session) {

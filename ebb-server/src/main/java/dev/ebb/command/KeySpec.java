@@ -31,6 +31,8 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     UPDATE,
     INSERT,
     DELETE,
+    /** The arguments are shard channels, which a cluster routes like keys. */
+    NOT_KEY,
     VARIABLE_FLAGS
   }
 
@@ -54,6 +56,10 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
 
   public static KeySpec countedAt(int index, int step, Use... uses) {
     return new KeySpec(Shape.COUNTED, index, step, List.of(uses));
+  }
+
+  public boolean namesKeys() {
+    return !uses.contains(Use.NOT_KEY);
   }
 
   public int first() {

@@ -4,6 +4,7 @@ import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.HeapBudget;
 import dev.ebb.client.Output;
+import dev.ebb.client.Pause;
 import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
 import dev.ebb.config.Config;
@@ -11,18 +12,26 @@ import dev.ebb.effect.EffectLog;
 import dev.ebb.pubsub.ExpiryPacer;
 import dev.ebb.pubsub.KeyspaceEvents;
 import dev.ebb.pubsub.PubSub;
+import dev.ebb.stats.CommandTally;
+import dev.ebb.stats.SlowLog;
 import dev.ebb.stats.Statistics;
 import dev.ebb.store.Store;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
+import dev.ebb.tracking.Tracking;
 import java.util.HexFormat;
 import java.util.random.RandomGenerator;
 
 /** The parts of one server that commands work on. Only the data thread touches them. */
 public final class ServerState {
   private static final int RUN_ID_BYTES = 20;
+
+  /** More would make the collector's pauses felt, however large the heap. */
+  private static final long MAX_TRACKING_BYTES = 64 << 20;
+
+  private static final long MAX_SLOW_LOG_BYTES = 4 << 20;
 
   public final Config config;
   public final Time time;
@@ -41,6 +50,10 @@ public final class ServerState {
   public final PubSub pubSub;
   public final Watches watches;
   public final Waits waits;
+  public final Pause pause;
+  public final Tracking tracking;
+  public final Monitors monitors;
+  public final SlowLog slowLog;
   public final ExpiryPacer pacer;
   public final Store store;
   public final EffectLog effects;
@@ -66,7 +79,7 @@ public final class ServerState {
     this.time = time;
     this.random = random;
     this.commands = commands;
-    statistics = new Statistics(time.nanos());
+    statistics = new Statistics(time.nanos(), commands.withSubcommands().size());
     buffers = new Chunks(pool, bufferUse);
     clients = new Clients(config, time, buffers);
     output = new Output(config, time, clients, statistics, buffers);
@@ -74,11 +87,16 @@ public final class ServerState {
     pubSub = new PubSub(output, heapBudget);
     watches = new Watches(heapBudget);
     waits = new Waits(clients, output, heapBudget, time);
+    long trackingBytes = Math.min(MAX_TRACKING_BYTES, heapBytes / 8);
+    tracking = new Tracking(config, clients, output, heapBudget, trackingBytes);
+    monitors = new Monitors(output, time);
+    slowLog = new SlowLog(Math.min(MAX_SLOW_LOG_BYTES, heapBytes / 16));
     pacer = new ExpiryPacer(output, time);
     events = new KeyspaceEvents(config, pubSub, pacer);
     effects = new EffectLog(buffers);
-    changes = new Changes(effects, events, watches, waits, statistics);
+    changes = new Changes(effects, events, watches, waits, tracking, statistics);
     store = new Store(pool, time, random, changes);
+    pause = new Pause(clients, store.keyspace(), time);
     byte[] id = new byte[RUN_ID_BYTES];
     random.nextBytes(id);
     runId = HexFormat.of().formatHex(id);
@@ -88,6 +106,20 @@ public final class ServerState {
   public void endTransaction(Client client) {
     client.inbox().releaseTransaction();
     watches.unwatchAll(client);
+  }
+
+  /** Ends all that the server does for a client between its commands. */
+  public void detach(Client client) {
+    waits.end(client);
+    pause.forget(client);
+    endTransaction(client);
+    pubSub.unsubscribeFromAll(client);
+    tracking.stop(client);
+    monitors.remove(client);
+  }
+
+  public CommandTally tallyOf(Command command) {
+    return statistics.tally(command.number());
   }
 
   /** The TCP port that the server listens on, or 0. */

@@ -74,6 +74,16 @@ public final class Config {
         .toList();
   }
 
+  public static boolean isDirective(String name) {
+    return Directives.ALL.find(name) != null;
+  }
+
+  /** Whether the value of a directive may hold a password. */
+  public static boolean isSecret(String name) {
+    Directive<?> directive = Directives.ALL.find(name);
+    return directive != null && directive.is(Trait.SECRET);
+  }
+
   /**
    * One argument of CONFIG GET. A name without wildcards also finds a hidden directive, and comes
    * back as it was spelt.

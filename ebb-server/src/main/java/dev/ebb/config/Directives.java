@@ -221,6 +221,55 @@ public final class Directives {
           25,
           "Under `sampled`, the share of each `hz` period that the rounds may take.");
 
+  public static final Directive<Long> SLOWLOG_LOG_SLOWER_THAN =
+      DECLARED.add(
+          "slowlog-log-slower-than",
+          NumberTypes.longInteger(-1, Long.MAX_VALUE),
+          10_000L,
+          "Microseconds from which a command enters the slow log; -1 means never.");
+
+  public static final Directive<Long> SLOWLOG_MAX_LEN =
+      DECLARED.add(
+          "slowlog-max-len",
+          NumberTypes.longInteger(0, Long.MAX_VALUE),
+          128L,
+          "How many commands the slow log keeps.");
+
+  public static final Directive<Integer> SLOWLOG_ENTRY_MAX_ARGC =
+      DECLARED.add(
+          "slowlog-entry-max-argc",
+          integer(2, MAX_VALUE),
+          32,
+          "How many arguments of a command the slow log keeps.");
+
+  public static final Directive<Long> SLOWLOG_ENTRY_MAX_STRING_LEN =
+      DECLARED.add(
+          "slowlog-entry-max-string-len",
+          NumberTypes.longInteger(1, Long.MAX_VALUE),
+          128L,
+          "How many bytes of an argument the slow log keeps.");
+
+  public static final Directive<Boolean> LATENCY_TRACKING =
+      DECLARED.add(
+          "latency-tracking",
+          yesOrNo(),
+          true,
+          "Keep a histogram of the time that each command takes.");
+
+  public static final Directive<List<String>> LATENCY_TRACKING_INFO_PERCENTILES =
+      DECLARED.add(
+          "latency-tracking-info-percentiles",
+          ListTypes.percentiles(),
+          List.of("50", "99", "99.9"),
+          "The percentiles that `INFO latencystats` gives.");
+
+  public static final Directive<Long> TRACKING_TABLE_MAX_KEYS =
+      DECLARED.add(
+          "tracking-table-max-keys",
+          NumberTypes.longInteger(0, Long.MAX_VALUE),
+          1_000_000L,
+          "How many keys are followed for client-side caches; 0 leaves only the bound on their bytes.");
+
   /** Stays last, because it closes the declarations. */
   static final Catalog ALL = InactiveDirectives.addTo(DECLARED).build();
 

@@ -76,7 +76,6 @@ final class InactiveDirectives {
       case "primary" -> ListTypes.primary();
       case "shutdown" -> ListTypes.shutdownFlags();
       case "oom-scores" -> ListTypes.oomScores();
-      case "percentiles" -> ListTypes.percentiles();
       case "save" -> new SaveRulesType();
       default -> throw new IllegalStateException(name + " has the unknown type " + spec);
     };

@@ -132,9 +132,7 @@ public final class ClientService {
     }
     if (!client.isOpen()) {
       client.inbox().clear();
-      server.waits.end(client);
-      server.endTransaction(client);
-      server.pubSub.unsubscribeFromAll(client);
+      server.detach(client);
     }
     if (!client.isClosed()) {
       client.noteActivity(server.time.steadyMillis());
@@ -155,7 +153,7 @@ public final class ClientService {
     } catch (ProtocolException fault) {
       String message = "ERR " + fault.getMessage();
       LOG.debug("Closing client {}: {}", client, quoted(message));
-      server.statistics.count(Counter.TOTAL_ERROR_REPLIES);
+      server.statistics.countError(message);
       server.output.replies().error(message);
       clients.closeAfterReplies(client);
     } catch (MemoryExhaustedException e) {

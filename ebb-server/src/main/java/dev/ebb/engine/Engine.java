@@ -53,6 +53,8 @@ public final class Engine {
   public long turn() {
     long startNanos = time.nanos();
     time.tick();
+    server.pause.endIfDue(startNanos);
+    dispatcher.serveReadyKeys();
     server.waits.timeOut(startNanos);
     boolean served = clientService.serveScheduled();
     server.statistics.noteUsedBytes(store.usedBytes());
@@ -70,11 +72,14 @@ public final class Engine {
     sliceDeferred = served && quarters > 1 && !sliceDeferred;
     boolean workLeft = sliceDeferred || runSlice();
     dispatcher.serveReadyKeys();
+    workLeft |= server.tracking.endTurn();
     if (workLeft || server.clients.scheduledCount() > 0) {
       return 0;
     }
     long untilHousekeeping = lastHousekeepingNanos + periodNanos - nowNanos;
-    return sleepNanos(Math.min(untilHousekeeping, server.waits.nanosUntilTimeout(nowNanos)));
+    long untilTimeout =
+        Math.min(server.waits.nanosUntilTimeout(nowNanos), server.pause.nanosLeft(nowNanos));
+    return sleepNanos(Math.min(untilHousekeeping, untilTimeout));
   }
 
   /** The time until the next key is due, or {@code mostNanos} if that is less. */

@@ -125,7 +125,7 @@ final class RequestRunner {
     hashes.clear();
     resolveAndHash();
     prefetch(client.session().database);
-    server.time.tick();
+    dispatcher.beginBatch();
     for (int i = 0; i < batch.size(); i++) {
       if (mustWait(client)) {
         return Stop.NEEDS_READER;
@@ -182,7 +182,7 @@ final class RequestRunner {
     if (mustWait(client)) {
       return Stop.NEEDS_READER;
     }
-    server.time.tick();
+    dispatcher.beginBatch();
     if (request.count() > 0
         && !dispatcher.dispatch(client, server.commands.resolve(request), request)) {
       return Stop.NEEDS_TURN;

@@ -18,11 +18,13 @@ import java.util.function.Consumer;
 public final class PubSub {
   private static final Bytes MESSAGE = Bytes.ofLatin1("message");
   private static final Bytes PATTERN_MESSAGE = Bytes.ofLatin1("pmessage");
+  private static final Bytes SHARD_MESSAGE = Bytes.ofLatin1("smessage");
 
   private final Output output;
   private final HeapBudget budget;
   private final Map<String, Set<Client>> byChannel = new HashMap<>();
   private final Map<String, Set<Client>> byPattern = new LinkedHashMap<>();
+  private final Map<String, Set<Client>> byShardChannel = new HashMap<>();
   private int longestChannel;
 
   public PubSub(Output output, HeapBudget budget) {
@@ -39,6 +41,15 @@ public final class PubSub {
     add(byPattern, client.session().patterns, pattern, client);
   }
 
+  public void subscribeToShard(Client client, String channel) {
+    longestChannel = Math.max(longestChannel, channel.length());
+    add(byShardChannel, client.session().shardChannels, channel, client);
+  }
+
+  public void unsubscribeFromShard(Client client, String channel) {
+    remove(byShardChannel, client.session().shardChannels, channel, client);
+  }
+
   public void unsubscribe(Client client, String channel) {
     remove(byChannel, client.session().channels, channel, client);
   }
@@ -50,11 +61,13 @@ public final class PubSub {
   public void unsubscribeFromAll(Client client) {
     List.copyOf(client.session().channels).forEach(channel -> unsubscribe(client, channel));
     List.copyOf(client.session().patterns).forEach(glob -> unsubscribeFromPattern(client, glob));
+    List.copyOf(client.session().shardChannels).forEach(name -> unsubscribeFromShard(client, name));
   }
 
   private void add(Map<String, Set<Client>> all, Set<String> own, String name, Client client) {
     if (own.add(name)) {
       all.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(client);
+      client.session().subscriptionCount++;
       budget.charge(name);
     }
   }
@@ -63,6 +76,7 @@ public final class PubSub {
     Set<Client> clients = all.get(name);
     if (clients != null && own.remove(name)) {
       clients.remove(client);
+      client.session().subscriptionCount--;
       budget.refund(name);
       if (clients.isEmpty()) {
         all.remove(name);
@@ -79,6 +93,14 @@ public final class PubSub {
     return byChannel.getOrDefault(channel, Set.of()).size();
   }
 
+  public Set<String> shardChannels() {
+    return Collections.unmodifiableSet(byShardChannel.keySet());
+  }
+
+  public int shardSubscriberCount(String channel) {
+    return byShardChannel.getOrDefault(channel, Set.of()).size();
+  }
+
   public int patternCount() {
     return byPattern.size();
   }
@@ -93,12 +115,8 @@ public final class PubSub {
   }
 
   int publish(Bytes channel, Bytes message, Consumer<Client> afterDelivery) {
-    int deliveries = 0;
-    // A name that nobody can have subscribed to is never copied to the heap.
-    if (channel.length() <= longestChannel) {
-      Set<Client> subscribers = byChannel.getOrDefault(channel.toLatin1(), Set.of());
-      deliveries += deliver(subscribers, List.of(MESSAGE, channel, message), afterDelivery);
-    }
+    int deliveries =
+        deliver(subscribers(byChannel, channel), List.of(MESSAGE, channel, message), afterDelivery);
     for (Map.Entry<String, Set<Client>> listeners : byPattern.entrySet()) {
       if (new Glob(listeners.getKey()).matches(channel)) {
         Bytes pattern = Bytes.ofLatin1(listeners.getKey());
@@ -107,6 +125,19 @@ public final class PubSub {
       }
     }
     return deliveries;
+  }
+
+  /** Returns the number of deliveries. Patterns do not match shard channels. */
+  public int publishToShard(Bytes channel, Bytes message) {
+    List<Bytes> parts = List.of(SHARD_MESSAGE, channel, message);
+    return deliver(subscribers(byShardChannel, channel), parts, recipient -> {});
+  }
+
+  /** A name that nobody can have subscribed to is never copied to the heap. */
+  private Set<Client> subscribers(Map<String, Set<Client>> all, Bytes channel) {
+    return channel.length() > longestChannel
+        ? Set.of()
+        : all.getOrDefault(channel.toLatin1(), Set.of());
   }
 
   private int deliver(Set<Client> recipients, List<Bytes> parts, Consumer<Client> afterDelivery) {

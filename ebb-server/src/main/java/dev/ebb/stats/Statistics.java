@@ -1,6 +1,9 @@
 package dev.ebb.stats;
 
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
 import org.HdrHistogram.Histogram;
 
 /** What the server has done since it started, or since CONFIG RESETSTAT. */
@@ -10,15 +13,24 @@ public final class Statistics {
   private static final int LAG_DIGITS = 2;
   private static final long MAX_LAG_MILLIS = 1L << 40;
 
+  /** Scripts can make up codes without end. */
+  private static final int MAX_ERROR_CODES = 128;
+
+  private static final int MAX_ERROR_CODE_BYTES = 32;
+
   private final long[] counts = new long[Counter.values().length];
   private final long[] countsAtPeriodStart = new long[counts.length];
   private final double[] perSecond = new double[counts.length];
   private final Histogram expiryLagMillis = new Histogram(MAX_LAG_MILLIS, LAG_DIGITS);
+  private final CommandTally[] tallies;
+  private final Map<String, Long> errorsByCode = new TreeMap<>();
   private long periodStartNanos;
   private long peakUsedBytes;
 
-  public Statistics(long nowNanos) {
+  public Statistics(long nowNanos, int commandCount) {
     periodStartNanos = nowNanos;
+    tallies = new CommandTally[commandCount];
+    Arrays.setAll(tallies, unused -> new CommandTally());
   }
 
   public void count(Counter counter) {
@@ -36,6 +48,25 @@ public final class Statistics {
   /** The rate over the last whole second. */
   public double perSecond(Counter counter) {
     return perSecond[counter.ordinal()];
+  }
+
+  public CommandTally tally(int commandNumber) {
+    return tallies[commandNumber];
+  }
+
+  /** Counts an error reply, which starts with its code. */
+  public void countError(String reply) {
+    count(Counter.TOTAL_ERROR_REPLIES);
+    int end = reply.indexOf(' ');
+    String code =
+        end > 0 && end < MAX_ERROR_CODE_BYTES ? reply.substring(0, end).replace(':', '_') : "ERR";
+    if (errorsByCode.size() < MAX_ERROR_CODES || errorsByCode.containsKey(code)) {
+      errorsByCode.merge(code, 1L, Long::sum);
+    }
+  }
+
+  public Map<String, Long> errorsByCode() {
+    return Collections.unmodifiableMap(errorsByCode);
   }
 
   public void countExpiry(long lagMillis) {
@@ -77,6 +108,8 @@ public final class Statistics {
     Arrays.fill(counts, 0);
     Arrays.fill(countsAtPeriodStart, 0);
     Arrays.fill(perSecond, 0);
+    Arrays.setAll(tallies, unused -> new CommandTally());
+    errorsByCode.clear();
     expiryLagMillis.reset();
     peakUsedBytes = 0;
   }

@@ -80,6 +80,7 @@ class StartUpTest {
             "-::1",
             "--slowlog-log-slower-than",
             "-1",
+            "--activerehashing no",
             "--maxmemory-policy",
             "allkeys-lru");
 
@@ -89,7 +90,7 @@ class StartUpTest {
     assertThat(config.get(MAXMEMORY_POLICY)).isEqualTo(EvictionPolicy.ALLKEYS_LRU);
     assertThat(get(config, "slowlog-log-slower-than")).isEqualTo("-1");
     assertThat(config.file()).contains(file());
-    assertThat(config.ignoredDirectives()).containsExactly("slowlog-log-slower-than");
+    assertThat(config.ignoredDirectives()).containsExactly("activerehashing");
   }
 
   @Test

@@ -62,10 +62,7 @@ final class Duel implements AutoCloseable {
     if (AllowedDifferences.walksKeys(request)) {
       reclaimExpiredKeys();
     }
-    history.addLast(request);
-    if (history.size() > REMEMBERED_REQUESTS) {
-      history.removeFirst();
-    }
+    remember(request);
     Outcome expected = redis.run(request);
     Outcome actual = ebb.run(request);
     if (expected.replies().size() == 1 || !AllowedDifferences.mayGetAReplyTooMany(request)) {
@@ -86,6 +83,38 @@ final class Duel implements AutoCloseable {
 
   Object run(String... request) {
     return run(List.of(request));
+  }
+
+  private void remember(List<String> request) {
+    history.addLast(request);
+    if (history.size() > REMEMBERED_REQUESTS) {
+      history.removeFirst();
+    }
+  }
+
+  /** Runs requests between MULTI and EXEC on both servers, and returns Ebb's reply to EXEC. */
+  Object runTransaction(List<List<String>> parts) {
+    List<List<String>> requests = new ArrayList<>(parts);
+    requests.add(0, List.of("MULTI"));
+    requests.add(List.of("EXEC"));
+    requests.forEach(this::remember);
+    Outcome expected = redis.runTogether(requests);
+    Outcome actual = ebb.runTogether(requests);
+    if (expected.lastReply() instanceof List<?> ofRedis
+        && actual.lastReply() instanceof List<?> ofEbb) {
+      assertSame("number of replies", ofEbb.size(), ofRedis.size());
+      for (int i = 0; i < parts.size(); i++) {
+        if (!Objects.equals(ofEbb.get(i), ofRedis.get(i))
+            && !AllowedDifferences.excuses(parts.get(i), ofRedis.get(i), ofEbb.get(i))) {
+          assertSame("reply " + i, ofEbb.get(i), ofRedis.get(i));
+        }
+      }
+    } else {
+      assertSame("replies", actual.replies(), expected.replies());
+    }
+    assertSame("events", actual.events(), expected.events());
+    assertSame("counters", actual.counters(), expected.counters());
+    return actual.lastReply();
   }
 
   /** Compares every key's value and deadline, and returns the number of keys. */

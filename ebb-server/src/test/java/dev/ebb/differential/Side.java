@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** One of the two servers, with a client and a subscriber to all keyspace notifications. */
 final class Side {
@@ -57,9 +58,16 @@ final class Side {
   }
 
   private Outcome runOnce(List<String> request) {
+    return runTogether(List.of(request));
+  }
+
+  /** Runs requests with nothing in between, as a transaction needs. */
+  Outcome runTogether(List<List<String>> requests) {
+    String frames =
+        requests.stream().map(each -> Resp.encode(each.toArray())).collect(Collectors.joining());
     List<Object> replies =
         client.exchange(
-            Resp.encode(request.toArray()) + Resp.encode("INFO", "stats"),
+            frames + Resp.encode("INFO", "stats"),
             reply -> String.valueOf(reply).contains("# Stats"));
     String info = replies.remove(replies.size() - 1).toString();
     List<String> counters =

@@ -6,15 +6,12 @@ import static dev.ebb.command.Flag.LOADING;
 import static dev.ebb.command.Flag.NOSCRIPT;
 import static dev.ebb.command.Flag.STALE;
 
-import dev.ebb.client.Client;
 import dev.ebb.client.Session;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.command.Help;
-import dev.ebb.resp.ReplyWriter;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** CLIENT, and those of its subcommands that concern only the caller. */
 final class ClientCommand {
@@ -60,7 +57,30 @@ final class ClientCommand {
         administrative("UNBLOCK")
             .arity(-3)
             .doc("client-id [TIMEOUT | ERROR]", "Ends a connection's wait for a key.")
-            .runs(ClientCommand::unblock),
+            .runs(ClientHolds::unblock),
+        administrative("PAUSE")
+            .arity(-3)
+            .doc("timeout [WRITE | ALL]", "Holds back all commands, or writes, for milliseconds.")
+            .runs(ClientHolds::pause),
+        administrative("UNPAUSE").arity(2).doc("", "Ends a pause.").runs(ClientHolds::unpause),
+        ordinary("TRACKING")
+            .arity(-3)
+            .doc(
+                "<ON | OFF> [REDIRECT client-id] [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
+                "Has this connection told when keys that it may have cached change.")
+            .runs(ClientTracking::tracking),
+        ordinary("CACHING")
+            .arity(3)
+            .doc("YES | NO", "Says whether the next command's keys are tracked.")
+            .runs(ClientTracking::caching),
+        ordinary("GETREDIR")
+            .arity(2)
+            .doc("", "Gives the connection that gets this one's invalidations.")
+            .runs(call -> call.reply().integer(ClientTracking.redirectOf(call.session()))),
+        ordinary("TRACKINGINFO")
+            .arity(2)
+            .doc("", "Describes this connection's tracking.")
+            .runs(ClientTracking::info),
         ordinary("GETNAME")
             .arity(2)
             .doc("", "Gives this connection's name.")
@@ -95,22 +115,6 @@ final class ClientCommand {
 
   private static Command.Builder administrative(String name) {
     return ordinary(name).flags(ADMIN, NOSCRIPT, LOADING, STALE);
-  }
-
-  private static void unblock(Call call) {
-    if (call.count() > 4) {
-      throw Errors.subcommandSyntax(call);
-    }
-    boolean withError = call.count() == 4 && call.is(3, "ERROR");
-    if (call.count() == 4 && !withError && !call.is(3, "TIMEOUT")) {
-      throw Errors.of("CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
-    }
-    Client client = call.server().clients.find(call.longAt(2));
-    Consumer<ReplyWriter> answer =
-        withError
-            ? reply -> reply.error("UNBLOCKED client unblocked via CLIENT UNBLOCK")
-            : ReplyWriter::nilArray;
-    call.reply().oneOrZero(client != null && call.server().waits.interrupt(client, answer));
   }
 
   private static void getName(Call call) {

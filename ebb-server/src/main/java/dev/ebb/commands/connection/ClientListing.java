@@ -3,16 +3,15 @@ package dev.ebb.commands.connection;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Session;
+import dev.ebb.client.Tracker;
 import dev.ebb.client.Transaction;
 import dev.ebb.command.Call;
 import dev.ebb.command.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Spool;
 import dev.ebb.text.Integers;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** CLIENT INFO and CLIENT LIST. */
 final class ClientListing {
@@ -41,13 +40,11 @@ final class ClientListing {
       ClientType type = ClientType.at(call, 3);
       clients.all().stream().filter(client -> ClientType.of(client) == type).forEach(action);
     } else if (call.count() > 3 && call.is(2, "ID")) {
-      Map<Long, Client> byId =
-          clients.all().stream().collect(Collectors.toMap(Client::id, client -> client));
       for (int i = 3; i < call.count(); i++) {
         if (!Integers.isInteger(call.argument(i))) {
           throw Errors.of("Invalid client ID");
         }
-        Optional.ofNullable(byId.get(call.longAt(i))).ifPresent(action);
+        Optional.ofNullable(clients.find(call.longAt(i))).ifPresent(action);
       }
     } else {
       throw Errors.syntax();
@@ -71,11 +68,11 @@ final class ClientListing {
         "name=" + session.name,
         "age=" + secondsSince(client.connectedMillis(), call),
         "idle=" + (isCaller ? 0 : secondsSince(client.activeMillis(), call)),
-        "flags=" + flags(client),
+        "flags=" + flags(client, call),
         "db=" + session.database,
         "sub=" + session.channels.size(),
         "psub=" + session.patterns.size(),
-        "ssub=0",
+        "ssub=" + session.shardChannels.size(),
         "multi=" + (transaction == null ? -1 : transaction.size()),
         "watch=" + call.server().watches.keyCount(client),
         "qbuf=" + (inputBytes - queuedBytes),
@@ -87,7 +84,7 @@ final class ClientListing {
         "events=" + (outputBytes > 0 ? "rw" : "r"),
         "cmd=" + client.lastCommand(),
         "user=" + Labels.DEFAULT_USER,
-        "redir=-1",
+        "redir=" + ClientTracking.redirectOf(session),
         "resp=" + (session.resp3 ? 3 : 2),
         "lib-name=" + session.libraryName,
         "lib-ver=" + session.libraryVersion,
@@ -97,11 +94,17 @@ final class ClientListing {
         "tot-cmds=" + (client.commandCount() - (isCaller ? 1 : 0)) + "\n");
   }
 
-  private static String flags(Client client) {
+  private static String flags(Client client, Call call) {
+    Tracker tracker = client.session().tracker;
     String flags =
-        (ClientType.of(client) == ClientType.PUBSUB ? "P" : "")
+        (client.session().monitoring ? "O" : "")
+            + (ClientType.of(client) == ClientType.PUBSUB ? "P" : "")
             + (client.inbox().transaction() == null ? "" : "x")
             + (client.isBlocked() ? "b" : "")
+            + (tracker == null ? "" : "t")
+            + (tracker != null && tracker.redirectIsBroken ? "R" : "")
+            + (tracker != null && tracker.mode == Tracker.Mode.BCAST ? "B" : "")
+            + (call.server().watches.isDisturbed(client, call.nowMillis()) ? "d" : "")
             + (client.isOpen() ? "" : "c")
             + (client.session().noEvict ? "e" : "")
             + (client.session().noTouch ? "T" : "");

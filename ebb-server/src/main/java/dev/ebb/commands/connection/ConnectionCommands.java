@@ -87,8 +87,7 @@ public final class ConnectionCommands {
   private static void reset(Call call) {
     ServerState server = call.server();
     Session session = call.session();
-    server.endTransaction(call.client());
-    server.pubSub.unsubscribeFromAll(call.client());
+    server.detach(call.client());
     session.database = 0;
     session.authenticated = server.config.get(Directives.REQUIREPASS).isEmpty();
     session.name = "";

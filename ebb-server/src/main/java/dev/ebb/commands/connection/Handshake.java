@@ -23,6 +23,7 @@ final class Handshake {
     return named
         .arity(-2)
         .doc("[username] password", "Logs in with the password of `requirepass`.")
+        .secrets((call, index) -> true)
         .runs(Handshake::runAuth);
   }
 
@@ -32,6 +33,7 @@ final class Handshake {
         .doc(
             "[protover [AUTH username password] [SETNAME clientname]]",
             "Chooses RESP2 or RESP3, and describes the server.")
+        .secrets((call, i) -> call.is(i - 1, "AUTH") || (i > 1 && call.is(i - 2, "AUTH")))
         .runs(Handshake::runHello);
   }
 

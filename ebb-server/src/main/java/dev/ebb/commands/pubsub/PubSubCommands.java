@@ -4,15 +4,19 @@ import static dev.ebb.command.Flag.FAST;
 import static dev.ebb.command.Flag.LOADING;
 import static dev.ebb.command.Flag.PUBSUB;
 import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.command.KeySpec.Use.NOT_KEY;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.command.Help;
+import dev.ebb.command.KeySpec;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Glob;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.ToIntFunction;
 
 /** The pub/sub commands. */
 public final class PubSubCommands {
@@ -25,7 +29,16 @@ public final class PubSubCommands {
             .arity(3)
             .flags(PUBSUB, LOADING, STALE, FAST)
             .doc("channel message", "Sends a message to a channel's listeners, and counts them.")
+            .mayWrite(call -> true)
             .runs(PubSubCommands::publish));
+    commands.add(
+        Command.named("SPUBLISH")
+            .arity(3)
+            .flags(PUBSUB, LOADING, STALE, FAST)
+            .keys(KeySpec.at(1, NOT_KEY))
+            .doc("shardchannel message", "Sends a message to a shard channel's listeners.")
+            .mayWrite(call -> true)
+            .runs(PubSubCommands::publishToShard));
     commands.add(
         Command.named("PUBSUB")
             .subcommands(Help.addedTo(inquiries()))
@@ -40,12 +53,22 @@ public final class PubSubCommands {
             .arity(-2)
             .flags(PUBSUB, LOADING, STALE)
             .doc("[pattern]", "Lists the channels that have a subscriber.")
-            .runs(PubSubCommands::channels),
+            .runs(call -> list(call, call.server().pubSub.channels())),
         Command.named("PUBSUB|NUMSUB")
             .arity(-2)
             .flags(PUBSUB, LOADING, STALE)
             .doc("[channel ...]", "Counts the subscribers of each channel.")
-            .runs(PubSubCommands::countSubscribers),
+            .runs(call -> count(call, call.server().pubSub::subscriberCount)),
+        Command.named("PUBSUB|SHARDCHANNELS")
+            .arity(-2)
+            .flags(PUBSUB, LOADING, STALE)
+            .doc("[pattern]", "Lists the shard channels that have a subscriber.")
+            .runs(call -> list(call, call.server().pubSub.shardChannels())),
+        Command.named("PUBSUB|SHARDNUMSUB")
+            .arity(-2)
+            .flags(PUBSUB, LOADING, STALE)
+            .doc("[shardchannel ...]", "Counts the subscribers of each shard channel.")
+            .runs(call -> count(call, call.server().pubSub::shardSubscriberCount)),
         Command.named("PUBSUB|NUMPAT")
             .arity(2)
             .flags(PUBSUB, LOADING, STALE)
@@ -57,24 +80,28 @@ public final class PubSubCommands {
     call.reply().integer(call.server().pubSub.publish(call.argument(1), call.argument(2)));
   }
 
-  private static void channels(Call call) {
+  private static void publishToShard(Call call) {
+    call.reply().integer(call.server().pubSub.publishToShard(call.argument(1), call.argument(2)));
+  }
+
+  private static void list(Call call, Set<String> all) {
     if (call.count() > 3) {
       throw Errors.subcommandSyntax(call);
     }
     Glob glob = call.count() == 3 ? new Glob(call.text(2)) : null;
     List<String> channels =
-        call.server().pubSub.channels().stream()
+        all.stream()
             .filter(channel -> glob == null || glob.matches(Bytes.ofLatin1(channel)))
             .toList();
     call.reply().array(channels.size());
     channels.forEach(call.reply()::bulk);
   }
 
-  private static void countSubscribers(Call call) {
+  private static void count(Call call, ToIntFunction<String> subscribers) {
     List<String> channels = call.textsFrom(2);
     call.reply().array(2L * channels.size());
     for (String channel : channels) {
-      call.reply().field(channel, call.server().pubSub.subscriberCount(channel));
+      call.reply().field(channel, subscribers.applyAsInt(channel));
     }
   }
 }

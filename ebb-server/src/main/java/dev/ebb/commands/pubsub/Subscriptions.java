@@ -5,10 +5,13 @@ import static dev.ebb.command.Flag.LOADING;
 import static dev.ebb.command.Flag.NOSCRIPT;
 import static dev.ebb.command.Flag.PUBSUB;
 import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.command.KeySpec.Use.NOT_KEY;
 
 import dev.ebb.client.Client;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.PubSub;
 import dev.ebb.resp.ReplyWriter;
 import java.util.List;
@@ -33,6 +36,14 @@ final class Subscriptions {
         starting("PSUBSCRIBE")
             .doc("pattern [pattern ...]", "Listens to all channels that match a pattern.")
             .runs(call -> start(call, PubSub::subscribeToPattern)),
+        starting("SSUBSCRIBE")
+            .keys(KeySpec.from(1, 1, NOT_KEY))
+            .doc("shardchannel [shardchannel ...]", "Listens to shard channels.")
+            .runs(Subscriptions::startShards),
+        ending("SUNSUBSCRIBE")
+            .keys(KeySpec.from(1, 1, NOT_KEY))
+            .doc("[shardchannel ...]", "Stops listening to these shard channels, or to all.")
+            .runs(call -> end(call, call.session().shardChannels, PubSub::unsubscribeFromShard)),
         ending("UNSUBSCRIBE")
             .doc("[channel ...]", "Stops listening to these channels, or to all.")
             .runs(call -> end(call, call.session().channels, PubSub::unsubscribe)),
@@ -54,6 +65,13 @@ final class Subscriptions {
 
   private static void start(Call call, Change change) {
     applyToEach(call, call.keptTextsFrom(1), change);
+  }
+
+  private static void startShards(Call call) {
+    if (call.isNested()) {
+      throw Errors.of("SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
+    }
+    start(call, PubSub::subscribeToShard);
   }
 
   private static void end(Call call, Set<String> current, Change change) {
@@ -82,6 +100,9 @@ final class Subscriptions {
     } else {
       reply.bulk(name);
     }
-    reply.integer(call.session().subscriptions());
+    // Shard channels are counted apart, by the commands that declare them as their keys.
+    int shards = call.session().shardChannels.size();
+    reply.integer(
+        call.command().keys().isEmpty() ? call.session().subscriptions() - shards : shards);
   }
 }

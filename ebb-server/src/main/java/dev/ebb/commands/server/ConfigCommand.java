@@ -9,6 +9,7 @@ import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.command.Help;
+import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Glob;
@@ -35,6 +36,7 @@ final class ConfigCommand {
                 .doc(
                     "directive value [directive value ...]",
                     "Changes all of these directives, or none.")
+                .secrets(ConfigCommand::maybeSecret)
                 .runs(ConfigCommand::set),
             changing("CONFIG|RESETSTAT")
                 .arity(2)
@@ -84,6 +86,16 @@ final class ConfigCommand {
       throw Errors.of(String.valueOf(e.getMessage()));
     }
     call.reply().ok();
+  }
+
+  /** A request with a misspelt name, or with a word missing, may hold a password anywhere. */
+  private static boolean maybeSecret(Call call, int index) {
+    if (index < 2) {
+      return false;
+    }
+    boolean isName = index % 2 == 0;
+    String name = Errors.excerpt(call.argument(isName ? index : index - 1));
+    return !Config.isDirective(name) || (!isName && Config.isSecret(name));
   }
 
   private static void resetStatistics(Call call) {

@@ -42,6 +42,13 @@ public final class ServerCommands {
         ConfigCommand.declaration(),
         MemoryCommand.declaration(),
         CommandCommand.declaration(),
+        SlowLogCommand.declaration(),
+        LatencyCommand.declaration(),
+        Command.named("MONITOR")
+            .arity(1)
+            .flags(ADMIN, NOSCRIPT, LOADING, STALE)
+            .doc("", "Has this connection get a line for each command that runs.")
+            .runs(ServerCommands::monitor),
         Command.named("TIME")
             .arity(1)
             .flags(LOADING, STALE, FAST)
@@ -53,6 +60,17 @@ public final class ServerCommands {
             .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI, ALLOW_BUSY)
             .doc("[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", "Stops the server.")
             .runs(ServerCommands::shutDown));
+  }
+
+  private static void monitor(Call call) {
+    if (call.isNested()) {
+      throw Errors.of("MONITOR isn't allowed for DENY BLOCKING client");
+    }
+    // Redis does not answer a second MONITOR.
+    if (!call.session().monitoring) {
+      call.server().monitors.add(call.client());
+      call.reply().ok();
+    }
   }
 
   private static void time(Call call) {

@@ -100,10 +100,9 @@ public final class TransactionCommands {
     }
     List<String> names = call.keptTextsFrom(1);
     for (int i = 0; i < names.size(); i++) {
-      // The lookup reclaims a key that has already expired, which then disturbs nothing.
-      long deadline = call.peek(1 + i).deadline();
       var key = new KeyName(call.session().database, names.get(i));
-      call.server().watches.watch(call.client(), key, deadline);
+      call.server().watches.watch(call.client(), key, call.peek(1 + i));
+      call.releaseEntries();
     }
     call.reply().ok();
   }

@@ -68,7 +68,7 @@ final class KeyFinder {
     if (command == null) {
       throw Errors.of("Invalid command specified");
     }
-    if (command.keys().isEmpty()) {
+    if (command.keys().stream().noneMatch(KeySpec::namesKeys)) {
       throw Errors.of("The command has no key arguments");
     }
     if (!command.acceptsCount(request.count())) {

@@ -14,7 +14,11 @@ import java.util.stream.IntStream;
 
 /** INFO. Only the sections that are asked for are worked out. */
 public final class InfoCommand {
-  private record Section(String title, BiConsumer<ServerState, Fields> content) {}
+  private record Section(String title, boolean byDefault, BiConsumer<ServerState, Fields> content) {
+    Section(String title, BiConsumer<ServerState, Fields> content) {
+      this(title, true, content);
+    }
+  }
 
   private static final List<Section> SECTIONS =
       List.of(
@@ -25,6 +29,9 @@ public final class InfoCommand {
           new Section("Stats", Sections::stats),
           new Section("Replication", (server, fields) -> Sections.replication(fields)),
           new Section("CPU", (server, fields) -> Sections.cpu(fields)),
+          new Section("Commandstats", false, CommandSections::calls),
+          new Section("Errorstats", CommandSections::errors),
+          new Section("Latencystats", false, CommandSections::latencies),
           new Section("Cluster", (server, fields) -> fields.add("cluster_enabled", 0)),
           new Section("Keyspace", Sections::keyspace));
 
@@ -41,14 +48,11 @@ public final class InfoCommand {
   }
 
   private static void run(Call call) {
-    boolean all =
-        call.count() == 1
-            || names(call, "default")
-            || names(call, "all")
-            || names(call, "everything");
+    boolean defaults = call.count() == 1 || names(call, "default");
+    boolean all = names(call, "all") || names(call, "everything");
     StringJoiner report = new StringJoiner("\r\n");
     for (Section section : SECTIONS) {
-      if (all || names(call, section.title())) {
+      if (all || (defaults && section.byDefault()) || names(call, section.title())) {
         Fields fields = new Fields(section.title());
         section.content().accept(call.server(), fields);
         report.add(fields.toString());

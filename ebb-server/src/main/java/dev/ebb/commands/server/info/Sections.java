@@ -54,11 +54,13 @@ final class Sections {
   static void clients(ServerState server, Fields fields) {
     fields.add("connected_clients", server.clients.count());
     fields.add("maxclients", server.config.get(Directives.MAXCLIENTS));
-    fields.add("blocked_clients", server.waits.clientCount());
+    fields.add("blocked_clients", server.waits.clientCount() + server.pause.heldCount());
     fields.add("clients_in_timeout_table", server.waits.timedClientCount());
     fields.add("total_blocking_keys", server.waits.keyCount());
     fields.add("total_blocking_keys_on_nokey", server.waits.keyCountWakingOnLoss());
-    fields.add("tracking_clients", 0);
+    fields.add("tracking_clients", server.tracking.clientCount());
+    fields.add("watching_clients", server.watches.clientCount());
+    fields.add("total_watched_keys", server.watches.keyCount());
     fields.add(
         "pubsub_clients",
         server.clients.all().stream().filter(each -> each.session().subscriptions() > 0).count());
@@ -119,6 +121,10 @@ final class Sections {
     fields.add("instantaneous_output_kbps", kbps(statistics, Counter.TOTAL_NET_OUTPUT_BYTES));
     fields.add("pubsub_channels", server.pubSub.channels().size());
     fields.add("pubsub_patterns", server.pubSub.patternCount());
+    fields.add("pubsubshard_channels", server.pubSub.shardChannels().size());
+    fields.add("tracking_total_keys", server.tracking.keyCount());
+    fields.add("tracking_total_items", server.tracking.itemCount());
+    fields.add("tracking_total_prefixes", server.tracking.prefixCount());
 
     Histogram lag = statistics.expiryLagMillis();
     fields.add("expired_time_cap_reached_count", server.store.expirer().cyclesCutShort());

@@ -30,10 +30,19 @@ class InfoTest {
   private final TestClient client = server.connect();
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "default", "ALL", "cpu everything"})
+  @ValueSource(strings = {"ALL", "cpu everything"})
   void wholeReportHasEverySection(String arguments) {
     assertThat(titles(arguments))
-        .isEqualTo("Server Clients Memory Persistence Stats Replication CPU Cluster Keyspace");
+        .isEqualTo(
+            "Server Clients Memory Persistence Stats Replication CPU Commandstats Errorstats Latencystats Cluster Keyspace");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "default"})
+  void defaultReportHasNoLineForEachCommand(String arguments) {
+    assertThat(titles(arguments))
+        .isEqualTo(
+            "Server Clients Memory Persistence Stats Replication CPU Errorstats Cluster Keyspace");
   }
 
   @Test

@@ -1,0 +1,83 @@
+package dev.ebb.client;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.time.Time;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** CLIENT PAUSE: what is paused, until when, and the clients whose next request waits for that. */
+public final class Pause {
+  /** Over a century, and short of overflowing the stopwatch. */
+  private static final long MAX_NANOS = Long.MAX_VALUE / 2;
+
+  private final Clients clients;
+  private final Keyspace keyspace;
+  private final Time time;
+  private final Set<Client> held = new LinkedHashSet<>();
+  private boolean on;
+  private boolean coversReads;
+  private long endNanos;
+
+  public Pause(Clients clients, Keyspace keyspace, Time time) {
+    this.clients = clients;
+    this.keyspace = keyspace;
+    this.time = time;
+  }
+
+  /** Starts a pause. One that is in force gets neither shorter nor less strict. */
+  public void begin(long millis, boolean readsToo) {
+    long nowNanos = time.nanos();
+    long nanos = Math.min(MAX_NANOS, MILLISECONDS.toNanos(millis));
+    endNanos = nowNanos + (on ? Math.max(nanos, endNanos - nowNanos) : nanos);
+    on = true;
+    coversReads |= readsToo;
+    keyspace.keepLapsed(true);
+  }
+
+  /** Lets the held clients go on, in the order in which they were stopped. */
+  public void end() {
+    on = false;
+    coversReads = false;
+    keyspace.keepLapsed(false);
+    for (Client client : held) {
+      client.paused = false;
+      clients.schedule(client);
+    }
+    held.clear();
+  }
+
+  public void endIfDue(long nowNanos) {
+    if (nanosLeft(nowNanos) <= 0) {
+      end();
+    }
+  }
+
+  /** The time until the pause ends, or {@link Long#MAX_VALUE} if there is none. */
+  public long nanosLeft(long nowNanos) {
+    return on ? endNanos - nowNanos : Long.MAX_VALUE;
+  }
+
+  public boolean isOn() {
+    return on;
+  }
+
+  public boolean coversReads() {
+    return coversReads;
+  }
+
+  /** Stops a client's requests until the pause ends. */
+  public void hold(Client client) {
+    client.paused = true;
+    held.add(client);
+  }
+
+  public void forget(Client client) {
+    held.remove(client);
+  }
+
+  public int heldCount() {
+    return held.size();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.ebb.command;
+
+import dev.ebb.client.Client;
+import dev.ebb.client.Session;
+import dev.ebb.client.Transaction;
+import dev.ebb.resp.Request;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides whether a request that a client has sent may run, and whether it may run now. */
+final class Checks {
+  private static final Logger LOG = LoggerFactory.getLogger(Checks.class);
+
+  private final ServerState server;
+  private final Call call;
+
+  Checks(ServerState server, Call call) {
+    this.server = server;
+    this.call = call;
+  }
+
+  /** Returns the command if it may run. Otherwise throws the refusal, or {@link Postponed}. */
+  Command passed(Client client, @Nullable Command command, Request request) {
+    if (command == null) {
+      throw refusalOfUnknown(client, request);
+    }
+    if (!command.acceptsCount(request.count())) {
+      throw Errors.wrongArity(command);
+    }
+    if (!server.clients.isAuthorized(client) && !command.has(Flag.NO_AUTH)) {
+      throw new CommandException("NOAUTH Authentication required.");
+    }
+    Session session = client.session();
+    if (session.subscriptions() > 0 || session.monitoring || server.pause.isOn()) {
+      checkModes(client, command, request);
+    }
+    return command;
+  }
+
+  private void checkModes(Client client, Command command, Request request) {
+    Session session = client.session();
+    if (!session.resp3 && session.subscriptions() > 0 && !command.runsWhileSubscribed()) {
+      throw Errors.of(
+          "Can't execute '"
+              + command.name()
+              + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in"
+              + " this context");
+    }
+    if (session.monitoring && (command.has(Flag.READONLY) || mayWrite(client, command, request))) {
+      throw Errors.of("Replica can't interact with the keyspace");
+    }
+    if (server.pause.isOn() && (server.pause.coversReads() || mayWrite(client, command, request))) {
+      server.pause.hold(client);
+      throw new Postponed();
+    }
+  }
+
+  private boolean mayWrite(Client client, Command command, Request request) {
+    Transaction transaction = client.inbox().transaction();
+    if (command.isExec() && transaction != null) {
+      return transaction.anyMatch(
+          part -> mayWrite(client, Objects.requireNonNull(server.commands.resolve(part)), part));
+    }
+    call.begin(client, command, request);
+    return command.mayWrite(call);
+  }
+
+  private CommandException refusalOfUnknown(Client client, Request request) {
+    String name = Errors.excerpt(request.argument(0));
+    // A web page can make a browser send a request here, whose body would run as commands.
+    if (name.equalsIgnoreCase("POST") || name.equalsIgnoreCase("Host:")) {
+      LOG.warn("Closing client {}: it sent an HTTP request, possibly as an attack", client);
+      server.clients.close(client);
+    }
+    Command container = server.commands.find(request.argument(0));
+    return container == null
+        ? Errors.unknownCommand(request)
+        : Errors.unknownSubcommand(container, request);
+  }
+}

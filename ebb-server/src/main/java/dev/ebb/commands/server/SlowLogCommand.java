@@ -1,0 +1,79 @@
+package dev.ebb.commands.server;
+
+import static dev.ebb.command.Flag.ADMIN;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.STALE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.Help;
+import dev.ebb.resp.ReplyWriter;
+import dev.ebb.stats.SlowLog;
+import dev.ebb.text.Integers;
+import java.util.List;
+
+/** SLOWLOG. */
+final class SlowLogCommand {
+  private static final int DEFAULT_COUNT = 10;
+  private static final int ALL = -1;
+
+  private SlowLogCommand() {}
+
+  static Command declaration() {
+    List<Command> subcommands =
+        List.of(
+            named("GET")
+                .arity(-2)
+                .tips("request_policy:all_nodes", "nondeterministic_output")
+                .doc("[count]", "Lists the latest slow commands: ten, or all for -1.")
+                .runs(SlowLogCommand::get),
+            named("LEN")
+                .tips(
+                    "request_policy:all_nodes",
+                    "response_policy:agg_sum",
+                    "nondeterministic_output")
+                .doc("", "Counts the commands in the slow log.")
+                .runs(call -> call.reply().integer(call.server().slowLog.size())),
+            named("RESET")
+                .tips("request_policy:all_nodes", "response_policy:all_succeeded")
+                .doc("", "Empties the slow log.")
+                .runs(SlowLogCommand::reset));
+    return Command.named("SLOWLOG")
+        .subcommands(Help.addedTo(subcommands))
+        .doc("", "Reads the log of commands that took long.")
+        .container();
+  }
+
+  private static Command.Builder named(String name) {
+    return Command.named("SLOWLOG|" + name).arity(2).flags(ADMIN, LOADING, STALE);
+  }
+
+  private static void get(Call call) {
+    if (call.count() > 3) {
+      throw Errors.subcommandSyntax(call);
+    }
+    long count = call.count() == 2 ? DEFAULT_COUNT : Integers.parseOr(call.argument(2), ALL - 1);
+    if (count < ALL) {
+      throw Errors.of("count should be greater than or equal to -1");
+    }
+    List<SlowLog.Item> items = call.server().slowLog.latest(count == ALL ? Long.MAX_VALUE : count);
+    ReplyWriter reply = call.reply();
+    reply.array(items.size());
+    for (SlowLog.Item item : items) {
+      reply.array(6);
+      reply.integer(item.id());
+      reply.integer(item.epochSeconds());
+      reply.integer(item.micros());
+      reply.array(item.words().size());
+      item.words().forEach(reply::bulk);
+      reply.bulk(item.address());
+      reply.bulk(item.name());
+    }
+  }
+
+  private static void reset(Call call) {
+    call.server().slowLog.clear();
+    call.reply().ok();
+  }
+}
