@@ -28,6 +28,7 @@ public final class Database {
   private final FieldDeadlines fieldDeadlines;
   private final Entry removed;
   private @Nullable Timers fieldTimers;
+  private @Nullable DatabaseWalk walk;
   private int number;
   private long recordsWithChunks;
   private boolean dropped;
@@ -221,7 +222,26 @@ public final class Database {
     remove(record, hash);
   }
 
+  /** Lets a running snapshot save a key before it is changed, removed or created. */
+  void beforeChange(long hash) {
+    if (walk != null) {
+      walk.beforeChange(hash);
+    }
+  }
+
+  void beginWalk(DatabaseWalk walk) {
+    this.walk = walk;
+  }
+
+  void endWalk() {
+    walk = null;
+    if (dropped) {
+      shared.garbage.discard(new Remains());
+    }
+  }
+
   void remove(long record, long hash) {
+    beforeChange(hash);
     int header = records.header(record);
     table.remove(hash, record);
     recount(header, 0);
@@ -249,12 +269,14 @@ public final class Database {
     }
   }
 
-  /** Gives the database up, and returns the work of freeing it. */
-  Garbage.Item drop() {
+  /** Gives the database up. It is freed in slices, once no snapshot needs it. */
+  void drop() {
     dropped = true;
     shared.timers.remove(timers);
     shared.timers.remove(fieldTimers);
-    return new Remains();
+    if (walk == null) {
+      shared.garbage.discard(new Remains());
+    }
   }
 
   /** First finds the values that lie outside the database's own pages, then releases the pages. */

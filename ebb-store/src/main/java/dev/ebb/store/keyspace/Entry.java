@@ -189,6 +189,7 @@ public final class Entry extends Holder {
 
   @Override
   protected void beforeChange() {
+    database().beforeChange(hash);
     if (shared.usage.tracksChanges()) {
       records.setUsage(record, shared.usage.recent());
     }
@@ -237,13 +238,13 @@ public final class Entry extends Holder {
     int oldHeader = 0;
     long oldDeadline = NO_DEADLINE;
     if (exists()) {
+      beforeChange();
       oldHeader = records.header(record);
       oldDeadline = records.deadline(record, oldHeader);
       header = Records.withStamp(header, Records.stamp(oldHeader));
       if (header != oldHeader) {
         resize(oldHeader, header, keptBytes);
       }
-      beforeChange();
       records.setHeaderAndDeadline(record, header, deadline);
     } else {
       create(header, deadline);
@@ -258,6 +259,7 @@ public final class Entry extends Holder {
   }
 
   private void create(int header, long deadline) {
+    database().beforeChange(hash);
     if (shared.rule == LapseRule.HIDE) {
       database().expireHidden(key, hash);
     }

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /** The numbered databases. One comes into being when it is first asked for. */
@@ -78,12 +79,12 @@ public final class Keyspace {
     Database database = byNumber.remove(number);
     if (database != null) {
       databases.remove(database);
-      shared.garbage.discard(database.drop());
+      database.drop();
     }
   }
 
   public void flushAll() {
-    databases.forEach(database -> shared.garbage.discard(database.drop()));
+    databases.forEach(Database::drop);
     databases.clear();
     byNumber.clear();
   }
@@ -91,6 +92,11 @@ public final class Keyspace {
   /** An entry for {@link Database#lookUp} to fill, as often as the caller likes. */
   public Entry newEntry() {
     return new Entry(shared);
+  }
+
+  /** Starts a snapshot of this moment. Only one may be open. */
+  public Snapshot snapshot(Consumer<SavedKey> smallKeys) {
+    return new Snapshot(shared, databases, smallKeys);
   }
 
   public Draft newDraft() {

@@ -23,6 +23,7 @@ final class Shared {
   final Garbage garbage = new Garbage();
   final KeyedHash hash;
   final Usage usage;
+  final Chunks chunks;
   final ValueSpace values;
   final ChunkedStrings strings;
   final Records records;
@@ -40,7 +41,8 @@ final class Shared {
     this.listener = listener;
     this.hash = new KeyedHash(random);
     this.usage = new Usage(time, random);
-    this.values = new ValueSpace(new Chunks(pool, use.largeValues()), garbage, hash, time, random);
+    this.chunks = new Chunks(pool, use.largeValues());
+    this.values = new ValueSpace(chunks, garbage, hash, time, random);
     this.strings = values.strings;
     this.records = new Records(memory, strings, hash, time.nowMillis());
   }

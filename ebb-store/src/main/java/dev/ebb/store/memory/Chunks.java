@@ -1,5 +1,7 @@
 package dev.ebb.store.memory;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The pieces that large values are built from. A chunk is known by a handle that stays the same
  * when it is resized or compacted, so structures of any shape need no pointers back to a parent.
@@ -25,12 +27,37 @@ public final class Chunks {
   private final HandleTable handles;
   private final Heap heap;
 
+  /** Set in the view that {@link #asTheyWere} gives. */
+  private final @Nullable Chunks present;
+
+  private @Nullable Originals originals;
+
   public Chunks(PagePool pool, Meter meter) {
     this.pool = pool;
     this.memory = pool.memory();
     this.meter = meter;
     this.handles = new HandleTable(pool);
     this.heap = new Heap(pool, meter, (from, to) -> handles.set(pool.memory().getInt(to), to));
+    this.present = null;
+  }
+
+  private Chunks(Chunks present) {
+    this.pool = present.pool;
+    this.memory = present.memory;
+    this.meter = present.meter;
+    this.handles = present.handles;
+    this.heap = present.heap;
+    this.present = present;
+  }
+
+  /** From here on, copies each chunk before it first changes or is freed; null ends that. */
+  public void keepOriginalsIn(@Nullable Originals originals) {
+    this.originals = originals;
+  }
+
+  /** A view, for reading only, in which a chunk that has an original is that. */
+  public Chunks asTheyWere() {
+    return new Chunks(this);
   }
 
   /** What a chunk with {@code bytes} of content adds to the meter. */
@@ -49,17 +76,35 @@ public final class Chunks {
     memory.putInt(chunk, handle);
     handles.set(handle, chunk);
     meter.add(HandleTable.ROW_BYTES);
+    if (originals != null) {
+      originals.noteFresh(handle);
+    }
     return handle;
   }
 
   /** Where the content starts, until the chunk is resized or the command ends. */
   public long address(int handle) {
-    return handles.get(handle) + HEADER_BYTES;
+    long original =
+        present == null || present.originals == null ? Memory.NONE : present.originals.find(handle);
+    return (original == Memory.NONE ? handles.get(handle) : original) + HEADER_BYTES;
+  }
+
+  /** Like {@link #address}, for content that is about to be written. */
+  public long addressToChange(int handle) {
+    return chunkToChange(handle) + HEADER_BYTES;
+  }
+
+  private long chunkToChange(int handle) {
+    long chunk = handles.get(handle);
+    if (originals != null) {
+      originals.keep(handle, chunk, heap.sizeOf(chunk));
+    }
+    return chunk;
   }
 
   /** Changes a chunk's size, keeping the content that still fits. */
   public void resize(int handle, int bytes) {
-    long chunk = handles.get(handle);
+    long chunk = chunkToChange(handle);
     int oldSize = heap.sizeOf(chunk);
     int newSize = SizeClasses.roundUp(HEADER_BYTES + bytes);
     if (newSize != oldSize) {
@@ -71,7 +116,7 @@ public final class Chunks {
   }
 
   public void free(int handle) {
-    heap.free(handles.get(handle));
+    heap.free(chunkToChange(handle));
     handles.remove(handle);
     meter.add(-HandleTable.ROW_BYTES);
   }

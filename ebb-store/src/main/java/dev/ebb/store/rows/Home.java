@@ -4,8 +4,8 @@ package dev.ebb.store.rows;
 public interface Home {
   long address();
 
-  /** The address, for a change that is about to be made here or in the tree below. */
-  long addressToChange();
+  /** Hears of a change that is about to be made here or in the tree below. */
+  void beforeChange();
 
   /** Changes the size of a place at the record's end, keeping what still fits. */
   long resize(int bytes);

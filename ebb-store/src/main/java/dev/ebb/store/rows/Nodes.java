@@ -31,7 +31,7 @@ final class Nodes {
   }
 
   long addressToChange(int node) {
-    return chunks.address(node);
+    return chunks.addressToChange(node);
   }
 
   int count(int node) {

@@ -13,11 +13,8 @@ public final class PackedRows extends Rows {
   /** More than the words, and the lengths of the strings, add to a row. */
   private static final int ROW_OVERHEAD_BYTES = 32;
 
-  private final Home home;
-
   public PackedRows(RowSpace space, Shape shape, Home home) {
-    super(space, shape);
-    this.home = home;
+    super(space, shape, home);
   }
 
   /** Whether a row with strings of these lengths can be added, or grow to them, in place. */
@@ -86,7 +83,7 @@ public final class PackedRows extends Rows {
   @Override
   long splice(int at, int removed, int added, int countChange) {
     int size = Node.HEADER_BYTES + leafBytes() - removed + added;
-    long leaf = added > removed ? home.resize(size) : home.addressToChange();
+    long leaf = added > removed ? home.resize(size) : home.address();
     Node.splice(memory, leaf, at, removed, added, countChange);
     leaf = added < removed ? home.resize(size) : leaf;
     enter(leaf);

@@ -17,6 +17,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
   final RowSpace space;
   final Memory memory;
   final Shape shape;
+  final Home home;
 
   /** The rows in the cursor's leaf, and the cursor's place among them: {@code count} is the end. */
   int count;
@@ -33,7 +34,8 @@ public abstract sealed class Rows permits PackedRows, Tree {
 
   private int walked;
 
-  Rows(RowSpace space, Shape shape) {
+  Rows(RowSpace space, Shape shape, Home home) {
+    this.home = home;
     this.space = space;
     this.memory = space.memory;
     this.shape = shape;
@@ -93,12 +95,14 @@ public abstract sealed class Rows permits PackedRows, Tree {
 
   /** Changes a word that is not part of the key. */
   public final void setWord(int word, long value) {
+    home.beforeChange();
     long address = splice(offsetOf(index) + Shape.wordOffset(word), Long.BYTES, Long.BYTES, 0);
     memory.putLong(address, value);
   }
 
   /** Changes a string that is not part of the key, and leaves the row's others where they are. */
   public final void setString(int string, Bytes value) {
+    home.beforeChange();
     Bytes held = space.row().string(string, value).string(string);
     int at = stringOffset(index, string);
     int removed = stringOffset(index, string + 1) - at;
@@ -109,6 +113,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
 
   /** Puts a row before the cursor. In an ordered shape, that is after a miss or at the very end. */
   public final void insert(Row row) {
+    home.beforeChange();
     long address = splice(offsetOf(index), 0, shape.bytesOf(row), 1);
     for (int i = 0; i < shape.words(); i++) {
       memory.putLong(address, row.word(i));
@@ -138,6 +143,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
   }
 
   private void removeFromLeaf(int rows) {
+    home.beforeChange();
     long released = releaseStrings(index, index + rows);
     int at = offsetOf(index);
     splice(at, offsetOf(index + rows) - at, 0, -rows);

@@ -17,15 +17,13 @@ public final class Tree extends Rows {
   private static final int MAX_LEAF_ROWS = 64;
   private static final int LEAVES_FREED_PER_STEP = 16;
 
-  private final Home home;
   private final TreeHead head;
   private final Nodes nodes;
   private final Path path;
   private boolean shrank;
 
   public Tree(RowSpace space, Shape shape, Home home) {
-    super(space, shape);
-    this.home = home;
+    super(space, shape, home);
     this.head = new TreeHead(memory);
     this.nodes = new Nodes(space, head);
     this.path = new Path(memory, shape, head, nodes);
@@ -141,7 +139,7 @@ public final class Tree extends Rows {
 
   @Override
   long splice(int at, int removed, int added, int countChange) {
-    head.at(home.addressToChange());
+    head.at(home.address());
     if (path.leaf() == Chunks.NONE) {
       head.setRoot(nodes.create(), 0);
       path.startAtRoot();

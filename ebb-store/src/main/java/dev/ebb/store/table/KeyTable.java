@@ -109,6 +109,22 @@ public final class KeyTable {
     }
   }
 
+  /** Like {@link #collect}, for so few bits that their records may lie in several segments. */
+  public void collectAll(long hash, int bits, Longs records) {
+    if (size > 0 && directory.segmentOf(hash).depth > bits) {
+      long nextBit = Long.MIN_VALUE >>> bits;
+      collectAll(hash & ~nextBit, bits + 1, records);
+      collectAll(hash | nextBit, bits + 1, records);
+    } else {
+      collect(hash, bits, records);
+    }
+  }
+
+  /** A scan has passed a hash once its cursor is above this. */
+  public static long cursorOf(long hash) {
+    return hash >>> CURSOR_SHIFT;
+  }
+
   /**
    * Has the processor cache the slots, and then the records, that lookups of these hashes will
    * read. Only the top {@code bits} of each hash are known, and the rest are 0.

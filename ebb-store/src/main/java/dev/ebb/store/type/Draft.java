@@ -33,6 +33,11 @@ public final class Draft extends Holder implements AutoCloseable {
     delete();
   }
 
+  /** Where the record's share of the value lies, until it changes or the command ends. */
+  public long address() {
+    return valueAddress();
+  }
+
   @Override
   protected Kind kind() {
     return kind;

@@ -57,7 +57,7 @@ public abstract class Holder {
    */
   protected abstract long reshapeValue(Kind kind, int length, int keptBytes);
 
-  /** Hears of a change that is about to be made without {@link #reshapeValue}. */
+  /** Hears of a change that is about to be made to a value that exists. */
   protected void beforeChange() {}
 
   /** Hears that a field now has a deadline before all that the hash had. */
@@ -203,6 +203,7 @@ public abstract class Holder {
 
   /** Hands the value to another holder in place of its own, without copying a large one. */
   protected final void handValueTo(Holder target) {
+    beforeChange();
     Garbage.Item replaced = target.remains();
     memory.copy(valueAddress(), target.reshapeValue(kind(), valueLength(), 0), valueLength());
     space.garbage.discard(replaced);
@@ -250,9 +251,8 @@ public abstract class Holder {
     }
 
     @Override
-    public long addressToChange() {
-      beforeChange();
-      return address();
+    public void beforeChange() {
+      Holder.this.beforeChange();
     }
 
     @Override

@@ -31,4 +31,9 @@ public final class ValueSpace {
     this.time = time;
     this.random = random;
   }
+
+  /** A space with the same clock and hash, whose values lie in other chunks. */
+  public ValueSpace over(Chunks others) {
+    return new ValueSpace(others, garbage, hash, time, random);
+  }
 }

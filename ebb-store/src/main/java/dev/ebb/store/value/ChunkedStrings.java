@@ -79,12 +79,12 @@ public final class ChunkedStrings {
     long result = extend(string, offset + content.length());
     for (int at = oldLength; at < offset; ) {
       int count = Math.min(LEAF_BYTES - at % LEAF_BYTES, offset - at);
-      memory.zero(address(result, at), count);
+      memory.zero(addressToChange(result, at), count);
       at += count;
     }
     for (int done = 0; done < content.length(); ) {
       int count = Math.min(LEAF_BYTES - (offset + done) % LEAF_BYTES, content.length() - done);
-      memory.write(address(result, offset + done), content, done, count);
+      memory.write(addressToChange(result, offset + done), content, done, count);
       done += count;
     }
     return result;
@@ -141,13 +141,20 @@ public final class ChunkedStrings {
   }
 
   private void setChild(int parent, int index, int child) {
-    memory.putInt(chunks.address(parent) + (long) index * Integer.BYTES, child);
+    memory.putInt(chunks.addressToChange(parent) + (long) index * Integer.BYTES, child);
   }
 
   private long address(long string, int position) {
+    return chunks.address(leafAt(string, position)) + position % LEAF_BYTES;
+  }
+
+  private long addressToChange(long string, int position) {
+    return chunks.addressToChange(leafAt(string, position)) + position % LEAF_BYTES;
+  }
+
+  private int leafAt(long string, int position) {
     int leaf = position / LEAF_BYTES;
-    int branch = child(root(string), leaf / FAN_OUT);
-    return chunks.address(child(branch, leaf % FAN_OUT)) + position % LEAF_BYTES;
+    return child(child(root(string), leaf / FAN_OUT), leaf % FAN_OUT);
   }
 
   private final class View implements Bytes {

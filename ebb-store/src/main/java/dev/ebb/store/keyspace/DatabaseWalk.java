@@ -1,0 +1,80 @@
+package dev.ebb.store.keyspace;
+
+import dev.ebb.store.memory.Longs;
+import dev.ebb.store.table.KeyTable;
+import java.util.BitSet;
+import java.util.function.LongConsumer;
+
+/**
+ * One database's part in a {@link Snapshot}. The walk goes in order of hash. Ahead of it, hashes
+ * are cut into buckets of a few keys, with a bit each: the first change to a bucket saves all its
+ * keys and sets the bit, so the walk passes over them, and over the keys that arrive there later.
+ */
+final class DatabaseWalk {
+  private static final int KEYS_PER_STEP = 64;
+  private static final int KEYS_PER_BUCKET = 4;
+  private static final int MIN_BUCKET_BITS = 8;
+  private static final int MAX_BUCKET_BITS = 25;
+
+  private final Database database;
+  private final Records records;
+  private final LongConsumer save;
+  private final int bucketBits;
+  private final BitSet savedBuckets;
+  private final Longs found = new Longs();
+  private long cursor;
+
+  DatabaseWalk(Database database, Records records, LongConsumer save) {
+    this.database = database;
+    this.records = records;
+    this.save = save;
+    int bits = Long.SIZE - Long.numberOfLeadingZeros(database.size() / KEYS_PER_BUCKET);
+    this.bucketBits = Math.max(MIN_BUCKET_BITS, Math.min(MAX_BUCKET_BITS, bits));
+    this.savedBuckets = new BitSet(1 << bucketBits);
+  }
+
+  /** Returns whether any keys are left. */
+  boolean walkSome() {
+    found.clear();
+    long next = database.table.scan(cursor, KEYS_PER_STEP, found);
+    saveFound(-1);
+    cursor = next;
+    return next != 0;
+  }
+
+  /** Saves the key with this hash, unless that has been done or it is new. */
+  void beforeChange(long hash) {
+    int bucket = bucketOf(hash);
+    if (isAhead(hash) && !savedBuckets.get(bucket)) {
+      found.clear();
+      database.table.collectAll(hash, bucketBits, found);
+      saveFound(bucket);
+      savedBuckets.set(bucket);
+    }
+  }
+
+  /** The table's answers are only as fine as its tags, so they may include neighbours. */
+  private void saveFound(int onlyBucket) {
+    records.prefetch(found);
+    for (int i = 0; i < found.size(); i++) {
+      long hash = records.hashOf(found.get(i));
+      int bucket = bucketOf(hash);
+      if (isAhead(hash) && !savedBuckets.get(bucket) && (onlyBucket < 0 || bucket == onlyBucket)) {
+        save.accept(found.get(i));
+      }
+    }
+  }
+
+  private boolean isAhead(long hash) {
+    return KeyTable.cursorOf(hash) >= cursor;
+  }
+
+  private int bucketOf(long hash) {
+    return (int) (hash >>> (Long.SIZE - bucketBits));
+  }
+
+  /** Ends the walk, finished or not. */
+  void end() {
+    database.endWalk();
+  }
+}
