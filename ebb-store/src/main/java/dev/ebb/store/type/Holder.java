@@ -33,6 +33,7 @@ public abstract class Holder {
   private @Nullable SetValue set;
   private @Nullable SortedSetValue sortedSet;
   private @Nullable HashValue hash;
+  private @Nullable StreamValue stream;
 
   protected Holder(ValueSpace space) {
     this.space = space;
@@ -113,6 +114,13 @@ public abstract class Holder {
       hash = new HashValue(this);
     }
     return hash;
+  }
+
+  public final StreamValue stream() {
+    if (stream == null) {
+      stream = new StreamValue(this);
+    }
+    return stream;
   }
 
   /** A view of a string value, which is void after the next change to it. */

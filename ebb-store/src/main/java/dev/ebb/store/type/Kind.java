@@ -27,7 +27,19 @@ public enum Kind {
   PACKED_HASH(ValueType.HASH, Shapes.HASH_PREFIX_BYTES),
   HASH(ValueType.HASH, Shapes.HASH_PREFIX_BYTES, Shapes.HASH, Shapes.HASH_DEADLINES),
   PACKED_TIMED_HASH(ValueType.HASH, Shapes.HASH_PREFIX_BYTES),
-  TIMED_HASH(ValueType.HASH, Shapes.HASH_PREFIX_BYTES, Shapes.HASH, Shapes.HASH_DEADLINES);
+  TIMED_HASH(ValueType.HASH, Shapes.HASH_PREFIX_BYTES, Shapes.HASH, Shapes.HASH_DEADLINES),
+  STREAM(
+      ValueType.STREAM,
+      StreamHead.BYTES,
+      StreamValue.ENTRIES,
+      StreamNames.BY_NAME,
+      StreamNames.BY_NUMBER,
+      PendingList.BY_ID,
+      PendingList.BY_CONSUMER,
+      PendingList.BY_DELIVERY,
+      Producers.BY_HASH,
+      Producers.BY_TURN,
+      Producers.BY_AGE);
 
   private static final Kind[] BY_CODE = values();
 
