@@ -18,6 +18,8 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     /** Two keys in a row. */
     PAIR,
     TO_THE_END,
+    /** Up to the last argument, which is a timeout. */
+    ALL_BUT_LAST,
     COUNTED
   }
 
@@ -54,6 +56,10 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     return new KeySpec(Shape.TO_THE_END, index, step, List.of(uses));
   }
 
+  public static KeySpec allButLastFrom(int index, Use... uses) {
+    return new KeySpec(Shape.ALL_BUT_LAST, index, 1, List.of(uses));
+  }
+
   public static KeySpec countedAt(int index, int step, Use... uses) {
     return new KeySpec(Shape.COUNTED, index, step, List.of(uses));
   }
@@ -76,6 +82,9 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     }
     if (shape == Shape.TO_THE_END) {
       return request.count();
+    }
+    if (shape == Shape.ALL_BUT_LAST) {
+      return request.count() - 1;
     }
     long keys = Integers.parseOr(request.argument(index), 0);
     return keys > 0 && keys <= (request.count() - first()) / step

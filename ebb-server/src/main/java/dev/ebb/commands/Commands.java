@@ -6,6 +6,7 @@ import dev.ebb.command.CommandTable.Group;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.key.DatabaseCommands;
 import dev.ebb.commands.key.KeyCommands;
+import dev.ebb.commands.list.ListCommands;
 import dev.ebb.commands.pubsub.PubSubCommands;
 import dev.ebb.commands.server.ServerCommands;
 import dev.ebb.commands.string.StringCommands;
@@ -21,6 +22,7 @@ public final class Commands {
     return new CommandTable(
         List.of(
             new Group("string", StringCommands.all()),
+            new Group("list", ListCommands.all()),
             new Group("generic", KeyCommands.all()),
             new Group(
                 "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),

@@ -34,6 +34,11 @@ final class AllowedDifferences {
     return name(request).equals("SET") && request.stream().anyMatch("GET"::equalsIgnoreCase);
   }
 
+  /** Redis cuts LSET's index to 32 bits, and sets an element where Ebb answers "out of range". */
+  static boolean meetsAFaultOfRedis(List<String> request) {
+    return name(request).equals("LSET") && request.size() == 4 && request.get(2).length() > 10;
+  }
+
   /** Whether two replies that are not equal are both right. */
   static boolean excuses(List<String> request, Object redis, Object ebb) {
     if (addsFloats(request)) {
@@ -55,8 +60,10 @@ final class AllowedDifferences {
       case "SCAN" -> !request.get(1).equals("0") || sorted(redis).equals(sorted(ebb));
       case "RANDOMKEY" -> true;
       // Ebb's encodings follow from the content alone, its clock is another, its help is its own.
+      // In a transaction Redis also counts the queued request's reference to a value.
       case "OBJECT" ->
-          Stream.of("ENCODING", "IDLETIME", "HELP").anyMatch(request.get(1)::equalsIgnoreCase);
+          Stream.of("ENCODING", "IDLETIME", "HELP", "REFCOUNT")
+              .anyMatch(request.get(1)::equalsIgnoreCase);
       default -> false;
     };
   }

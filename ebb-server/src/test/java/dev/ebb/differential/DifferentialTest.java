@@ -63,7 +63,10 @@ class DifferentialTest {
     try (Duel duel = new Duel(protocol)) {
       int keysCompared = 0;
       for (int i = 1; i <= REQUESTS; i++) {
-        duel.run(dice.spoil(dice.pick(sources).get()));
+        List<String> request = dice.spoil(dice.pick(sources).get());
+        if (!AllowedDifferences.meetsAFaultOfRedis(request)) {
+          duel.run(request);
+        }
         if (i % REQUESTS_PER_DATA_CHECK == 0 || i == REQUESTS) {
           keysCompared += duel.compareData();
         }

@@ -123,7 +123,7 @@ final class Duel implements AutoCloseable {
     for (int database = 0; database < 16; database++) {
       run("SELECT", "" + database);
       for (Object key : (List<?>) run("KEYS", "*")) {
-        run("GET", (String) key);
+        compareValue((String) key);
         run("PEXPIRETIME", (String) key);
         keys++;
       }
@@ -133,6 +133,13 @@ final class Duel implements AutoCloseable {
     follower.assertCaughtUp();
     run("CONFIG", "RESETSTAT"); // Reading the data has counted as hits on one side only.
     return keys;
+  }
+
+  private void compareValue(String key) {
+    switch (((Resp.Line) run("TYPE", key)).text()) {
+      case "list" -> run("LRANGE", key, "0", "-1");
+      default -> run("GET", key);
+    }
   }
 
   private void reclaimExpiredKeys() {

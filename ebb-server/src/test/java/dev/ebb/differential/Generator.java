@@ -13,7 +13,11 @@ abstract class Generator {
 
   static List<Generator> all() {
     return List.of(
-        new StringGenerator(), new KeyGenerator(), new ExpiryGenerator(), new DatabaseGenerator());
+        new StringGenerator(),
+        new KeyGenerator(),
+        new ExpiryGenerator(),
+        new DatabaseGenerator(),
+        new ListGenerator());
   }
 
   /** Says how to draw the arguments of the named commands. Lists may be nested. */

@@ -1,5 +1,10 @@
 package dev.ebb.differential;
 
+import dev.ebb.command.Command;
+import dev.ebb.command.CommandTable;
+import dev.ebb.command.Flag;
+import dev.ebb.commands.Commands;
+import dev.ebb.store.bytes.Bytes;
 import dev.ebb.testing.Resp;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -12,6 +17,7 @@ import java.util.stream.Collectors;
 
 /** One of the two servers, with a client and a subscriber to all keyspace notifications. */
 final class Side {
+  private static final CommandTable COMMANDS = Commands.table();
   private static final Pattern COUNTERS =
       Pattern.compile("(keyspace_hits|keyspace_misses|expired_keys):\\d+");
 
@@ -57,8 +63,13 @@ final class Side {
     return new Outcome(List.of(new ArrayList<>(keys)), outcome.events(), outcome.counters());
   }
 
+  /** In a transaction a blocking command answers at once, so neither clock has to move. */
   private Outcome runOnce(List<String> request) {
-    return runTogether(List.of(request));
+    Command command = COMMANDS.find(Bytes.ofLatin1(request.get(0)));
+    return runTogether(
+        command != null && command.has(Flag.BLOCKING)
+            ? List.of(List.of("MULTI"), request, List.of("EXEC"))
+            : List.of(request));
   }
 
   /** Runs requests with nothing in between, as a transaction needs. */

@@ -28,12 +28,16 @@ class TransactionDifferentialTest {
     int completed = 0;
     try (Duel duel = new Duel(protocol)) {
       for (int i = 0; i < TRANSACTIONS; i++) {
+        List<String> disturbance = request();
+        if (AllowedDifferences.name(disturbance).equals("SWAPDB")) {
+          duel.compareData(); // Reclaims lapsed keys, as only Ebb would if they came to be watched.
+        }
         for (String key : List.of(dice.key(), dice.key(), dice.key())) {
           // Ebb's WATCH reclaims a key that has lapsed, and Redis's leaves that for later.
           duel.run("EXISTS", key);
           duel.run("WATCH", key);
         }
-        duel.run(request());
+        duel.run(disturbance);
         List<List<String>> parts = Stream.generate(this::request).limit(dice.below(5)).toList();
         completed += duel.runTransaction(parts) instanceof List ? 1 : 0;
       }

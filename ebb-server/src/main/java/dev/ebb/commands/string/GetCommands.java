@@ -20,6 +20,7 @@ import dev.ebb.command.KeySpec;
 import dev.ebb.commands.key.ExpiryCommands;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.ValueType;
 import java.util.List;
 
 /** The commands that read one whole string, and those that then let it go. */
@@ -112,6 +113,9 @@ final class GetCommands {
       throw Errors.wrongArity(call.command());
     }
     Entry entry = call.read(1);
+    if (entry.exists() && entry.type() != ValueType.STRING) {
+      throw Errors.of("Key should be of string type if conditions are specified");
+    }
     boolean passes = entry.exists() && passesComparison(call, Strings.of(entry));
     call.reply().oneOrZero(passes && Strings.deleteAndLog(call, entry));
   }

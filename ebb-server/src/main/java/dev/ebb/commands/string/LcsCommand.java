@@ -12,6 +12,8 @@ import dev.ebb.command.KeySpec;
 import dev.ebb.commands.string.CommonSubsequence.Run;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.ValueType;
 import java.util.List;
 
 /** LCS, which compares two strings. */
@@ -57,8 +59,10 @@ final class LcsCommand {
   }
 
   private static void run(Call call) {
-    Bytes first = Strings.orEmpty(call.read(1));
-    Bytes second = Strings.orEmpty(call.read(2));
+    Entry firstKey = call.read(1);
+    Entry secondKey = call.read(2);
+    Bytes first = stringOf(firstKey);
+    Bytes second = stringOf(secondKey);
     Options options = Options.of(call);
     // Redis's limit, for its four bytes a cell. Here it bounds the time, and the shorter string.
     if ((first.length() + 1L) * (second.length() + 1L) > Strings.maxBytes(call) / Integer.BYTES) {
@@ -76,6 +80,13 @@ final class LcsCommand {
     } else {
       call.reply().bulk(join(first, runs, length));
     }
+  }
+
+  private static Bytes stringOf(Entry entry) {
+    if (entry.exists() && entry.type() != ValueType.STRING) {
+      throw Errors.of("The specified keys must contain string values");
+    }
+    return Strings.orEmpty(entry);
   }
 
   private static Bytes join(Bytes first, List<Run> runs, int length) {

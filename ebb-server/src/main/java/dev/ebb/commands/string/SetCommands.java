@@ -21,6 +21,7 @@ import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.ValueType;
 import java.util.List;
 
 /** The commands that replace one string. */
@@ -104,7 +105,7 @@ final class SetCommands {
 
   private static void setWithOptions(Call call, SetOptions options) {
     long deadline = options.deadline(call);
-    Entry entry = options.get ? call.read(1) : call.write(1);
+    Entry entry = options.get ? call.read(1, ValueType.STRING) : call.write(1);
     boolean writes = options.admits(entry) && passesComparison(call, options, entry);
     if (options.get) {
       Strings.reply(call, entry);

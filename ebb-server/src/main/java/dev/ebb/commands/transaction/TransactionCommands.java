@@ -77,6 +77,7 @@ public final class TransactionCommands {
       if (call.server().watches.isDisturbed(call.client(), call.nowMillis())) {
         call.reply().nilArray();
       } else {
+        call.server().watches.unwatchAll(call.client());
         // RESET is never queued, so nothing ends the transaction while it is being read.
         call.reply().array(transaction.size());
         transaction.forEach(call::runNested);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.commands.Commands;
 import dev.ebb.testing.ManualClock;
+import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;
 import java.time.Duration;
@@ -22,9 +23,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What each command does to a deadline, and that none sees a key whose deadline has passed. */
 class DeadlineRulesTest {
   private static final long TTL_MILLIS = 5000;
+  private static final String STRING_SETUP = "SET k 1";
 
-  /** A command on the key k, which holds 1 for five seconds, and a PTTL that it leaves behind. */
-  record Rule(String command, String key, long pttl) {
+  /** A command on the key k, which {@code setup} made for five seconds, and a PTTL it leaves. */
+  record Rule(String setup, String command, String key, long pttl) {
     Object[] words() {
       return command.split(" ");
     }
@@ -130,19 +132,62 @@ class DeadlineRulesTest {
                 "RENAME k new",
                 "RENAMENX k new",
                 "COPY k new"),
-            rules("other", TTL_MILLIS, "RENAME k other", "COPY k other REPLACE"))
+            rules("other", TTL_MILLIS, "RENAME k other", "COPY k other REPLACE"),
+            listRules())
         .flatMap(Function.identity());
   }
 
+  private static Stream<Rule> listRules() {
+    return after(
+        "RPUSH k 1 2",
+        rules(
+            "k",
+            TTL_MILLIS,
+            "LPUSH k 3",
+            "RPUSH k 3",
+            "LPUSHX k 3",
+            "RPUSHX k 3",
+            "LPOP k",
+            "RPOP k",
+            "BLPOP k 1",
+            "BRPOP k 1",
+            "LMPOP 1 k LEFT",
+            "BLMPOP 1 1 k RIGHT",
+            "LMOVE k k LEFT RIGHT",
+            "RPOPLPUSH k new",
+            "BLMOVE k new LEFT LEFT 1",
+            "BRPOPLPUSH k k 1",
+            "LLEN k",
+            "LINDEX k 0",
+            "LSET k 0 3",
+            "LRANGE k 0 -1",
+            "LTRIM k 1 1",
+            "LPOS k 2",
+            "LINSERT k AFTER 1 3",
+            "LREM k 0 1"),
+        rules("k", -2, "LPOP k 2", "LMPOP 1 k RIGHT COUNT 2", "LTRIM k 1 0"),
+        rules("new", -1, "LMOVE k new LEFT LEFT"));
+  }
+
+  /** Has rules start from another value than the string 1. */
+  @SafeVarargs
+  private static Stream<Rule> after(String setup, Stream<Rule>... groups) {
+    Stream<Rule> all = Stream.empty();
+    for (Stream<Rule> group : groups) {
+      all = Stream.concat(all, group);
+    }
+    return all.map(rule -> new Rule(setup, rule.command(), rule.key(), rule.pttl()));
+  }
+
   private static Stream<Rule> rules(String key, long pttl, String... commands) {
-    return Stream.of(commands).map(command -> new Rule(command, key, pttl));
+    return Stream.of(commands).map(command -> new Rule(STRING_SETUP, command, key, pttl));
   }
 
   @Test
   void everyCommandThatTakesAKeyHasARule() {
     List<String> withKeys =
         Commands.table().groups().stream()
-            .filter(group -> Set.of("string", "generic").contains(group.name()))
+            .filter(group -> !Set.of("server", "pubsub", "transactions").contains(group.name()))
             .flatMap(group -> group.commands().stream())
             .filter(command -> !command.keys().isEmpty())
             .map(command -> command.name().toUpperCase(Locale.ROOT))
@@ -155,7 +200,7 @@ class DeadlineRulesTest {
   @MethodSource("rules")
   void leavesThisDeadlineAndTheTimerHonoursIt(Rule rule) {
     try (var server = new TestServer()) {
-      TestClient client = prepared(server);
+      TestClient client = prepared(server, rule.setup());
       client.run(rule.words());
       assertThat(client.run("PTTL", rule.key())).isEqualTo(rule.pttl());
 
@@ -177,16 +222,16 @@ class DeadlineRulesTest {
 
   private static List<Object> outcome(Rule rule, boolean deleted) {
     try (var server = new TestServer("--expire-strategy", "lazy")) {
-      TestClient client = prepared(server);
+      TestClient client = prepared(server, rule.setup());
       if (deleted) {
         client.run("DEL", "k");
       }
       server.advance(Duration.ofMillis(TTL_MILLIS + 1));
       assertThat(client.run("DBSIZE")).isEqualTo(deleted ? 1L : 2L);
+      client.send(Resp.encode(rule.words()));
+      server.advance(Duration.ofMillis(1001)); // Blocking commands wait for a second.
       return Arrays.asList(
-          client.run(rule.words()),
-          client.run("MGET", "k", "new", "other"),
-          client.run("PTTL", "k"));
+          client.replies(), client.run("MGET", "k", "new", "other"), client.run("PTTL", "k"));
     }
   }
 
@@ -194,7 +239,7 @@ class DeadlineRulesTest {
   @ValueSource(strings = {"MOVE k 1", "COPY k k DB 1", "SWAPDB 0 1"})
   void aDeadlineFollowsItsKeyToAnotherDatabase(String command) {
     try (var server = new TestServer()) {
-      TestClient client = prepared(server);
+      TestClient client = prepared(server, STRING_SETUP);
       client.run("DEL", "other");
       client.run((Object[]) command.split(" "));
       client.run("SELECT", 1);
@@ -230,9 +275,10 @@ class DeadlineRulesTest {
     }
   }
 
-  private static TestClient prepared(TestServer server) {
+  private static TestClient prepared(TestServer server, String setup) {
     TestClient client = server.connect();
-    client.run("SET", "k", 1, "PX", TTL_MILLIS);
+    client.run((Object[]) setup.split(" "));
+    assertThat(client.run("PEXPIRE", "k", TTL_MILLIS)).isEqualTo(1L);
     client.run("SET", "other", 1);
     return client;
   }

@@ -1,5 +1,9 @@
 package dev.ebb.commands.server.catalog;
 
+import static dev.ebb.command.KeySpec.Use.OW;
+import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.command.KeySpec.Use.RW;
+
 import dev.ebb.command.Category;
 import dev.ebb.command.Command;
 import dev.ebb.command.Flag;
@@ -85,7 +89,7 @@ final class InfoWriter {
     KeySpec last = specs.get(specs.size() - 1);
     int reach = lastKeyOffset(last);
     reply.integer(specs.get(0).first());
-    reply.integer(reach == LAST_ARGUMENT ? reach : last.first() + reach);
+    reply.integer(reach < 0 ? reach : last.first() + reach);
     reply.integer(last.step());
   }
 
@@ -94,6 +98,7 @@ final class InfoWriter {
       case SINGLE -> 0;
       case PAIR -> 1;
       case TO_THE_END, COUNTED -> LAST_ARGUMENT;
+      case ALL_BUT_LAST -> LAST_ARGUMENT - 1;
     };
   }
 

@@ -1,0 +1,35 @@
+package dev.ebb.commands.collection;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Errors;
+import dev.ebb.text.Integers;
+
+/** Reads the arguments that count elements, with Redis's errors. */
+public final class Counts {
+  private Counts() {}
+
+  /** One message answers both a number that is too low and text that is no number. */
+  public static long atLeast(Call call, int index, long least, String message) {
+    long count = Integers.parseOr(call.argument(index), Long.MIN_VALUE);
+    if (count < least) {
+      throw Errors.of(message);
+    }
+    return count;
+  }
+
+  /** The count of a pop, which may be 0. */
+  public static long notNegative(Call call, int index) {
+    return atLeast(call, index, 0, "value is out of range, must be positive");
+  }
+
+  /** A count whose sign has a meaning of its own, and which can therefore be negated. */
+  public static long signed(Call call, int index) {
+    long count = call.longAt(index);
+    if (count == Long.MIN_VALUE) {
+      throw Errors.of(
+          "value is out of range, value must between %d and %d"
+              .formatted(-Long.MAX_VALUE, Long.MAX_VALUE));
+    }
+    return count;
+  }
+}

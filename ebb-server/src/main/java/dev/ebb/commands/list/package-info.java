@@ -1,0 +1,5 @@
+/** The commands on lists. */
+@NullMarked
+package dev.ebb.commands.list;
+
+import org.jspecify.annotations.NullMarked;
