@@ -9,6 +9,7 @@ import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.list.ListCommands;
 import dev.ebb.commands.pubsub.PubSubCommands;
 import dev.ebb.commands.server.ServerCommands;
+import dev.ebb.commands.set.SetCommands;
 import dev.ebb.commands.string.StringCommands;
 import dev.ebb.commands.transaction.TransactionCommands;
 import java.util.List;
@@ -23,6 +24,7 @@ public final class Commands {
         List.of(
             new Group("string", StringCommands.all()),
             new Group("list", ListCommands.all()),
+            new Group("set", SetCommands.all()),
             new Group("generic", KeyCommands.all()),
             new Group(
                 "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),

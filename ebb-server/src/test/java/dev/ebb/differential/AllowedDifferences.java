@@ -1,5 +1,6 @@
 package dev.ebb.differential;
 
+import dev.ebb.testing.Replies;
 import dev.ebb.testing.Resp;
 import java.math.BigDecimal;
 import java.util.List;
@@ -58,6 +59,13 @@ final class AllowedDifferences {
       case "KEYS" -> sorted(redis).equals(sorted(ebb));
       // Only a whole scan is the same on both; another cursor means something else to each.
       case "SCAN" -> !request.get(1).equals("0") || sorted(redis).equals(sorted(ebb));
+      case "SSCAN", "HSCAN", "ZSCAN" ->
+          !request.get(2).equals("0") || sorted(redis).equals(sorted(ebb));
+      case "SMEMBERS", "SINTER", "SUNION", "SDIFF", "HKEYS", "HVALS", "HGETALL" ->
+          haveSameType(redis, ebb)
+              && sorted(items(request, redis)).equals(sorted(items(request, ebb)));
+      case "SPOP", "SRANDMEMBER", "HRANDFIELD", "ZRANDMEMBER" ->
+          haveSameType(redis, ebb) && elements(redis).size() == elements(ebb).size();
       case "RANDOMKEY" -> true;
       // Ebb's encodings follow from the content alone, its clock is another, its help is its own.
       // In a transaction Redis also counts the queued request's reference to a value.
@@ -70,6 +78,29 @@ final class AllowedDifferences {
 
   static String name(List<String> request) {
     return request.get(0).toUpperCase(Locale.ROOT);
+  }
+
+  /** The elements of a reply; a string is its one element. */
+  static List<Object> elements(Object reply) {
+    return reply instanceof String ? List.of(reply) : Replies.list(reply);
+  }
+
+  /** The parts of a reply that may come in any order: its elements, or pairs of them. */
+  static List<?> items(List<String> request, Object reply) {
+    List<Object> elements = elements(reply);
+    boolean paired =
+        Set.of("HGETALL", "HSCAN", "ZSCAN").contains(name(request))
+            && request.stream().noneMatch("NOVALUES"::equalsIgnoreCase);
+    return paired
+        ? IntStream.range(0, elements.size() / 2)
+            .mapToObj(i -> elements.subList(2 * i, 2 * i + 2))
+            .toList()
+        : elements;
+  }
+
+  private static boolean haveSameType(Object redis, Object ebb) {
+    return !(redis instanceof Resp.Aggregate aggregate)
+        || aggregate.type() == ((Resp.Aggregate) ebb).type();
   }
 
   static List<String> sorted(Object list) {

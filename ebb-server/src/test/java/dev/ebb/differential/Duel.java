@@ -74,11 +74,29 @@ final class Duel implements AutoCloseable {
       if (!AllowedDifferences.excuses(request, expected.lastReply(), actual.lastReply())) {
         assertSame("reply", actual.lastReply(), expected.lastReply());
       }
+      if (AllowedDifferences.name(request).equals("SPOP")) {
+        popAsRedisDid(request.get(1), actual.lastReply(), expected.lastReply());
+      }
       if (AllowedDifferences.addsFloats(request) && run("EXISTS", request.get(1)).equals(1L)) {
         run("SET", request.get(1), "0.5", "KEEPTTL");
       }
     }
     return actual.lastReply();
+  }
+
+  /** Puts back what Ebb drew, and takes what Redis drew, unless both have emptied the set. */
+  private void popAsRedisDid(String key, Object ofEbb, Object ofRedis) {
+    if (run("EXISTS", key).equals(1L)) {
+      changeOnEbbAlone("SADD", key, AllowedDifferences.elements(ofEbb));
+      changeOnEbbAlone("SREM", key, AllowedDifferences.elements(ofRedis));
+    }
+  }
+
+  private void changeOnEbbAlone(String name, String key, List<Object> members) {
+    for (Object member : members) {
+      assertSame(
+          name + " that aligns", ebb.run(List.of(name, key, (String) member)).lastReply(), 1L);
+    }
   }
 
   Object run(String... request) {
@@ -137,6 +155,7 @@ final class Duel implements AutoCloseable {
 
   private void compareValue(String key) {
     switch (((Resp.Line) run("TYPE", key)).text()) {
+      case "set" -> run("SMEMBERS", key);
       case "list" -> run("LRANGE", key, "0", "-1");
       default -> run("GET", key);
     }

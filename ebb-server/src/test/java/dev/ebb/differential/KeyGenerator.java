@@ -18,16 +18,15 @@ final class KeyGenerator extends Generator {
                 dice.key(), dice.key(), dice.some(3, "REPLACE", List.of("DB", dice.database()))));
     define("MOVE", dice -> List.of(dice.key(), dice.database()));
     define("KEYS", dice -> List.of(dice.pattern()));
-    define(
-        "SCAN",
-        dice ->
-            List.of(
-                0,
-                dice.some(
-                    3,
-                    List.of("MATCH", dice.pattern()),
-                    List.of("COUNT", dice.below(12)),
-                    List.of("TYPE", dice.pick("string", "STRING", "list", "nothing")),
-                    dice.oneIn(5) ? "NOVALUES" : List.of())));
+    define("SCAN", dice -> List.of(0, scanOptions(dice)));
+  }
+
+  static List<Object> scanOptions(Dice dice) {
+    return dice.some(
+        3,
+        List.of("MATCH", dice.pattern()),
+        List.of("COUNT", dice.below(12)),
+        List.of("TYPE", dice.pick("string", "STRING", "list", "set", "hash", "nothing")),
+        dice.oneIn(5) ? "NOVALUES" : List.of());
   }
 }

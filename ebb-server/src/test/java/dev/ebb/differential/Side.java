@@ -44,21 +44,23 @@ final class Side {
     subscriber.exchange(Resp.encode("PSUBSCRIBE", "*"), reply -> true);
   }
 
-  /** Runs a request. A SCAN is followed to its end, and its reply is then the set of keys. */
+  /** Runs a request. A scan is followed to its end, and its reply is then all that it met. */
   Outcome run(List<String> request) {
     Outcome outcome = runOnce(request);
-    if (!AllowedDifferences.name(request).equals("SCAN")
-        || !(outcome.lastReply() instanceof List)) {
+    String name = AllowedDifferences.name(request);
+    if (!name.endsWith("SCAN") || !(outcome.lastReply() instanceof List)) {
       return outcome;
     }
-    Set<Object> keys = new HashSet<>();
     List<String> next = new ArrayList<>(request);
     List<?> page = (List<?>) outcome.lastReply();
-    keys.addAll((List<?>) page.get(1));
+    Set<Object> keys = new HashSet<>(AllowedDifferences.items(request, page.get(1)));
     while (!page.get(0).equals("0")) {
-      next.set(1, (String) page.get(0));
+      next.set(name.equals("SCAN") ? 1 : 2, (String) page.get(0));
       page = (List<?>) runOnce(next).lastReply();
-      keys.addAll((List<?>) page.get(1));
+      keys.addAll(AllowedDifferences.items(request, page.get(1)));
+    }
+    if (!name.equals("SCAN")) {
+      runOnce(List.of("CONFIG", "RESETSTAT")); // Each page was a hit, and their numbers differ.
     }
     return new Outcome(List.of(new ArrayList<>(keys)), outcome.events(), outcome.counters());
   }

@@ -133,8 +133,34 @@ class DeadlineRulesTest {
                 "RENAMENX k new",
                 "COPY k new"),
             rules("other", TTL_MILLIS, "RENAME k other", "COPY k other REPLACE"),
+            setRules(),
             listRules())
         .flatMap(Function.identity());
+  }
+
+  private static Stream<Rule> setRules() {
+    return after(
+        "SADD k 1 2",
+        rules(
+            "k",
+            TTL_MILLIS,
+            "SADD k 3",
+            "SREM k 1",
+            "SMOVE k new 1",
+            "SPOP k",
+            "SCARD k",
+            "SISMEMBER k 1",
+            "SMISMEMBER k 1 3",
+            "SMEMBERS k",
+            "SRANDMEMBER k",
+            "SSCAN k 0",
+            "SINTER k k",
+            "SINTERCARD 1 k",
+            "SUNION k new",
+            "SDIFF k new"),
+        rules("k", -1, "SINTERSTORE k k", "SUNIONSTORE k k new", "SDIFFSTORE k k new"),
+        rules("k", -2, "SREM k 1 2", "SPOP k 2", "SINTERSTORE k k new"),
+        rules("new", -1, "SMOVE k new 1", "SUNIONSTORE new k"));
   }
 
   private static Stream<Rule> listRules() {

@@ -1,0 +1,40 @@
+package dev.ebb.commands.key;
+
+import dev.ebb.command.Call;
+import dev.ebb.resp.DeferredReply;
+import dev.ebb.resp.ReplyWriter;
+
+/** Gathers the elements of an array off the heap, until their number is known. */
+public final class Listing implements AutoCloseable {
+  private final ReplyWriter reply;
+  private final DeferredReply elements;
+  private long count;
+
+  public Listing(Call call) {
+    this.reply = call.reply();
+    this.elements = call.deferredReply();
+  }
+
+  /** The place to write one more element. */
+  public ReplyWriter next() {
+    count++;
+    return elements.writer();
+  }
+
+  void replyAsArray() {
+    reply.array(count);
+    elements.moveTo(reply);
+  }
+
+  /** Replies as SCAN does. */
+  public void replyAsPage(long nextCursor) {
+    reply.array(2);
+    reply.bulk(Long.toUnsignedString(nextCursor));
+    replyAsArray();
+  }
+
+  @Override
+  public void close() {
+    elements.close();
+  }
+}

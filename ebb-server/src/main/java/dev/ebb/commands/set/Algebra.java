@@ -1,0 +1,129 @@
+package dev.ebb.commands.set;
+
+import static dev.ebb.command.Flag.DENYOOM;
+import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.command.KeySpec.Use.ACCESS;
+import static dev.ebb.command.KeySpec.Use.OW;
+import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.commands.set.SetCommands.named;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Demand;
+import dev.ebb.command.Errors;
+import dev.ebb.command.KeySpec;
+import dev.ebb.commands.collection.Counts;
+import dev.ebb.commands.collection.Results;
+import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.ValueType;
+import java.util.List;
+
+/** The ways to combine sets, and their commands. */
+enum Algebra {
+  SINTER(KeyEvent.SINTERSTORE, "the members that all sets have"),
+  SUNION(KeyEvent.SUNIONSTORE, "the members that any of the sets has"),
+  SDIFF(KeyEvent.SDIFFSTORE, "the members that only the first set has");
+
+  private final KeyEvent stored;
+  private final String result;
+
+  Algebra(KeyEvent stored, String result) {
+    this.stored = stored;
+    this.result = result;
+  }
+
+  static List<Command> commands() {
+    return List.of(
+        SINTER.listing(),
+        SINTER.storing(),
+        named(
+                "SINTERCARD",
+                -3,
+                "numkeys key [key ...] [LIMIT limit]",
+                "Counts " + SINTER.result + ".")
+            .flags(READONLY)
+            .keys(KeySpec.countedAt(1, 1, RO, ACCESS))
+            .runs(Algebra::countShared),
+        SUNION.listing(),
+        SUNION.storing(),
+        SDIFF.listing(),
+        SDIFF.storing());
+  }
+
+  private Command listing() {
+    return named(name(), -2, "key [key ...]", "Lists " + result + ".")
+        .flags(READONLY)
+        .keys(KeySpec.from(1, 1, RO, ACCESS))
+        .tips("nondeterministic_output_order")
+        .runs(this::list);
+  }
+
+  private Command storing() {
+    return named(name() + "STORE", -3, "destination key [key ...]", "Stores " + result + ".")
+        .flags(WRITE, DENYOOM)
+        .keys(KeySpec.at(1, OW, UPDATE), KeySpec.from(2, 1, RO, ACCESS))
+        .demandsBeyondRequest(this::estimate)
+        .runs(this::store);
+  }
+
+  private void list(Call call) {
+    try (Draft combined = call.newDraft()) {
+      combine(new Operands(call, 1, call.count()), combined);
+      SetCommands.replyWithAll(call, combined.set());
+    }
+  }
+
+  private void store(Call call) {
+    try (Draft combined = call.newDraft()) {
+      combine(new Operands(call, 2, call.count()), combined);
+      long size = combined.set().size();
+      Results.store(call, combined, 1, stored);
+      call.reply().integer(size);
+    }
+  }
+
+  private void combine(Operands operands, Draft combined) {
+    switch (this) {
+      case SINTER -> operands.intersect(Long.MAX_VALUE, combined.set()::add);
+      case SUNION -> operands.forEachMember(combined.set()::add);
+      case SDIFF -> operands.subtract(combined.set()::add);
+    }
+  }
+
+  /** Asks for the most that the result can take. */
+  private void estimate(Call call, Demand demand) {
+    long bytes = footprintAt(call, 2);
+    for (int i = 3; i < call.count() && this != SDIFF; i++) {
+      bytes = this == SUNION ? bytes + footprintAt(call, i) : Math.min(bytes, footprintAt(call, i));
+    }
+    Entry target = call.peek(1);
+    demand.add(target.footprint(), Entry.stringFootprint(target.key().length(), 0) + bytes);
+  }
+
+  private static long footprintAt(Call call, int index) {
+    call.releaseEntries();
+    Entry entry = call.peek(index);
+    return entry.exists() && entry.type() == ValueType.SET ? entry.valueFootprint() : 0;
+  }
+
+  private static void countShared(Call call) {
+    long keys = Counts.atLeast(call, 1, 1, "numkeys should be greater than 0");
+    if (keys > call.count() - 2) {
+      throw Errors.of("Number of keys can't be greater than number of args");
+    }
+    int end = 2 + (int) keys;
+    long limit = 0;
+    for (int i = end; i < call.count(); i += 2) {
+      if (!call.is(i, "LIMIT") || i + 1 == call.count()) {
+        throw Errors.syntax();
+      }
+      limit = Counts.atLeast(call, i + 1, 0, "LIMIT can't be negative");
+    }
+    Operands operands = new Operands(call, 2, end);
+    call.reply().integer(operands.intersect(limit == 0 ? Long.MAX_VALUE : limit, member -> {}));
+  }
+}

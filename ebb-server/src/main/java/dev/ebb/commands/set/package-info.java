@@ -1,0 +1,5 @@
+/** The set commands. */
+@NullMarked
+package dev.ebb.commands.set;
+
+import org.jspecify.annotations.NullMarked;
