@@ -134,13 +134,15 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-classfile</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -37,7 +37,7 @@ final class ArchitectureTest {
           .definedBy(
               "dev.ebb.client..", "dev.ebb.pubsub..", "dev.ebb.effect..", "dev.ebb.tracking..")
           .layer("formats")
-          .definedBy("dev.ebb.resp..", "dev.ebb.config..", "dev.ebb.text..")
+          .definedBy("dev.ebb.resp..", "dev.ebb.config..", "dev.ebb.text..", "dev.ebb.rdb..")
           .layer("store")
           .definedBy("dev.ebb.store..")
           .whereLayer("launch")

@@ -4,6 +4,7 @@ import dev.ebb.command.Command;
 import dev.ebb.command.CommandTable;
 import dev.ebb.command.CommandTable.Group;
 import dev.ebb.commands.connection.ConnectionCommands;
+import dev.ebb.commands.dump.DumpCommands;
 import dev.ebb.commands.key.DatabaseCommands;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.list.ListCommands;
@@ -25,7 +26,7 @@ public final class Commands {
             new Group("string", StringCommands.all()),
             new Group("list", ListCommands.all()),
             new Group("set", SetCommands.all()),
-            new Group("generic", KeyCommands.all()),
+            new Group("generic", both(KeyCommands.all(), DumpCommands.all())),
             new Group(
                 "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),
             new Group("server", both(ServerCommands.all(), DatabaseCommands.ofServer())),

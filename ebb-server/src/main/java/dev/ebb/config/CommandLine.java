@@ -44,7 +44,7 @@ record CommandLine(@Nullable Path file, List<Statement> flags) {
   /** A first value may start with two hyphens, as a password can, unless it names a directive. */
   private static boolean isValue(String argument, boolean first) {
     return !argument.startsWith("--")
-        || (first && Directives.ALL.find(argument.substring(2)) == null);
+        || (first && AllDirectives.CATALOG.find(argument.substring(2)) == null);
   }
 
   /** Container manifests often pass {@code "--port 6380"} as one argument. */

@@ -67,7 +67,7 @@ public final class Config {
 
   /** The sorted names of the directives without effect that the user has set. */
   public List<String> ignoredDirectives() {
-    return Directives.ALL.directives().stream()
+    return AllDirectives.CATALOG.directives().stream()
         .filter(directive -> directive.is(Trait.NO_EFFECT) && values.isSetByUser(directive))
         .map(Directive::name)
         .sorted()
@@ -75,12 +75,12 @@ public final class Config {
   }
 
   public static boolean isDirective(String name) {
-    return Directives.ALL.find(name) != null;
+    return AllDirectives.CATALOG.find(name) != null;
   }
 
   /** Whether the value of a directive may hold a password. */
   public static boolean isSecret(String name) {
-    Directive<?> directive = Directives.ALL.find(name);
+    Directive<?> directive = AllDirectives.CATALOG.find(name);
     return directive != null && directive.is(Trait.SECRET);
   }
 
@@ -99,7 +99,7 @@ public final class Config {
       }
       return found;
     }
-    for (String name : Directives.ALL.names()) {
+    for (String name : AllDirectives.CATALOG.names()) {
       Directive<?> directive = findForClient(name);
       if (directive != null && !directive.is(Trait.HIDDEN) && matchesGlob.test(name)) {
         found.put(name, values.format(directive));
@@ -222,7 +222,7 @@ public final class Config {
   }
 
   private static @Nullable Directive<?> findForClient(String name) {
-    Directive<?> directive = Directives.ALL.find(name);
+    Directive<?> directive = AllDirectives.CATALOG.find(name);
     return directive == null || directive.is(Trait.FILE_ONLY) ? null : directive;
   }
 

@@ -17,11 +17,11 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The directives that have an effect. The others are rows of {@code inactive-directives.txt}; to
- * give one an effect, delete its row and declare it here.
+ * The general directives that have an effect. Those without are rows of {@code
+ * inactive-directives.txt}; to give one an effect, delete its row and declare it here.
  */
 public final class Directives {
-  private static final Catalog.Builder DECLARED = new Catalog.Builder();
+  static final Catalog.Builder DECLARED = new Catalog.Builder();
 
   public static final Directive<Integer> PORT =
       DECLARED.add(
@@ -269,9 +269,6 @@ public final class Directives {
           NumberTypes.longInteger(0, Long.MAX_VALUE),
           1_000_000L,
           "How many keys are followed for client-side caches; 0 leaves only the bound on their bytes.");
-
-  /** Stays last, because it closes the declarations. */
-  static final Catalog ALL = InactiveDirectives.addTo(DECLARED).build();
 
   private Directives() {}
 }

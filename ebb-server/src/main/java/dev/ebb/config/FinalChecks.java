@@ -68,7 +68,7 @@ final class FinalChecks {
   }
 
   private static long number(String name, Values values) {
-    return ((Number) values.get(requireNonNull(Directives.ALL.find(name)))).longValue();
+    return ((Number) values.get(requireNonNull(AllDirectives.CATALOG.find(name)))).longValue();
   }
 
   private static void require(boolean condition, String reason) throws BadValueException {

@@ -40,7 +40,7 @@ final class Loader {
         include(statement);
         return;
       }
-      Directive<?> directive = Directives.ALL.find(statement.name());
+      Directive<?> directive = AllDirectives.CATALOG.find(statement.name());
       if (directive == null) {
         throw Mistakes.unknownDirective(statement);
       }
@@ -56,7 +56,7 @@ final class Loader {
   }
 
   Values settledValues() throws ConfigException {
-    for (Directive<?> directive : Directives.ALL.directives()) {
+    for (Directive<?> directive : AllDirectives.CATALOG.directives()) {
       Statement statement = lastStatements.get(directive);
       if (statement != null) {
         try {

@@ -21,7 +21,7 @@ final class Mistakes {
     String[] parts = NOT_IN_A_NAME.split(word.replaceFirst("^[^A-Za-z]+", ""), 2);
     String value = parts.length > 1 ? parts[1] : "";
     Optional<String> secret = secretNameThatStarts(parts[0]);
-    var names = new ArrayList<>(Directives.ALL.names());
+    var names = new ArrayList<>(AllDirectives.CATALOG.names());
     names.add("include");
     Optional<String> meant = secret.or(() -> Spelling.nearest(parts[0], names));
 
@@ -77,7 +77,7 @@ final class Mistakes {
     return at(
         place,
         "unbalanced quotes"
-            + (Directives.ALL.find(name) == null ? "" : " in the value of " + name)
+            + (AllDirectives.CATALOG.find(name) == null ? "" : " in the value of " + name)
             + "; close each quote, and put a space after it");
   }
 
@@ -87,13 +87,13 @@ final class Mistakes {
 
   /** Finds a password that was run together with its directive. */
   private static Optional<String> secretNameThatStarts(String word) {
-    return Directives.ALL.names().stream()
+    return AllDirectives.CATALOG.names().stream()
         .filter(name -> isSecret(name) && ByteStrings.lowerCase(word).startsWith(name))
         .findFirst();
   }
 
   private static boolean isSecret(String name) {
-    Directive<?> directive = Directives.ALL.find(name);
+    Directive<?> directive = AllDirectives.CATALOG.find(name);
     return directive != null && directive.is(Trait.SECRET);
   }
 }

@@ -79,7 +79,7 @@ final class Rewriter {
     var loader = new Loader();
     loader.applyLines(lines);
     Values loaded = loader.unsettledValues();
-    return Directives.ALL.directives().stream()
+    return AllDirectives.CATALOG.directives().stream()
         .filter(directive -> !directive.is(Directive.Trait.FILE_ONLY))
         .filter(
             directive ->
@@ -139,6 +139,6 @@ final class Rewriter {
   }
 
   private static @Nullable Directive<?> directiveOf(Line line) {
-    return line.statement() == null ? null : Directives.ALL.find(line.statement().name());
+    return line.statement() == null ? null : AllDirectives.CATALOG.find(line.statement().name());
   }
 }

@@ -15,7 +15,8 @@ final class Values {
 
   static Values defaults() {
     return new Values(
-        Directives.ALL.directives().stream().map(Directive::defaultValue).toArray(), new BitSet());
+        AllDirectives.CATALOG.directives().stream().map(Directive::defaultValue).toArray(),
+        new BitSet());
   }
 
   Values copy() {

@@ -53,6 +53,7 @@ public enum KeyEvent {
   MOVE_FROM(EventClass.GENERIC),
   MOVE_TO(EventClass.GENERIC),
   COPY_TO(EventClass.GENERIC),
+  RESTORE(EventClass.GENERIC),
   EXPIRED(EventClass.EXPIRED),
   EVICTED(EventClass.EVICTED),
   KEYMISS(EventClass.KEY_MISS),

@@ -63,7 +63,7 @@ class ConfigDocsTest {
 
   private static List<List<String>> rows(
       Predicate<Directive<?>> wanted, Function<Directive<?>, List<String>> row) {
-    return Directives.ALL.directives().stream().filter(wanted).map(row).toList();
+    return AllDirectives.CATALOG.directives().stream().filter(wanted).map(row).toList();
   }
 
   private static String names(Directive<?> directive) {

@@ -83,12 +83,12 @@ class ConfigPeerTest {
         Jedis redis = new Jedis(Peer.HOST, peer.port())) {
       var ours = new HashMap<>(all(Config.defaults()));
       var theirs = new HashMap<>(redis.configGet("*"));
-      for (String name : Directives.ALL.names()) {
+      for (String name : AllDirectives.CATALOG.names()) {
         redis
             .configGet(name)
             .forEach(
                 (found, value) -> {
-                  if (Directives.ALL.find(found).is(Trait.HIDDEN)) {
+                  if (AllDirectives.CATALOG.find(found).is(Trait.HIDDEN)) {
                     assertThat(theirs).doesNotContainKey(found);
                     assertThat(get(Config.defaults(), found)).as(found).isEqualTo(value);
                   }
@@ -108,7 +108,7 @@ class ConfigPeerTest {
     try (Peer peer = Peer.startRedis("--enable-protected-configs", "yes");
         Jedis redis = new Jedis(Peer.HOST, peer.port())) {
       redis.clientNoEvictOn();
-      for (String name : Directives.ALL.names()) {
+      for (String name : AllDirectives.CATALOG.names()) {
         String original = redis.configGet(name).get(name);
         if (original == null || PLACE.contains(name) || NOT_COMPARABLE.contains(name)) {
           continue;

@@ -36,4 +36,9 @@ public final class ManualClock implements InstantSource {
   public void chargePerReading(Duration duration) {
     nanosPerReading = duration.toNanos();
   }
+
+  @Override
+  public long millis() {
+    return millis;
+  }
 }

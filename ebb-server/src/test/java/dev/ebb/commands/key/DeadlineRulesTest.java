@@ -73,6 +73,8 @@ class DeadlineRulesTest {
                 "EXISTS k",
                 "TOUCH k",
                 "TYPE k",
+                "DUMP k",
+                "RESTORE k 0 damaged REPLACE",
                 "OBJECT ENCODING k",
                 "KEYS k",
                 "SCAN 0 MATCH k",

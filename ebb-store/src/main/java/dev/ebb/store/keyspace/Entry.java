@@ -118,6 +118,16 @@ public final class Entry extends Holder {
     return shared.usage.frequency(records.usage(record));
   }
 
+  /** Gives the key a history from elsewhere, unless the policy goes by frequency. */
+  public void setIdleSeconds(long seconds) {
+    records.setUsage(record, shared.usage.withIdleSeconds(records.usage(record), seconds));
+  }
+
+  /** Gives the key a counter from elsewhere, up to 255, if the policy goes by frequency. */
+  public void setFrequency(int frequency) {
+    records.setUsage(record, shared.usage.withFrequency(records.usage(record), frequency));
+  }
+
   /** The memory that the key holds, with its share of the indexes; 0 for an absent key. */
   public long footprint() {
     if (!exists()) {

@@ -33,6 +33,9 @@ public final class Usage {
 
   private static final long MILLIS_PER_MINUTE = 60_000;
 
+  /** An age that is given leaves room to grow before it wraps. */
+  private static final long MAX_GIVEN_IDLE_SECONDS = 30 * 24 * 60 * 60;
+
   private final Time time;
   private final RandomGenerator random;
   private Tracking tracking = Tracking.LAST_USE;
@@ -69,8 +72,22 @@ public final class Usage {
     return tracking == Tracking.LAST_CHANGE;
   }
 
+  int withIdleSeconds(int word, long seconds) {
+    return tracking == Tracking.FREQUENCY
+        ? word
+        : usedAt(time.steadyMillis() - 1000 * Math.min(seconds, MAX_GIVEN_IDLE_SECONDS));
+  }
+
+  int withFrequency(int word, int counter) {
+    return tracking == Tracking.FREQUENCY ? counting(counter) : word;
+  }
+
   int recent() {
-    int clock = (int) time.steadyMillis();
+    return usedAt(time.steadyMillis());
+  }
+
+  private static int usedAt(long millis) {
+    int clock = (int) millis;
     return (clock & MARK) == MARK ? clock - 1 : clock;
   }
 

@@ -34,7 +34,7 @@ public abstract class CollectionValue {
   }
 
   public long size() {
-    return holder.exists() ? rows().size() : 0;
+    return storedSize();
   }
 
   /** Moves to the first element. Returns false if there is none. */
@@ -50,6 +50,21 @@ public abstract class CollectionValue {
   /** The element at the cursor: for a hash, the field. */
   public final Bytes element() {
     return cursor.string(0);
+  }
+
+  /** The number of elements, with the fields of a hash that have lapsed and are still there. */
+  public final long storedSize() {
+    return holder.exists() ? rows().size() : 0;
+  }
+
+  /** Moves to a rank below {@link #storedSize}. Ranks last as long as the value is unchanged. */
+  public final void seekStored(long rank) {
+    rows().seek(rank);
+  }
+
+  /** Like {@link #next}, but stops at lapsed fields too. */
+  public final boolean nextStored() {
+    return cursor.next();
   }
 
   /** The rows of a value that exists, which the cursor is to move in. */

@@ -1,0 +1,197 @@
+package dev.ebb.commands.dump;
+
+import static dev.ebb.command.Category.DANGEROUS;
+import static dev.ebb.command.Category.KEYSPACE;
+import static dev.ebb.command.Flag.DENYOOM;
+import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.command.KeySpec.Use.ACCESS;
+import static dev.ebb.command.KeySpec.Use.OW;
+import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.command.KeySpec.Use.UPDATE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.CommandException;
+import dev.ebb.command.Errors;
+import dev.ebb.command.KeySpec;
+import dev.ebb.commands.key.KeyCommands;
+import dev.ebb.commands.key.TimeForm;
+import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.rdb.Payload;
+import dev.ebb.rdb.PayloadWriter;
+import dev.ebb.resp.FrameHeaders;
+import dev.ebb.store.Store;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.ValueType;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** DUMP and RESTORE. */
+public final class DumpCommands {
+  private static final Logger LOG = LoggerFactory.getLogger(DumpCommands.class);
+  private static final int PAYLOAD = 3;
+  private static final int MAX_FREQUENCY = 255;
+  private static final long UNTOLD = -1;
+
+  private DumpCommands() {}
+
+  public static List<Command> all() {
+    return List.of(
+        Command.named("DUMP")
+            .arity(2)
+            .flags(READONLY)
+            .categories(KEYSPACE)
+            .keys(KeySpec.at(1, RO, ACCESS))
+            .tips("nondeterministic_output")
+            .doc("key", "Serializes a value in the RDB format, without its deadline.")
+            .runs(DumpCommands::dump),
+        Command.named("RESTORE")
+            .arity(-4)
+            .flags(WRITE, DENYOOM)
+            .categories(KEYSPACE, DANGEROUS)
+            .keys(KeySpec.at(1, OW, UPDATE))
+            .doc(
+                "key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
+                "Creates a key from what DUMP gave, after checking all of it.")
+            .runs(DumpCommands::restore));
+  }
+
+  private static void dump(Call call) {
+    Entry entry = call.read(1);
+    if (!entry.exists()) {
+      call.reply().nil();
+      return;
+    }
+    try (Draft payload = call.newDraft()) {
+      serialize(call, entry, payload);
+      call.reply().bulk(payload.string());
+    }
+  }
+
+  /** Fills an empty draft with what DUMP gives for a key. */
+  static void serialize(Call call, Entry entry, Draft payload) {
+    PayloadWriter.write(
+        entry,
+        call.server().config.get(PersistenceDirectives.RDBCOMPRESSION),
+        piece -> {
+          int length = payload.exists() ? payload.string().length() : 0;
+          if (piece.length() > FrameHeaders.MAX_BULK_BYTES - length) {
+            throw Errors.of("the serialized value would be longer than 2 GB");
+          }
+          payload.writeString(length, piece);
+        });
+  }
+
+  private static void restore(Call call) {
+    Options options = Options.of(call);
+    Entry entry = call.write(1);
+    if (entry.exists() && !options.replace) {
+      throw new CommandException("BUSYKEY Target key name already exists.");
+    }
+    long deadline = deadlineOf(call, options);
+    try (Draft value = call.newDraft()) {
+      readPayload(call, value);
+      if (deadline == Entry.NO_DEADLINE || !TimeForm.hasCome(call, deadline)) {
+        store(call, value, entry, deadline, options);
+      } else if (KeyCommands.delete(call, entry)) {
+        call.logAs("DEL").argument(1);
+      }
+    }
+    call.reply().ok();
+  }
+
+  private static long deadlineOf(Call call, Options options) {
+    long ttl = call.longAt(2);
+    if (ttl < 0) {
+      throw Errors.of("Invalid TTL value, must be >= 0");
+    }
+    if (ttl == 0) {
+      return Entry.NO_DEADLINE;
+    }
+    return (options.absolute ? TimeForm.PXAT : TimeForm.PX).positiveDeadlineAt(call, 2);
+  }
+
+  private static void readPayload(Call call, Draft value) {
+    Payload payload = Payload.of(call.argument(PAYLOAD));
+    if (payload == null) {
+      throw Errors.of("DUMP payload version or checksum are wrong");
+    }
+    // A compressed payload can hold far more than the request for which it was admitted.
+    Store store = call.server().store;
+    long usedBefore = store.usedBytes();
+    Runnable checkSize =
+        () -> {
+          if (!store.limit().couldEverHold(store.usedBytes() - usedBefore)) {
+            throw Errors.outOfMemory();
+          }
+        };
+    try {
+      payload.readValue(store.keyspace(), value, checkSize);
+    } catch (IOException e) {
+      LOG.debug("Client {} sent RESTORE a bad payload: {}", call.client(), e.getMessage());
+      throw Errors.of("Bad data format");
+    }
+    checkSize.run();
+  }
+
+  private static void store(Call call, Draft value, Entry entry, long deadline, Options options) {
+    ValueType replaced = KeyCommands.typeOf(entry);
+    value.moveTo(entry);
+    entry.setDeadline(deadline);
+    if (options.idleSeconds != UNTOLD) {
+      entry.setIdleSeconds(options.idleSeconds);
+    }
+    if (options.frequency != UNTOLD) {
+      entry.setFrequency((int) options.frequency);
+    }
+    call.changed(entry, KeyEvent.NEW);
+    call.changed(entry, KeyEvent.RESTORE);
+    if (replaced != null) {
+      KeyCommands.tellReplaced(call, entry, replaced);
+    }
+    if (deadline != Entry.NO_DEADLINE && !options.absolute) {
+      call.logAs("RESTORE")
+          .argument(1)
+          .add(deadline)
+          .arguments(PAYLOAD, call.count())
+          .add("ABSTTL");
+    }
+  }
+
+  private static final class Options {
+    boolean replace;
+    boolean absolute;
+    long idleSeconds = UNTOLD;
+    long frequency = UNTOLD;
+
+    static Options of(Call call) {
+      Options options = new Options();
+      for (int i = PAYLOAD + 1; i < call.count(); i++) {
+        boolean hasOperand = i + 1 < call.count();
+        if (call.is(i, "REPLACE")) {
+          options.replace = true;
+        } else if (call.is(i, "ABSTTL")) {
+          options.absolute = true;
+        } else if (call.is(i, "IDLETIME") && hasOperand && options.frequency == UNTOLD) {
+          options.idleSeconds = call.longAt(++i);
+          if (options.idleSeconds < 0) {
+            throw Errors.of("Invalid IDLETIME value, must be >= 0");
+          }
+        } else if (call.is(i, "FREQ") && hasOperand && options.idleSeconds == UNTOLD) {
+          options.frequency = call.longAt(++i);
+          if (options.frequency < 0 || options.frequency > MAX_FREQUENCY) {
+            throw Errors.of("Invalid FREQ value, must be >= 0 and <= 255");
+          }
+        } else {
+          throw Errors.syntax();
+        }
+      }
+      return options;
+    }
+  }
+}

@@ -1,0 +1,10 @@
+package dev.ebb.config;
+
+/**
+ * Closes the declarations. Each class of them continues the one before, which fixes their order.
+ */
+final class AllDirectives {
+  static final Catalog CATALOG = InactiveDirectives.addTo(PersistenceDirectives.DECLARED).build();
+
+  private AllDirectives() {}
+}

@@ -1,0 +1,48 @@
+package dev.ebb.rdb;
+
+import dev.ebb.store.bytes.Slice;
+import dev.ebb.store.type.Holder;
+import java.util.function.Consumer;
+
+/**
+ * Writes what DUMP gives.
+ *
+ * <pre>
+ * payload   the code of an Encoding, the value, 2 bytes of version, 8 bytes of checksum
+ * </pre>
+ */
+public final class PayloadWriter {
+  private static final int BUFFER_BYTES = 2048;
+
+  private final Output output;
+  private long checksum;
+
+  private PayloadWriter(boolean compresses, Consumer<Slice> sink) {
+    output =
+        new Output(
+            BUFFER_BYTES,
+            compresses,
+            piece -> {
+              checksum = Crc64.update(checksum, piece.array(), piece.offset(), piece.length());
+              sink.accept(piece);
+            });
+  }
+
+  /** Hands a sink the payload of a value, in the oldest version that can hold it. */
+  public static void write(Holder value, boolean compresses, Consumer<Slice> sink) {
+    PayloadWriter payload = new PayloadWriter(compresses, sink);
+    Encoding encoding = ValueWriter.encodingOf(value);
+    payload.output.int8(encoding.code);
+    ValueWriter writer = new ValueWriter(payload.output);
+    writer.start(value, encoding);
+    writer.writeAll();
+    payload.end(encoding.version);
+  }
+
+  private void end(int version) {
+    output.int16(version);
+    output.flush();
+    output.int64(checksum);
+    output.flush();
+  }
+}

@@ -1,0 +1,87 @@
+package dev.ebb.rdb;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.type.HashValue;
+import dev.ebb.store.type.ValueType;
+import java.io.IOException;
+
+/** Reads a collection that is a count of rows, and then each row's strings and numbers. */
+final class PlainReader implements ValueReader {
+  private static final int NAN_SCORE = 253;
+  private static final int INFINITE_SCORE = 254;
+  private static final int NEGATIVE_INFINITE_SCORE = 255;
+
+  private final Values values;
+  private final Input input;
+  private final Encoding encoding;
+  private final long firstDeadline;
+  private long rowsLeft;
+  private boolean inRow;
+  private long deadline;
+
+  PlainReader(Values values, Encoding encoding) throws IOException {
+    this.values = values;
+    this.input = values.input;
+    this.encoding = encoding;
+    this.firstDeadline = encoding == Encoding.TIMED_HASH ? input.int64() : 1;
+    this.rowsLeft = input.count();
+  }
+
+  @Override
+  public boolean finish() throws IOException {
+    if (rowsLeft == 0) {
+      return true;
+    }
+    if (!inRow) {
+      deadline = deadlineBeforeRow();
+      inRow = true;
+    }
+    if (values.first.finish() && (encoding.type != ValueType.HASH || values.second.finish())) {
+      add(values.first.bytes());
+      values.first.clear();
+      values.second.clear();
+      inRow = false;
+      rowsLeft--;
+    }
+    return false;
+  }
+
+  private void add(Bytes element) throws IOException {
+    switch (encoding) {
+      case LIST -> values.addElement(element);
+      case SET -> values.addMember(element);
+      case ZSET -> values.addScored(element, Double.longBitsToDouble(input.int64()));
+      case ZSET_WITH_TEXT_SCORES -> values.addScored(element, textScore());
+      case VALKEY_TIMED_HASH -> values.addField(element, values.second.bytes(), deadlineAfterRow());
+      default -> values.addField(element, values.second.bytes(), deadline);
+    }
+  }
+
+  private long deadlineBeforeRow() throws IOException {
+    boolean timed = encoding == Encoding.TIMED_HASH || encoding == Encoding.PRERELEASE_TIMED_HASH;
+    long stated = timed ? input.length() : 0;
+    return values.fieldDeadline(stated == 0 ? 0 : firstDeadline + stated - 1);
+  }
+
+  /** Valkey allows deadlines beyond the year 10000, which Redis would not load from Ebb. */
+  private long deadlineAfterRow() throws IOException {
+    long stated = input.int64();
+    return stated == -1
+        ? HashValue.NO_DEADLINE
+        : Math.max(1, Math.min(stated, Values.MAX_FIELD_DEADLINE));
+  }
+
+  private double textScore() throws IOException {
+    int length = input.uint8();
+    return switch (length) {
+      case NAN_SCORE -> Double.NaN;
+      case INFINITE_SCORE -> Double.POSITIVE_INFINITY;
+      case NEGATIVE_INFINITE_SCORE -> Double.NEGATIVE_INFINITY;
+      default -> {
+        byte[] text = new byte[length];
+        input.read(text, 0, length);
+        yield Values.scoreOf(Bytes.of(text));
+      }
+    };
+  }
+}

@@ -1,0 +1,288 @@
+package dev.ebb.rdb;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.type.Draft;
+import java.io.IOException;
+import java.nio.channels.ReadableByteChannel;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads an RDB file into a keyspace, in slices. Keys and fields whose deadlines have passed are
+ * loaded like others. The reader must be closed, and after a fault that is all it is good for; the
+ * keys before the fault stay in the keyspace.
+ */
+public final class RdbReader implements AutoCloseable {
+  /** Hears of what a file holds beside keys. The bytes are void after the call. */
+  public interface Listener {
+    void aux(Bytes name, Bytes value) throws IOException;
+
+    /** The source of a library of functions. */
+    void function(Bytes source) throws IOException;
+  }
+
+  /** About as many bytes as a slice reads, where each step counts for {@link #STEP_WORK} more. */
+  static final int SLICE_WORK = 64 << 10;
+
+  static final int STEP_WORK = 128;
+
+  private static final Pattern HEADER = Pattern.compile("REDIS(\\d{4})|VALKEY(\\d{3})");
+  private static final int UNTOLD = -1;
+
+  /** What is being read. */
+  private enum State {
+    HEADER,
+    ITEM,
+    AUX,
+    FUNCTION,
+    KEY,
+    ENDED
+  }
+
+  private final Input input;
+  private final Keyspace keyspace;
+  private final int databases;
+  private final Listener listener;
+  private final Values values;
+  private final StringReader key;
+  private final Entry entry;
+  private State state = State.HEADER;
+  private int version;
+  private int database;
+  private long loadedKeys;
+
+  private Encoding encoding = Encoding.STRING;
+  private @Nullable ValueReader value;
+  private long deadline = Entry.NO_DEADLINE;
+  private long idleSeconds = UNTOLD;
+  private int frequency = UNTOLD;
+
+  /**
+   * @param channel a blocking one, which is read ahead and not closed
+   * @param totalBytes what the channel holds, which may be more than the RDB
+   * @param databases how many databases the server has
+   */
+  public RdbReader(
+      ReadableByteChannel channel,
+      long totalBytes,
+      Keyspace keyspace,
+      int databases,
+      Listener listener) {
+    this.input = new Input(channel, totalBytes);
+    this.keyspace = keyspace;
+    this.databases = databases;
+    this.listener = listener;
+    this.values = new Values(input, keyspace);
+    this.key = new StringReader(input, keyspace.newDraft());
+    this.entry = keyspace.newEntry();
+  }
+
+  /** Whether these first bytes of a file are those of an RDB, and not of a log of commands. */
+  public static boolean isHeader(Bytes start) {
+    return HEADER.matcher(start.toLatin1()).lookingAt();
+  }
+
+  /** Accepts any checksum, as {@code rdbchecksum no} asks. */
+  public void ignoreChecksum() {
+    input.ignoreChecksum();
+  }
+
+  /** The bytes that have been used. At the end, the exact length of the RDB. */
+  public long offset() {
+    return input.offset();
+  }
+
+  public long loadedKeys() {
+    return loadedKeys;
+  }
+
+  /**
+   * Loads some tens of kilobytes. Returns whether anything is left.
+   *
+   * @throws RdbException if the input is damaged, or holds what Ebb cannot
+   */
+  public boolean readSome() throws IOException {
+    for (long stop = input.work() + SLICE_WORK; input.work() < stop; input.spend(STEP_WORK)) {
+      switch (state) {
+        case HEADER -> readHeader();
+        case ITEM -> readItem();
+        case AUX -> readAux();
+        case FUNCTION -> readFunction();
+        case KEY -> readKey();
+        case ENDED -> {
+          return false;
+        }
+      }
+    }
+    return state != State.ENDED;
+  }
+
+  private void readHeader() throws IOException {
+    byte[] bytes = new byte[RdbFormat.HEADER_BYTES];
+    input.read(bytes, 0, bytes.length);
+    Matcher header = HEADER.matcher(Bytes.of(bytes).toLatin1());
+    if (!header.matches()) {
+      throw new RdbException(0, "this is not the header of an RDB file");
+    }
+    boolean ofValkey = header.group(1) == null;
+    version = Integer.parseInt(header.group(ofValkey ? 2 : 1));
+    if (version == 0
+        || !RdbFormat.isReadable(version)
+        || ofValkey != (version == RdbFormat.VALKEY_VERSION)) {
+      throw new RdbException(
+          0,
+          "the version is %s, and Ebb reads up to REDIS%04d and VALKEY%03d"
+              .formatted(header.group(), RdbFormat.NEWEST_REDIS_VERSION, RdbFormat.VALKEY_VERSION));
+    }
+    state = State.ITEM;
+  }
+
+  private void readItem() throws IOException {
+    int code = input.uint8();
+    switch (code) {
+      case RdbFormat.DEADLINE_MILLIS -> expireAt(input.int64());
+      case RdbFormat.DEADLINE_SECONDS -> expireAt(input.int32() * 1000L);
+      case RdbFormat.IDLE -> idleSeconds = input.length();
+      case RdbFormat.FREQUENCY -> frequency = input.uint8();
+      case RdbFormat.DATABASE -> select(input.length());
+      case RdbFormat.TABLE_SIZES -> skipLengths(2);
+      case RdbFormat.SLOT_SIZES -> skipLengths(3);
+      case RdbFormat.AUX -> state = State.AUX;
+      case RdbFormat.FUNCTION -> state = State.FUNCTION;
+      case RdbFormat.END -> end();
+      case RdbFormat.PRERELEASE_FUNCTION ->
+          throw input.fault("a function is in the format of a prerelease of Redis 7.0");
+      case RdbFormat.MODULE_DATA ->
+          throw input.fault(
+              "there is data of the module type %s, and Ebb has no modules"
+                  .formatted(values.moduleName()));
+      case RdbFormat.KEY_METADATA ->
+          throw input.fault(
+              version == RdbFormat.VALKEY_VERSION
+                  ? "the file was saved while a cluster was moving slots"
+                  : "a key has a module's metadata, and Ebb has no modules");
+      default -> {
+        encoding = values.encodingOf(code, version);
+        state = State.KEY;
+        readKey();
+      }
+    }
+  }
+
+  /** The store has no deadlines before 1970, and one of 0 has passed just as well. */
+  private void expireAt(long stated) {
+    deadline = stated == -1 ? Entry.NO_DEADLINE : Math.max(0, stated);
+  }
+
+  private void select(long number) throws RdbException {
+    if (number < 0 || number >= databases) {
+      throw input.fault(
+          "there is a database %s, but 'databases' is %d"
+              .formatted(Long.toUnsignedString(number), databases));
+    }
+    database = (int) number;
+  }
+
+  private void skipLengths(int count) throws IOException {
+    for (int i = 0; i < count; i++) {
+      input.length();
+    }
+  }
+
+  private void end() throws IOException {
+    if (version >= RdbFormat.FIRST_VERSION_WITH_CHECKSUM) {
+      input.verifyChecksum();
+    }
+    state = State.ENDED;
+  }
+
+  private void readAux() throws IOException {
+    if (key.finish() && values.first.finish()) {
+      listener.aux(key.bytes(), values.first.bytes());
+      endItem();
+    }
+  }
+
+  private void readFunction() throws IOException {
+    if (values.first.finish()) {
+      listener.function(values.first.bytes());
+      endItem();
+    }
+  }
+
+  private void readKey() throws IOException {
+    if (!key.finish()) {
+      return;
+    }
+    if (encoding == Encoding.STRING) {
+      if (values.first.finish()) {
+        storeString(values.first);
+        endKey();
+      }
+    } else if (value == null) {
+      value = values.start(encoding);
+    } else if (value.finish()) {
+      store(values.draft);
+      endKey();
+    }
+  }
+
+  private void storeString(StringReader string) throws RdbException {
+    if (string.isSpilled()) {
+      store(string.spill());
+    } else {
+      absentEntry().setString(string.bytes(), deadline);
+      restoreUsage();
+    }
+  }
+
+  /** Old versions of Redis could leave empty collections, which later ones skip too. */
+  private void store(Draft draft) throws RdbException {
+    if (draft.exists()) {
+      draft.moveTo(absentEntry());
+      entry.setDeadline(deadline);
+      restoreUsage();
+    }
+  }
+
+  private Entry absentEntry() throws RdbException {
+    Bytes name = key.bytes();
+    if (keyspace.database(database).lookUp(name, keyspace.hash(name), entry).exists()) {
+      throw input.fault("database " + database + " has a key twice");
+    }
+    loadedKeys++;
+    return entry;
+  }
+
+  private void restoreUsage() {
+    if (idleSeconds >= 0) {
+      entry.setIdleSeconds(idleSeconds);
+    }
+    if (frequency >= 0) {
+      entry.setFrequency(frequency);
+    }
+  }
+
+  private void endKey() {
+    value = null;
+    deadline = Entry.NO_DEADLINE;
+    idleSeconds = UNTOLD;
+    frequency = UNTOLD;
+    endItem();
+  }
+
+  private void endItem() {
+    key.clear();
+    values.first.clear();
+    state = State.ITEM;
+  }
+
+  @Override
+  public void close() {
+    key.clear();
+    values.close();
+  }
+}

@@ -1,0 +1,126 @@
+package dev.ebb.rdb;
+
+import dev.ebb.store.type.CollectionValue;
+import dev.ebb.store.type.HashValue;
+import dev.ebb.store.type.Holder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a value in steps. Between two of them the value must stay the same, but its memory may
+ * move: only a rank is kept. Every collection is written plainly, and the reader packs it.
+ */
+public final class ValueWriter {
+  /** What a row costs beside its bytes, so that a step over tiny rows is no longer than others. */
+  private static final int ROW_WORK = 32;
+
+  /** What comes next in a row. */
+  private enum Part {
+    START,
+    ELEMENT,
+    VALUE
+  }
+
+  private final Output output;
+  private @Nullable Holder value;
+  private Encoding encoding = Encoding.STRING;
+  private long firstDeadline;
+  private long rank;
+  private Part part = Part.START;
+
+  ValueWriter(Output output) {
+    this.output = output;
+  }
+
+  static Encoding encodingOf(Holder value) {
+    return switch (value.type()) {
+      case STRING -> Encoding.STRING;
+      case LIST -> Encoding.LIST;
+      case SET -> Encoding.SET;
+      case ZSET -> Encoding.ZSET;
+      case HASH -> value.hash().isTimed() ? Encoding.TIMED_HASH : Encoding.HASH;
+      case STREAM -> throw new IllegalArgumentException("the store has no streams");
+    };
+  }
+
+  boolean isBusy() {
+    return value != null;
+  }
+
+  void start(Holder value, Encoding encoding) {
+    this.value = value;
+    this.encoding = encoding;
+    rank = 0;
+    if (encoding == Encoding.TIMED_HASH) {
+      // Redis reads a deadline of 0 as none. A millisecond later is just as long ago.
+      firstDeadline = Math.max(1, value.hash().earliestDeadline());
+      output.int64(firstDeadline);
+    }
+    if (encoding != Encoding.STRING) {
+      output.length(collectionOf(value).storedSize());
+    }
+  }
+
+  /** Writes some tens of kilobytes. Returns whether anything is left. */
+  public boolean writeSome() {
+    if (value != null && finish(value)) {
+      value = null;
+    }
+    return value != null;
+  }
+
+  void writeAll() {
+    boolean more;
+    do {
+      more = writeSome();
+    } while (more);
+  }
+
+  private boolean finish(Holder value) {
+    if (encoding == Encoding.STRING) {
+      return output.finishString(value.string());
+    }
+    CollectionValue rows = collectionOf(value);
+    rows.seekStored(rank);
+    for (long stop = output.work() + Output.PIECE_BYTES; output.work() < stop; stop -= ROW_WORK) {
+      if (finishRow(value, rows)) {
+        rank++;
+        if (!rows.nextStored()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean finishRow(Holder value, CollectionValue rows) {
+    if (part == Part.START && encoding == Encoding.TIMED_HASH) {
+      long deadline = value.hash().deadline();
+      output.length(
+          deadline == HashValue.NO_DEADLINE ? 0 : Math.max(0, deadline - firstDeadline) + 1);
+    }
+    if (part != Part.VALUE) {
+      part = Part.ELEMENT;
+      if (!output.finishString(rows.element())) {
+        return false;
+      }
+    }
+    part = Part.VALUE;
+    if (rows instanceof HashValue hash && !output.finishString(hash.value())) {
+      return false;
+    }
+    if (encoding == Encoding.ZSET) {
+      output.int64(Double.doubleToRawLongBits(value.sortedSet().score()));
+    }
+    part = Part.START;
+    return true;
+  }
+
+  private CollectionValue collectionOf(Holder value) {
+    return switch (encoding) {
+      case LIST -> value.list();
+      case SET -> value.set();
+      case ZSET -> value.sortedSet();
+      default -> value.hash();
+    };
+  }
+}
