@@ -13,6 +13,7 @@
 
   <modules>
     <module>ebb-store</module>
+    <module>ebb-lua</module>
     <module>ebb-server</module>
     <module>ebb-bench</module>
   </modules>
