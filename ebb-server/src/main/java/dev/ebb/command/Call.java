@@ -18,6 +18,7 @@ import dev.ebb.store.type.ValueType;
 import dev.ebb.text.Integers;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntPredicate;
@@ -42,6 +43,7 @@ public final class Call {
   private final Entry[] entries = new Entry[REUSED_ENTRIES];
   private final byte[] digits = new byte[Integers.MAX_LENGTH];
   private final Slice digitsView = new Slice();
+  private final BitSet indexes = new BitSet();
   private final Blocking blocking;
   private int entriesInUse;
   private boolean nested;
@@ -135,6 +137,16 @@ public final class Call {
       }
     }
     throw Errors.syntax();
+  }
+
+  /** The option that an argument names, in any case, if it names one. */
+  public <E extends Enum<E>> @Nullable E optionOrNullAt(int index, List<E> options) {
+    for (int i = 0; i < options.size(); i++) {
+      if (is(index, options.get(i).name())) {
+        return options.get(i);
+      }
+    }
+    return null;
   }
 
   /** An argument with one char for each byte. */
@@ -311,6 +323,20 @@ public final class Call {
   /** Tells of a change that has just been made to a key. Every change must be told. */
   public void changed(Entry entry, KeyEvent event) {
     server.changes.changed(entry, event);
+  }
+
+  /** Tells of a change to the fields of a hash that the arguments at these indexes name. */
+  public void changed(Entry entry, KeyEvent event, BitSet fields) {
+    if (server.events.namesFields()) {
+      fields.stream().forEach(index -> server.events.noteField(argument(index)));
+    }
+    changed(entry, event);
+  }
+
+  /** An empty set for the indexes of arguments, which the next use empties again. */
+  public BitSet indexes() {
+    indexes.clear();
+    return indexes;
   }
 
   /**

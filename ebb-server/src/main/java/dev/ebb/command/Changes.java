@@ -11,6 +11,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.RemovalListener;
+import dev.ebb.store.type.HashValue;
 import dev.ebb.tracking.Tracking;
 import java.util.function.IntPredicate;
 
@@ -89,9 +90,15 @@ final class Changes implements RemovalListener {
   }
 
   @Override
+  public boolean namesFields() {
+    return events.namesFields();
+  }
+
+  @Override
   public void fieldExpired(int database, Bytes key, Bytes field, long lagMillis) {
     statistics.countFieldExpiry(1, lagMillis);
     effects.removedField(database, key, field);
+    events.noteField(field);
   }
 
   @Override
@@ -102,8 +109,14 @@ final class Changes implements RemovalListener {
   }
 
   @Override
-  public void allFieldsExpired(int database, Bytes key, long count, long lagMillis) {
-    statistics.countFieldExpiry(count, lagMillis);
+  public void allFieldsExpired(int database, Bytes key, HashValue hash, long lagMillis) {
+    statistics.countFieldExpiry(hash.storedSize(), lagMillis);
+    if (namesFields()) {
+      hash.seekStored(0);
+      do {
+        events.noteField(hash.element());
+      } while (hash.nextStored());
+    }
     fieldsExpired(database, key);
     removed(database, key, KeyEvent.DEL);
   }

@@ -92,7 +92,7 @@ public final class ServerState {
     monitors = new Monitors(output, time);
     slowLog = new SlowLog(Math.min(MAX_SLOW_LOG_BYTES, heapBytes / 16));
     pacer = new ExpiryPacer(output, time);
-    events = new KeyspaceEvents(config, pubSub, pacer);
+    events = new KeyspaceEvents(config, pubSub, pacer, buffers);
     effects = new EffectLog(buffers);
     changes = new Changes(effects, events, watches, waits, tracking, statistics);
     store = new Store(pool, time, random, changes);

@@ -5,6 +5,7 @@ import dev.ebb.command.CommandTable;
 import dev.ebb.command.CommandTable.Group;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.dump.DumpCommands;
+import dev.ebb.commands.hash.HashCommands;
 import dev.ebb.commands.key.DatabaseCommands;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.list.ListCommands;
@@ -24,6 +25,7 @@ public final class Commands {
     return new CommandTable(
         List.of(
             new Group("string", StringCommands.all()),
+            new Group("hash", HashCommands.all()),
             new Group("list", ListCommands.all()),
             new Group("set", SetCommands.all()),
             new Group("generic", both(KeyCommands.all(), DumpCommands.all())),

@@ -1,74 +1,101 @@
 package dev.ebb.pubsub;
 
-import dev.ebb.client.Client;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.EventClass;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Chunks;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Publishes the keyspace notifications that {@code notify-keyspace-events} asks for. */
 public final class KeyspaceEvents {
+  private static final List<EventClass> SUBKEY_CHANNELS =
+      List.of(
+          EventClass.SUBKEYSPACE,
+          EventClass.SUBKEYEVENT,
+          EventClass.SUBKEYSPACE_ITEM,
+          EventClass.SUBKEYSPACE_EVENT);
+
   private final Config config;
   private final PubSub pubSub;
   private final ExpiryPacer pacer;
+  private final Subkeys fields;
 
-  public KeyspaceEvents(Config config, PubSub pubSub, ExpiryPacer pacer) {
+  public KeyspaceEvents(Config config, PubSub pubSub, ExpiryPacer pacer, Chunks buffers) {
     this.config = config;
     this.pubSub = pubSub;
     this.pacer = pacer;
+    this.fields = new Subkeys(buffers);
   }
 
-  /** Whether any event could reach anybody. */
-  private boolean areHeard() {
-    return pubSub.hasSubscribers() && !config.get(Directives.NOTIFY_KEYSPACE_EVENTS).isEmpty();
+  private Set<EventClass> wanted() {
+    return config.get(Directives.NOTIFY_KEYSPACE_EVENTS);
+  }
+
+  /** Whether the names of a hash's changed fields could reach anybody. */
+  public boolean namesFields() {
+    return pubSub.hasSubscribers()
+        && wanted().contains(EventClass.HASH)
+        && !Collections.disjoint(wanted(), SUBKEY_CHANNELS);
+  }
+
+  /** Names a field in the hash event that is about to be published. */
+  public void noteField(Bytes field) {
+    if (namesFields()) {
+      fields.add(field);
+    }
   }
 
   public void publish(KeyEvent event, int database, Bytes key) {
-    if (areHeard()) {
-      publishToListeners(event, database, key);
+    try {
+      if (pubSub.hasSubscribers() && wanted().contains(event.eventClass)) {
+        publishToListeners(event, database, key);
+      }
+    } finally {
+      if (event.eventClass == EventClass.HASH) {
+        fields.clear();
+      }
     }
   }
 
   private void publishToListeners(KeyEvent event, int database, Bytes key) {
-    Set<EventClass> wanted = config.get(Directives.NOTIFY_KEYSPACE_EVENTS);
-    if (!wanted.contains(event.eventClass)) {
-      return;
+    String scope = "@" + database + "__:";
+    if (wanted().contains(EventClass.KEYSPACE)) {
+      send(event, Joined.of("__keyspace" + scope, key), Bytes.ofLatin1(event.wireName));
     }
-    boolean isExpiry = event == KeyEvent.EXPIRED || event == KeyEvent.HEXPIRED;
-    Consumer<Client> afterDelivery = isExpiry ? pacer::watch : recipient -> {};
-    if (wanted.contains(EventClass.KEYSPACE)) {
-      Bytes channel = new Joined(Bytes.ofLatin1("__keyspace@" + database + "__:"), key);
-      pubSub.publish(channel, Bytes.ofLatin1(event.wireName), afterDelivery);
+    if (wanted().contains(EventClass.KEYEVENT)) {
+      send(event, Bytes.ofLatin1("__keyevent" + scope + event.wireName), key);
     }
-    if (wanted.contains(EventClass.KEYEVENT)) {
-      Bytes channel = Bytes.ofLatin1("__keyevent@" + database + "__:" + event.wireName);
-      pubSub.publish(channel, key, afterDelivery);
+    if (event.eventClass == EventClass.HASH && !fields.isEmpty()) {
+      publishFields(event, scope, key);
     }
   }
 
-  /** A channel's name, without a copy of the key, which may be huge. */
-  private record Joined(Bytes prefix, Bytes key) implements Bytes {
-    @Override
-    public int length() {
-      return prefix.length() + key.length();
+  private void publishFields(KeyEvent event, String scope, Bytes key) {
+    String name = event.wireName;
+    if (wanted().contains(EventClass.SUBKEYSPACE)) {
+      send(event, Joined.of("__subkeyspace" + scope, key), Joined.of(name + "|", fields.all()));
     }
+    if (wanted().contains(EventClass.SUBKEYEVENT)) {
+      Bytes message = Joined.of(key.length() + ":", key).then("|", fields.all());
+      send(event, Bytes.ofLatin1("__subkeyevent" + scope + name), message);
+    }
+    // A line feed parts the key from the field, so a key that has one gets no such message.
+    if (wanted().contains(EventClass.SUBKEYSPACE_ITEM)
+        && IntStream.range(0, key.length()).noneMatch(i -> key.byteAt(i) == '\n')) {
+      Joined ofKey = Joined.of("__subkeyspaceitem" + scope, key);
+      fields.forEach(field -> send(event, ofKey.then("\n", field), Bytes.ofLatin1(name)));
+    }
+    if (wanted().contains(EventClass.SUBKEYSPACE_EVENT)) {
+      send(event, Joined.of("__subkeyspaceevent" + scope + name + "|", key), fields.all());
+    }
+  }
 
-    @Override
-    public byte byteAt(int index) {
-      return index < prefix.length() ? prefix.byteAt(index) : key.byteAt(index - prefix.length());
-    }
-
-    @Override
-    public void copyTo(int from, byte[] target, int at, int count) {
-      int ofPrefix = Math.min(count, Math.max(0, prefix.length() - from));
-      if (ofPrefix > 0) {
-        prefix.copyTo(from, target, at, ofPrefix);
-      }
-      if (count > ofPrefix) {
-        key.copyTo(from + ofPrefix - prefix.length(), target, at + ofPrefix, count - ofPrefix);
-      }
-    }
+  private void send(KeyEvent event, Bytes channel, Bytes message) {
+    boolean isExpiry = event == KeyEvent.EXPIRED || event == KeyEvent.HEXPIRED;
+    pubSub.publish(channel, message, isExpiry ? pacer::watch : recipient -> {});
   }
 }

@@ -25,7 +25,7 @@ final class AllowedDifferences {
 
   /** Redis adds 80-bit floats, and Ebb decimals. After these, the sums may need to be aligned. */
   static boolean addsFloats(List<String> request) {
-    return name(request).equals("INCRBYFLOAT")
+    return name(request).endsWith("INCRBYFLOAT")
         || (name(request).equals("INCREX")
             && request.stream().anyMatch("BYFLOAT"::equalsIgnoreCase));
   }
@@ -56,6 +56,8 @@ final class AllowedDifferences {
       case "PTTL" -> withinDrift(redis, ebb, 1000);
       case "EXPIRETIME" -> wasRelative(redis, 1) && withinDrift(redis, ebb, 1);
       case "PEXPIRETIME" -> wasRelative(redis, 1000) && withinDrift(redis, ebb, 1000);
+      case "HTTL", "HPTTL", "HEXPIRETIME", "HPEXPIRETIME" ->
+          excusesEach(name(request).substring(1), elements(redis), elements(ebb));
       case "KEYS" -> sorted(redis).equals(sorted(ebb));
       // Only a whole scan is the same on both; another cursor means something else to each.
       case "SCAN" -> !request.get(1).equals("0") || sorted(redis).equals(sorted(ebb));
@@ -74,6 +76,13 @@ final class AllowedDifferences {
               .anyMatch(request.get(1)::equalsIgnoreCase);
       default -> false;
     };
+  }
+
+  private static boolean excusesEach(String name, List<Object> redis, List<Object> ebb) {
+    return redis.size() == ebb.size()
+        && IntStream.range(0, redis.size())
+            .filter(i -> !redis.get(i).equals(ebb.get(i)))
+            .allMatch(i -> excuses(List.of(name), redis.get(i), ebb.get(i)));
   }
 
   static String name(List<String> request) {

@@ -29,7 +29,7 @@ import org.apache.commons.text.StringEscapeUtils;
 final class Duel implements AutoCloseable {
   /** A low limit on strings keeps LCS quick, and has it refuse at times. */
   private static final List<String> SHARED_FLAGS =
-      List.of("--notify-keyspace-events", "KEAnmoc", "--proto-max-bulk-len", "1mb");
+      List.of("--notify-keyspace-events", "KEAnmocSTIV", "--proto-max-bulk-len", "1mb");
 
   private static final int REMEMBERED_REQUESTS = 12;
 
@@ -77,7 +77,10 @@ final class Duel implements AutoCloseable {
       if (AllowedDifferences.name(request).equals("SPOP")) {
         popAsRedisDid(request.get(1), actual.lastReply(), expected.lastReply());
       }
-      if (AllowedDifferences.addsFloats(request) && run("EXISTS", request.get(1)).equals(1L)) {
+      if (AllowedDifferences.name(request).equals("HINCRBYFLOAT")) {
+        run("HSETEX", request.get(1), "KEEPTTL", "FIELDS", "1", request.get(2), "0.5");
+      } else if (AllowedDifferences.addsFloats(request)
+          && run("EXISTS", request.get(1)).equals(1L)) {
         run("SET", request.get(1), "0.5", "KEEPTTL");
       }
     }
@@ -155,10 +158,20 @@ final class Duel implements AutoCloseable {
 
   private void compareValue(String key) {
     switch (((Resp.Line) run("TYPE", key)).text()) {
+      case "hash" -> compareFields(key);
       case "set" -> run("SMEMBERS", key);
       case "list" -> run("LRANGE", key, "0", "-1");
       default -> run("GET", key);
     }
+  }
+
+  private void compareFields(String key) {
+    run("HGETALL", key);
+    List<?> fields = (List<?>) run("HKEYS", key);
+    List<String> request =
+        new ArrayList<>(List.of("HPEXPIRETIME", key, "FIELDS", "" + fields.size()));
+    fields.forEach(field -> request.add((String) field));
+    run(request);
   }
 
   private void reclaimExpiredKeys() {

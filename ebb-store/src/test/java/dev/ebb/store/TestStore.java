@@ -15,6 +15,7 @@ import dev.ebb.store.keyspace.Timers;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
+import dev.ebb.store.type.HashValue;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +81,7 @@ public final class TestStore implements AutoCloseable, RemovalListener {
   }
 
   @Override
-  public void allFieldsExpired(int database, Bytes key, long count, long lagMillis) {
+  public void allFieldsExpired(int database, Bytes key, HashValue hash, long lagMillis) {
     expired.add(new Removal(database, key.toLatin1() + ".*", lagMillis));
   }
 

@@ -16,15 +16,12 @@ import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** The commands that set, read and clear a key's deadline. */
 public final class ExpiryCommands {
-  private static final int NX = 1;
-  private static final int XX = 1 << 1;
-  private static final int GT = 1 << 2;
-  private static final int LT = 1 << 3;
-
   private static final long REPLY_NO_DEADLINE = -1;
   private static final long REPLY_NO_KEY = -2;
 
@@ -102,52 +99,35 @@ public final class ExpiryCommands {
   }
 
   private static void expire(Call call, TimeForm form) {
-    int conditions = call.count() == 3 ? 0 : conditions(call);
+    Set<DeadlineCondition> conditions = call.count() == 3 ? Set.of() : conditions(call);
     long deadline = form.deadline(call, call.longAt(2));
     Entry entry = call.write(1);
-    boolean applies = entry.exists() && (conditions & unmet(entry.deadline(), deadline)) == 0;
+    boolean applies =
+        entry.exists()
+            && (conditions.isEmpty()
+                || conditions.stream().allMatch(each -> each.holds(entry.deadline(), deadline)));
     if (applies) {
       expireAt(call, entry, deadline);
     }
     call.reply().oneOrZero(applies);
   }
 
-  /** The conditions that do not hold. No deadline counts as the latest of all. */
-  private static int unmet(long current, long wanted) {
-    if (current == NO_DEADLINE) {
-      return XX | GT;
-    }
-    return NX | (wanted <= current ? GT : 0) | (wanted >= current ? LT : 0);
-  }
-
-  private static int conditions(Call call) {
-    int conditions = 0;
+  private static Set<DeadlineCondition> conditions(Call call) {
+    Set<DeadlineCondition> conditions = EnumSet.noneOf(DeadlineCondition.class);
     for (int i = 3; i < call.count(); i++) {
-      conditions |= conditionAt(call, i);
+      DeadlineCondition condition = DeadlineCondition.namedAt(call, i);
+      if (condition == null) {
+        throw Errors.of("Unsupported option " + Errors.excerpt(call.argument(i)));
+      }
+      conditions.add(condition);
     }
-    if ((conditions & NX) != 0 && conditions != NX) {
+    if (conditions.contains(DeadlineCondition.NX) && conditions.size() > 1) {
       throw Errors.of("NX and XX, GT or LT options at the same time are not compatible");
     }
-    if ((conditions & GT) != 0 && (conditions & LT) != 0) {
+    if (conditions.contains(DeadlineCondition.GT) && conditions.contains(DeadlineCondition.LT)) {
       throw Errors.of("GT and LT options at the same time are not compatible");
     }
     return conditions;
-  }
-
-  private static int conditionAt(Call call, int index) {
-    if (call.is(index, "NX")) {
-      return NX;
-    }
-    if (call.is(index, "XX")) {
-      return XX;
-    }
-    if (call.is(index, "GT")) {
-      return GT;
-    }
-    if (call.is(index, "LT")) {
-      return LT;
-    }
-    throw Errors.of("Unsupported option " + Errors.excerpt(call.argument(index)));
   }
 
   private static void tell(Call call, TimeForm form) {

@@ -13,6 +13,9 @@ public enum TimeForm {
   EXAT(1000, false),
   PXAT(1, false);
 
+  /** Redis's limit, beyond which it would not load a hash that Ebb had saved. */
+  private static final long MAX_FIELD_DEADLINE = (1L << 46) - 1;
+
   private static final List<TimeForm> ALL = List.of(values());
 
   private final long unitMillis;
@@ -25,12 +28,7 @@ public enum TimeForm {
 
   /** The form that an argument names, if any. */
   public static @Nullable TimeForm namedAt(Call call, int index) {
-    for (int i = 0; i < ALL.size(); i++) {
-      if (call.is(index, ALL.get(i).name())) {
-        return ALL.get(i);
-      }
-    }
-    return null;
+    return call.optionOrNullAt(index, ALL);
   }
 
   /** Whether a deadline that a client gives removes the key at once, instead of being stored. */
@@ -45,6 +43,24 @@ public enum TimeForm {
       throw invalidTime(call);
     }
     return deadline(call, amount);
+  }
+
+  /** The deadline that an argument states for a hash's fields. It may have come. */
+  public long fieldDeadlineAt(Call call, int index) {
+    long amount = call.longAt(index);
+    if (amount < 0) {
+      throw Errors.of("invalid expire time, must be >= 0");
+    }
+    long deadline = deadline(call, amount);
+    if (deadline > MAX_FIELD_DEADLINE) {
+      throw invalidTime(call);
+    }
+    return deadline;
+  }
+
+  /** A live field's deadline in this form. Unlike a key's, it is rounded up. */
+  public long fieldAmount(Call call, long deadline) {
+    return -Math.floorDiv(origin(call) - deadline, unitMillis);
   }
 
   /** The deadline in epoch milliseconds that an amount states. It may be negative. */

@@ -15,7 +15,6 @@ import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.text.Decimals;
 import dev.ebb.text.Integers;
 import java.math.BigDecimal;
 import java.util.List;
@@ -62,10 +61,7 @@ final class CounterCommands {
   private static void add(Call call, long increment) {
     Entry entry = call.write(1);
     long value = entry.exists() ? integerOf(Strings.of(entry)) : 0;
-    long sum = value + increment;
-    if (increment < 0 ? sum > value : sum < value) {
-      throw Errors.of("increment or decrement would overflow");
-    }
+    long sum = Sums.of(value, increment);
     entry.setString(call.digitsOf(sum), entry.deadline());
     call.changed(entry, KeyEvent.INCRBY);
     call.reply().integer(sum);
@@ -83,11 +79,7 @@ final class CounterCommands {
     Entry entry = call.write(1);
     BigDecimal value = Arithmetic.FLOAT.valueOf(entry);
     BigDecimal increment = Arithmetic.FLOAT.parse(call.argument(2), "value");
-    BigDecimal sum = value.add(increment);
-    if (!Decimals.isFinite(value) || !Decimals.isFinite(increment) || !Decimals.isFinite(sum)) {
-      throw Errors.of("increment would produce NaN or Infinity");
-    }
-    Bytes text = Bytes.ofLatin1(Decimals.format(sum));
+    Bytes text = Sums.of(value, increment);
     entry.setString(text, entry.deadline());
     call.changed(entry, KeyEvent.INCRBYFLOAT);
     call.logAs("SET").argument(1).add(text).add("KEEPTTL");

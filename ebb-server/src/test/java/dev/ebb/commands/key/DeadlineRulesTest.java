@@ -135,9 +135,54 @@ class DeadlineRulesTest {
                 "RENAMENX k new",
                 "COPY k new"),
             rules("other", TTL_MILLIS, "RENAME k other", "COPY k other REPLACE"),
+            hashRules(),
             setRules(),
             listRules())
         .flatMap(Function.identity());
+  }
+
+  private static Stream<Rule> hashRules() {
+    return after(
+        "HSET k a 1 b 2",
+        rules(
+            "k",
+            TTL_MILLIS,
+            "HSET k a 3",
+            "HMSET k c 3",
+            "HSETNX k c 3",
+            "HDEL k a",
+            "HGET k a",
+            "HMGET k a c",
+            "HEXISTS k a",
+            "HLEN k",
+            "HSTRLEN k a",
+            "HGETALL k",
+            "HKEYS k",
+            "HVALS k",
+            "HRANDFIELD k",
+            "HSCAN k 0",
+            "HINCRBY k a 1",
+            "HINCRBYFLOAT k a 0.5",
+            "HEXPIRE k 1 FIELDS 1 a",
+            "HPEXPIRE k 9000 FIELDS 2 a b",
+            "HEXPIREAT k 1800000009 FIELDS 1 a",
+            "HPEXPIREAT k 1 FIELDS 1 a",
+            "HTTL k FIELDS 1 a",
+            "HPTTL k FIELDS 1 a",
+            "HEXPIRETIME k FIELDS 1 a",
+            "HPEXPIRETIME k FIELDS 1 a",
+            "HPERSIST k FIELDS 1 a",
+            "HGETDEL k FIELDS 1 a",
+            "HGETEX k PERSIST FIELDS 1 a",
+            "HSETEX k EX 9 FIELDS 1 a 3"),
+        rules(
+            "k",
+            -2,
+            "HDEL k a b",
+            "HGETDEL k FIELDS 2 a b",
+            "HEXPIRE k 0 FIELDS 2 a b",
+            "HGETEX k PXAT 1 FIELDS 2 a b",
+            "HSETEX k PX 0 FIELDS 2 a 3 b 4"));
   }
 
   private static Stream<Rule> setRules() {

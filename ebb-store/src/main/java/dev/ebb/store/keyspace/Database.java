@@ -115,7 +115,7 @@ public final class Database {
     if (shared.rule == LapseRule.HIDE) {
       return fieldDeadlines.fieldsOf(record).size() == 0 ? Memory.NONE : record;
     }
-    return fieldDeadlines.reclaim(record, records.hashOf(record));
+    return fieldDeadlines.reclaimAtLookup(record);
   }
 
   /** Reclaims a key that lookups have passed over, so that its name can be used again. */
@@ -128,7 +128,7 @@ public final class Database {
     if (deadline != Entry.NO_DEADLINE && shared.time.nowMillis() > deadline) {
       expire(record, hash);
     } else {
-      fieldDeadlines.reclaim(record, hash);
+      fieldDeadlines.reclaimAtLookup(record);
     }
   }
 

@@ -226,8 +226,9 @@ public final class Entry extends Holder {
   }
 
   @Override
-  protected void allFieldsExpired(long count, long firstDeadline) {
-    shared.listener.allFieldsExpired(database().number(), storedKey(), count, lagOf(firstDeadline));
+  protected void allFieldsExpired(long firstDeadline) {
+    shared.listener.allFieldsExpired(
+        database().number(), storedKey(), hash(), lagOf(firstDeadline));
   }
 
   /** The key that was looked up may be a view of where the record was before it shrank. */

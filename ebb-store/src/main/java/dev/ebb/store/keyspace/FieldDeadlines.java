@@ -4,10 +4,12 @@ import dev.ebb.store.type.HashValue;
 
 /** The deadlines of one database's hash fields. A hash has one wheel entry, for its first. */
 final class FieldDeadlines implements Deadlines {
+  private final Shared shared;
   private final Database database;
   private final Entry entry;
 
   FieldDeadlines(Shared shared, Database database) {
+    this.shared = shared;
     this.database = database;
     this.entry = new Entry(shared);
   }
@@ -39,6 +41,15 @@ final class FieldDeadlines implements Deadlines {
 
   @Override
   public long reclaim(long record, long hash) {
+    if (!shared.listener.namesFields()) {
+      return reclaimAtLookup(record);
+    }
+    database.pointAt(record, entry).hash().reclaimGradually();
+    return entry.record();
+  }
+
+  /** Never leaves a hash that has only lapsed fields. Returns where the record is now. */
+  long reclaimAtLookup(long record) {
     database.pointAt(record, entry).hash().reclaimSome();
     return entry.record();
   }

@@ -1,6 +1,7 @@
 package dev.ebb.store.keyspace;
 
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.type.HashValue;
 
 /**
  * Hears of each key that the store removes of its own accord, just before it goes. A listener must
@@ -19,5 +20,10 @@ public interface RemovalListener {
   void fieldsExpired(int database, Bytes key);
 
   /** A hash goes because all its fields have lapsed, the first of them {@code lagMillis} ago. */
-  void allFieldsExpired(int database, Bytes key, long count, long lagMillis);
+  void allFieldsExpired(int database, Bytes key, HashValue hash, long lagMillis);
+
+  /** Whether {@link #allFieldsExpired} would read every field, which a slice has no time for. */
+  default boolean namesFields() {
+    return false;
+  }
 }

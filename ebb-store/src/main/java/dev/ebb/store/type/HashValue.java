@@ -223,10 +223,23 @@ public final class HashValue extends Members {
   /** Removes some lapsed fields, of which there must be one; or the hash, if all have lapsed. */
   public void reclaimSome() {
     if (size() == 0) {
-      holder.allFieldsExpired(rows().size(), earliestDeadline());
+      holder.allFieldsExpired(earliestDeadline());
       holder.delete();
-      return;
+    } else {
+      reclaimStep();
     }
+  }
+
+  /** Like {@link #reclaimSome}, but a large hash goes step by step even if all has lapsed. */
+  public void reclaimGradually() {
+    if (holder.isPacked() || storedSize() <= RECLAIMED_PER_STEP) {
+      reclaimSome();
+    } else {
+      reclaimStep();
+    }
+  }
+
+  private void reclaimStep() {
     if (holder.isPacked()) {
       for (long rank = rows().size() - 1; rank >= 0; rank--) {
         packed.seek(rank);
