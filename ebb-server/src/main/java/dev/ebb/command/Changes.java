@@ -109,7 +109,8 @@ final class Changes implements RemovalListener {
   }
 
   @Override
-  public void allFieldsExpired(int database, Bytes key, HashValue hash, long lagMillis) {
+  public void allFieldsExpired(
+      int database, Bytes key, HashValue hash, long lagMillis, boolean byCommand) {
     statistics.countFieldExpiry(hash.storedSize(), lagMillis);
     if (namesFields()) {
       hash.seekStored(0);
@@ -118,6 +119,10 @@ final class Changes implements RemovalListener {
       } while (hash.nextStored());
     }
     fieldsExpired(database, key);
-    removed(database, key, KeyEvent.DEL);
+    if (byCommand) {
+      effects.removed(database, key);
+    } else {
+      removed(database, key, KeyEvent.DEL);
+    }
   }
 }

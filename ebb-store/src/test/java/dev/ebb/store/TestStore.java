@@ -81,7 +81,8 @@ public final class TestStore implements AutoCloseable, RemovalListener {
   }
 
   @Override
-  public void allFieldsExpired(int database, Bytes key, HashValue hash, long lagMillis) {
+  public void allFieldsExpired(
+      int database, Bytes key, HashValue hash, long lagMillis, boolean byCommand) {
     expired.add(new Removal(database, key.toLatin1() + ".*", lagMillis));
   }
 

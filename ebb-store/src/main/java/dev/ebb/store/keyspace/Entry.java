@@ -226,9 +226,9 @@ public final class Entry extends Holder {
   }
 
   @Override
-  protected void allFieldsExpired(long firstDeadline) {
+  protected void allFieldsExpired(long firstDeadline, boolean byCommand) {
     shared.listener.allFieldsExpired(
-        database().number(), storedKey(), hash(), lagOf(firstDeadline));
+        database().number(), storedKey(), hash(), lagOf(firstDeadline), byCommand);
   }
 
   /** The key that was looked up may be a view of where the record was before it shrank. */

@@ -19,8 +19,12 @@ public interface RemovalListener {
   /** Some fields of a hash have gone, and others stay. */
   void fieldsExpired(int database, Bytes key);
 
-  /** A hash goes because all its fields have lapsed, the first of them {@code lagMillis} ago. */
-  void allFieldsExpired(int database, Bytes key, HashValue hash, long lagMillis);
+  /**
+   * A hash goes because all its fields have lapsed, the first of them {@code lagMillis} ago.
+   *
+   * @param byCommand whether a command has just removed the last live field, and will tell of it
+   */
+  void allFieldsExpired(int database, Bytes key, HashValue hash, long lagMillis, boolean byCommand);
 
   /** Whether {@link #allFieldsExpired} would read every field, which a slice has no time for. */
   default boolean namesFields() {

@@ -191,7 +191,8 @@ public final class HashValue extends Members {
     if (!isTimed()) {
       deleteIfEmpty();
     } else if (size() == 0 && rows().size() > 0) {
-      reclaimSome();
+      holder.allFieldsExpired(earliestDeadline(), true);
+      holder.delete();
     } else {
       markTimed(earliestDeadline() != NO_DEADLINE);
       deleteIfEmpty();
@@ -223,7 +224,7 @@ public final class HashValue extends Members {
   /** Removes some lapsed fields, of which there must be one; or the hash, if all have lapsed. */
   public void reclaimSome() {
     if (size() == 0) {
-      holder.allFieldsExpired(earliestDeadline());
+      holder.allFieldsExpired(earliestDeadline(), false);
       holder.delete();
     } else {
       reclaimStep();

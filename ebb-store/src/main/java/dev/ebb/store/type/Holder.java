@@ -71,7 +71,7 @@ public abstract class Holder {
   protected void fieldsExpired() {}
 
   /** Hears that the hash is about to go, since all its fields have lapsed from a deadline on. */
-  protected void allFieldsExpired(long firstDeadline) {}
+  protected void allFieldsExpired(long firstDeadline, boolean byCommand) {}
 
   /** Fields with a deadline before this are not to be seen. */
   protected long lapsedBeforeMillis() {
