@@ -14,6 +14,7 @@ import dev.ebb.commands.server.ServerCommands;
 import dev.ebb.commands.set.SetCommands;
 import dev.ebb.commands.string.StringCommands;
 import dev.ebb.commands.transaction.TransactionCommands;
+import dev.ebb.commands.zset.SortedSetCommands;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -28,6 +29,7 @@ public final class Commands {
             new Group("hash", HashCommands.all()),
             new Group("list", ListCommands.all()),
             new Group("set", SetCommands.all()),
+            new Group("sorted-set", SortedSetCommands.all()),
             new Group("generic", both(KeyCommands.all(), DumpCommands.all())),
             new Group(
                 "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),

@@ -1,10 +1,15 @@
 package dev.ebb.differential;
 
+import dev.ebb.store.bytes.Bytes;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.Resp;
+import dev.ebb.text.Doubles;
 import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,6 +50,10 @@ final class AllowedDifferences {
     if (addsFloats(request)) {
       return nearlyEqual(redis, ebb);
     }
+    if (name(request).matches("B?Z.*")
+        && Objects.equals(withPlainZeros(redis), withPlainZeros(ebb))) {
+      return true;
+    }
     if (redis == null
         || ebb == null
         || redis instanceof Resp.Line
@@ -61,8 +70,8 @@ final class AllowedDifferences {
       case "KEYS" -> sorted(redis).equals(sorted(ebb));
       // Only a whole scan is the same on both; another cursor means something else to each.
       case "SCAN" -> !request.get(1).equals("0") || sorted(redis).equals(sorted(ebb));
-      case "SSCAN", "HSCAN", "ZSCAN" ->
-          !request.get(2).equals("0") || sorted(redis).equals(sorted(ebb));
+      case "ZSCAN" -> !request.get(2).equals("0") || scoresOf(redis).equals(scoresOf(ebb));
+      case "SSCAN", "HSCAN" -> !request.get(2).equals("0") || sorted(redis).equals(sorted(ebb));
       case "SMEMBERS", "SINTER", "SUNION", "SDIFF", "HKEYS", "HVALS", "HGETALL" ->
           haveSameType(redis, ebb)
               && sorted(items(request, redis)).equals(sorted(items(request, ebb)));
@@ -105,6 +114,27 @@ final class AllowedDifferences {
             .mapToObj(i -> elements.subList(2 * i, 2 * i + 2))
             .toList()
         : elements;
+  }
+
+  /** Redis keeps a score of minus zero in a large sorted set, and Ebb in none. */
+  private static Object withPlainZeros(Object reply) {
+    if (reply instanceof List<?> parts) {
+      return parts.stream().map(AllowedDifferences::withPlainZeros).toList();
+    }
+    if (new Resp.Line(',', "-0").equals(reply)) {
+      return new Resp.Line(',', "0");
+    }
+    return "-0".equals(reply) ? "0" : reply;
+  }
+
+  /** Redis's ZSCAN spells the scores of a large sorted set with 17 digits. */
+  private static Map<Object, Double> scoresOf(Object scanned) {
+    Map<Object, Double> scores = new HashMap<>();
+    for (Object item : (List<?>) scanned) {
+      List<?> pair = (List<?>) item;
+      scores.put(pair.get(0), Doubles.parse(Bytes.ofLatin1((String) pair.get(1))) + 0.0);
+    }
+    return scores;
   }
 
   private static boolean haveSameType(Object redis, Object ebb) {

@@ -64,7 +64,8 @@ class DifferentialTest {
       int keysCompared = 0;
       for (int i = 1; i <= REQUESTS; i++) {
         List<String> request = dice.spoil(dice.pick(sources).get());
-        if (!AllowedDifferences.meetsAFaultOfRedis(request)) {
+        if (!AllowedDifferences.meetsAFaultOfRedis(request)
+            && !SortedSetGenerator.mixesNamesAndScores(request)) {
           duel.run(request);
         }
         if (i % REQUESTS_PER_DATA_CHECK == 0 || i == REQUESTS) {

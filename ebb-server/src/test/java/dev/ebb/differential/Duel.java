@@ -160,6 +160,7 @@ final class Duel implements AutoCloseable {
     switch (((Resp.Line) run("TYPE", key)).text()) {
       case "hash" -> compareFields(key);
       case "set" -> run("SMEMBERS", key);
+      case "zset" -> run("ZRANGE", key, "0", "-1", "WITHSCORES");
       case "list" -> run("LRANGE", key, "0", "-1");
       default -> run("GET", key);
     }

@@ -19,6 +19,7 @@ abstract class Generator {
         new DatabaseGenerator(),
         new HashGenerator(),
         new SetGenerator(),
+        new SortedSetGenerator(),
         new ListGenerator());
   }
 

@@ -67,7 +67,7 @@ final class ListGenerator extends Generator {
     return dice.pick("LEFT", "RIGHT");
   }
 
-  private static String timeout(Dice dice) {
+  static String timeout(Dice dice) {
     return dice.oneIn(8) ? dice.pick("-1", "nan", "1e", "-0.5") : dice.pick("0", "1", "0.25");
   }
 

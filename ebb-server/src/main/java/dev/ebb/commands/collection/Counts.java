@@ -32,4 +32,16 @@ public final class Counts {
     }
     return count;
   }
+
+  /** Reads {@code [LIMIT limit]} up to the last argument, where 0 means no limit. */
+  public static long limitFrom(Call call, int index) {
+    long limit = 0;
+    for (int i = index; i < call.count(); i += 2) {
+      if (!call.is(i, "LIMIT") || i + 1 == call.count()) {
+        throw Errors.syntax();
+      }
+      limit = atLeast(call, i + 1, 0, "LIMIT can't be negative");
+    }
+    return limit == 0 ? Long.MAX_VALUE : limit;
+  }
 }

@@ -1,11 +1,13 @@
 package dev.ebb.commands.collection;
 
 import dev.ebb.command.Call;
+import dev.ebb.command.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.Members;
 import dev.ebb.store.type.ValueType;
 
 /** The ways in which a command leaves a collection behind. */
@@ -38,5 +40,25 @@ public final class Results {
     target.setDeadline(Entry.NO_DEADLINE);
     KeyCommands.tellReplaced(call, target, replaced);
     call.changed(target, event);
+  }
+
+  /** Adds to a demand that {@link #store} will give a key a value of this size. */
+  public static void demand(Call call, Demand demand, int keyIndex, long valueBytes) {
+    Entry target = call.peek(keyIndex);
+    demand.add(target.footprint(), Entry.stringFootprint(target.key().length(), 0) + valueBytes);
+  }
+
+  /** Runs {@code key element [element ...]}, and replies with the number that were removed. */
+  public static void removeNamed(Call call, MemberType<?> type, KeyEvent event) {
+    Entry entry = call.write(1, type.type());
+    Members members = type.members().apply(entry);
+    int count = 0;
+    for (int i = 2; i < call.count(); i++) {
+      count += members.remove(call.argument(i)) ? 1 : 0;
+    }
+    if (count > 0) {
+      removed(call, entry, event);
+    }
+    call.reply().integer(count);
   }
 }

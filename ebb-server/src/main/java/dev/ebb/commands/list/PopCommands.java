@@ -6,18 +6,16 @@ import static dev.ebb.command.Flag.WRITE;
 import static dev.ebb.command.KeySpec.Use.ACCESS;
 import static dev.ebb.command.KeySpec.Use.DELETE;
 import static dev.ebb.command.KeySpec.Use.RW;
+import static dev.ebb.commands.collection.Pops.ONE_BARE;
 
-import dev.ebb.client.Awaited;
 import dev.ebb.command.Call;
 import dev.ebb.command.Category;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
-import dev.ebb.command.Timeouts;
 import dev.ebb.commands.collection.Counts;
-import dev.ebb.commands.collection.MultiPop;
+import dev.ebb.commands.collection.Pops;
 import dev.ebb.commands.collection.Results;
-import dev.ebb.effect.Effect;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ListValue;
 import dev.ebb.store.type.ValueType;
@@ -25,11 +23,9 @@ import java.util.List;
 
 /** The commands that take elements from an end, and those that wait for one to take. */
 final class PopCommands {
-  private static final Awaited LIST = Awaited.of(ValueType.LIST);
-  private static final String MULTI_POP = "numkeys key [key ...] <LEFT | RIGHT> [COUNT count]";
-
-  /** In place of a count: one element, which is not replied in an array. */
-  private static final long ONE_BARE = -1;
+  private static final Pops<End> POPS =
+      new Pops<>(
+          ValueType.LIST, Category.LIST, End.values(), end -> end.pop, PopCommands::takeWithKey);
 
   private PopCommands() {}
 
@@ -39,21 +35,8 @@ final class PopCommands {
         plain("RPOP", End.RIGHT, "Takes elements from the tail of a list."),
         blocking("BLPOP", End.LEFT, "Takes the head of the first list that exists, or waits."),
         blocking("BRPOP", End.RIGHT, "Takes the tail of the first list that exists, or waits."),
-        Command.named("LMPOP")
-            .arity(-4)
-            .flags(WRITE)
-            .categories(Category.LIST)
-            .keys(KeySpec.countedAt(1, 1, RW, ACCESS, DELETE))
-            .doc(MULTI_POP, "Takes elements from the first list that exists.")
-            .runs(PopCommands::multiPop),
-        Command.named("BLMPOP")
-            .arity(-5)
-            .flags(WRITE, BLOCKING)
-            .categories(Category.LIST)
-            .keys(KeySpec.countedAt(2, 1, RW, ACCESS, DELETE))
-            .doc(
-                "timeout " + MULTI_POP, "Takes elements from the first list that exists, or waits.")
-            .runs(PopCommands::blockingMultiPop));
+        POPS.multi("LMPOP", "Takes elements from the first list that exists."),
+        POPS.blockingMulti("BLMPOP", "Takes elements from the first list that exists, or waits."));
   }
 
   private static Command plain(String name, End end, String summary) {
@@ -67,13 +50,9 @@ final class PopCommands {
   }
 
   private static Command blocking(String name, End end, String summary) {
-    return Command.named(name)
-        .arity(-3)
+    return POPS.blocking(name, summary)
         .flags(WRITE, BLOCKING)
-        .categories(Category.LIST)
-        .keys(KeySpec.allButLastFrom(1, RW, ACCESS, DELETE))
-        .doc("key [key ...] timeout", summary)
-        .runs(call -> popOrWait(call, 1, call.count() - 2, end, ONE_BARE, call.count() - 1));
+        .runs(call -> POPS.oneOrWait(call, end));
   }
 
   private static void pop(Call call, End end) {
@@ -91,43 +70,10 @@ final class PopCommands {
     }
   }
 
-  private static void multiPop(Call call) {
-    MultiPop<End> pop = MultiPop.parse(call, 1, End.values());
-    if (!popFromFirst(call, pop.firstKey(), pop.keyCount(), pop.where(), pop.count())) {
-      call.reply().nilArray();
-    }
-  }
-
-  private static void blockingMultiPop(Call call) {
-    MultiPop<End> pop = MultiPop.parse(call, 2, End.values());
-    popOrWait(call, pop.firstKey(), pop.keyCount(), pop.where(), pop.count(), 1);
-  }
-
-  private static void popOrWait(
-      Call call, int firstKey, int keyCount, End end, long count, int timeoutIndex) {
-    long timeoutMillis = Timeouts.secondsAt(call, timeoutIndex);
-    if (!popFromFirst(call, firstKey, keyCount, end, count)) {
-      call.blocking().await(firstKey, keyCount, LIST, timeoutMillis);
-    }
-  }
-
-  /** Replies with a key and what was taken from it. Returns false if none of the keys exists. */
-  private static boolean popFromFirst(Call call, int firstKey, int keyCount, End end, long count) {
-    for (int key = firstKey; key < firstKey + keyCount; key++) {
-      call.releaseEntries();
-      Entry entry = call.write(key, ValueType.LIST);
-      if (entry.exists()) {
-        call.reply().array(2);
-        call.reply().bulk(call.argument(key));
-        long taken = take(call, entry, end, count);
-        Effect pop = call.logAs(end.pop.name()).argument(key);
-        if (count != ONE_BARE) {
-          pop.add(taken);
-        }
-        return true;
-      }
-    }
-    return false;
+  private static long takeWithKey(Call call, Entry entry, End end, long count) {
+    call.reply().array(2);
+    call.reply().bulk(entry.key());
+    return take(call, entry, end, count);
   }
 
   /** Replies with up to {@code count} elements of a list that exists, and removes them. */

@@ -100,8 +100,7 @@ enum Algebra {
     for (int i = 3; i < call.count() && this != SDIFF; i++) {
       bytes = this == SUNION ? bytes + footprintAt(call, i) : Math.min(bytes, footprintAt(call, i));
     }
-    Entry target = call.peek(1);
-    demand.add(target.footprint(), Entry.stringFootprint(target.key().length(), 0) + bytes);
+    Results.demand(call, demand, 1, bytes);
   }
 
   private static long footprintAt(Call call, int index) {
@@ -116,14 +115,8 @@ enum Algebra {
       throw Errors.of("Number of keys can't be greater than number of args");
     }
     int end = 2 + (int) keys;
-    long limit = 0;
-    for (int i = end; i < call.count(); i += 2) {
-      if (!call.is(i, "LIMIT") || i + 1 == call.count()) {
-        throw Errors.syntax();
-      }
-      limit = Counts.atLeast(call, i + 1, 0, "LIMIT can't be negative");
-    }
+    long limit = Counts.limitFrom(call, end);
     Operands operands = new Operands(call, 2, end);
-    call.reply().integer(operands.intersect(limit == 0 ? Long.MAX_VALUE : limit, member -> {}));
+    call.reply().integer(operands.intersect(limit, member -> {}));
   }
 }

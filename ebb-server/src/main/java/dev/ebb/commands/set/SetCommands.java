@@ -50,7 +50,7 @@ public final class SetCommands {
         named("SREM", -3, "key member [member ...]", "Removes members from a set.")
             .flags(WRITE, FAST)
             .keys(KeySpec.at(1, RW, DELETE))
-            .runs(SetCommands::remove),
+            .runs(call -> Results.removeNamed(call, MEMBERS, KeyEvent.SREM)),
         named("SMOVE", 4, "source destination member", "Moves a member to another set.")
             .flags(WRITE, FAST)
             .keys(KeySpec.at(1, RW, ACCESS, DELETE), KeySpec.at(2, RW, INSERT))
@@ -115,18 +115,6 @@ public final class SetCommands {
       call.changed(entry, KeyEvent.SADD);
     }
     call.reply().integer(added);
-  }
-
-  private static void remove(Call call) {
-    Entry entry = call.write(1, SET);
-    int removed = 0;
-    for (int i = 2; i < call.count(); i++) {
-      removed += entry.set().remove(call.argument(i)) ? 1 : 0;
-    }
-    if (removed > 0) {
-      Results.removed(call, entry, KeyEvent.SREM);
-    }
-    call.reply().integer(removed);
   }
 
   private static void move(Call call) {

@@ -137,6 +137,7 @@ class DeadlineRulesTest {
             rules("other", TTL_MILLIS, "RENAME k other", "COPY k other REPLACE"),
             hashRules(),
             setRules(),
+            sortedSetRules(),
             listRules())
         .flatMap(Function.identity());
   }
@@ -208,6 +209,61 @@ class DeadlineRulesTest {
         rules("k", -1, "SINTERSTORE k k", "SUNIONSTORE k k new", "SDIFFSTORE k k new"),
         rules("k", -2, "SREM k 1 2", "SPOP k 2", "SINTERSTORE k k new"),
         rules("new", -1, "SMOVE k new 1", "SUNIONSTORE new k"));
+  }
+
+  private static Stream<Rule> sortedSetRules() {
+    return after(
+        "ZADD k 1 a 2 b",
+        rules(
+            "k",
+            TTL_MILLIS,
+            "ZADD k 3 c",
+            "ZINCRBY k 1 a",
+            "ZREM k a",
+            "ZCARD k",
+            "ZSCORE k a",
+            "ZMSCORE k a c",
+            "ZRANK k a",
+            "ZREVRANK k a",
+            "ZRANDMEMBER k",
+            "ZSCAN k 0",
+            "ZRANGE k 0 -1",
+            "ZREVRANGE k 0 -1",
+            "ZRANGEBYSCORE k 1 2",
+            "ZREVRANGEBYSCORE k 2 1",
+            "ZRANGEBYLEX k - +",
+            "ZREVRANGEBYLEX k + -",
+            "ZCOUNT k 1 2",
+            "ZLEXCOUNT k - +",
+            "ZREMRANGEBYRANK k 0 0",
+            "ZREMRANGEBYSCORE k 1 1",
+            "ZREMRANGEBYLEX k - [a",
+            "ZPOPMIN k",
+            "ZPOPMAX k",
+            "BZPOPMIN k 1",
+            "BZPOPMAX k 1",
+            "ZMPOP 1 k MIN",
+            "BZMPOP 1 1 k MAX",
+            "ZUNION 2 k new",
+            "ZINTER 2 k k",
+            "ZDIFF 2 k new",
+            "ZINTERCARD 1 k"),
+        rules(
+            "k",
+            -1,
+            "ZRANGESTORE k k 0 0",
+            "ZUNIONSTORE k 1 k",
+            "ZINTERSTORE k 1 k",
+            "ZDIFFSTORE k 1 k"),
+        rules(
+            "k",
+            -2,
+            "ZREM k a b",
+            "ZPOPMIN k 2",
+            "ZREMRANGEBYRANK k 0 -1",
+            "ZRANGESTORE k k 1 0",
+            "ZDIFFSTORE k 2 k k"),
+        rules("new", -1, "ZRANGESTORE new k 0 -1", "ZUNIONSTORE new 1 k"));
   }
 
   private static Stream<Rule> listRules() {

@@ -1,0 +1,127 @@
+package dev.ebb.commands.zset;
+
+import static dev.ebb.command.Flag.DENYOOM;
+import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.command.KeySpec.Use.ACCESS;
+import static dev.ebb.command.KeySpec.Use.OW;
+import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.commands.zset.SortedSetCommands.named;
+import static dev.ebb.store.type.ValueType.ZSET;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Demand;
+import dev.ebb.command.Errors;
+import dev.ebb.command.KeySpec;
+import dev.ebb.commands.collection.Counts;
+import dev.ebb.commands.collection.Results;
+import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.SortedSetValue;
+import dev.ebb.store.type.ValueType;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The ways to combine sorted sets, and their commands. */
+enum Algebra {
+  ZINTER(KeyEvent.ZINTERSTORE, "the members that all sorted sets have"),
+  ZUNION(KeyEvent.ZUNIONSTORE, "the members that any of the sorted sets has"),
+  ZDIFF(KeyEvent.ZDIFFSTORE, "the members that only the first sorted set has");
+
+  private static final String KEYS = "numkeys key [key ...]";
+  private static final KeySpec STORED_OPERANDS = KeySpec.countedAt(2, 1, RO, ACCESS);
+
+  private final KeyEvent event;
+  private final String outcome;
+
+  Algebra(KeyEvent event, String outcome) {
+    this.event = event;
+    this.outcome = outcome;
+  }
+
+  static List<Command> commands() {
+    Command counting =
+        reading("ZINTERCARD", KEYS + " [LIMIT limit]", "Counts " + ZINTER.outcome + ".")
+            .runs(Algebra::countShared);
+    return Stream.concat(Stream.of(values()).flatMap(Algebra::forms), Stream.of(counting)).toList();
+  }
+
+  private static Command.Builder reading(String name, String syntax, String summary) {
+    return named(name, -3, syntax, summary)
+        .flags(READONLY)
+        .keys(KeySpec.countedAt(1, 1, RO, ACCESS));
+  }
+
+  private Stream<Command> forms() {
+    String syntax =
+        this == ZDIFF
+            ? KEYS
+            : KEYS + " [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>]";
+    return Stream.of(
+        reading(name(), syntax + " [WITHSCORES]", "Lists " + outcome + ".")
+            .runs(call -> run(call, false)),
+        named(event.name(), -4, "destination " + syntax, "Stores " + outcome + ".")
+            .flags(WRITE, DENYOOM)
+            .keys(KeySpec.at(1, OW, UPDATE), STORED_OPERANDS)
+            .demandsBeyondRequest(this::estimate)
+            .runs(call -> run(call, true)));
+  }
+
+  private void run(Call call, boolean stores) {
+    Operands operands = new Operands(call, stores ? 2 : 1);
+    boolean withScores = false;
+    for (int i = operands.end(); i < call.count(); ) {
+      if (!stores && call.is(i, "WITHSCORES")) {
+        withScores = true;
+        i++;
+      } else if (this == ZDIFF) {
+        throw Errors.syntax();
+      } else {
+        i = operands.takeOption(i);
+      }
+    }
+    try (Draft draft = call.newDraft()) {
+      SortedSetValue result = draft.sortedSet();
+      switch (this) {
+        case ZINTER -> operands.intersect(Long.MAX_VALUE, result::put);
+        case ZUNION -> operands.unite(result);
+        case ZDIFF -> operands.subtract(result);
+      }
+      Ranks all = Ranks.allOf(result);
+      if (stores) {
+        Results.store(call, draft, 1, event);
+        call.reply().integer(all.count());
+      } else {
+        Layout.of(call.reply(), withScores).write(call.reply(), result, all, End.MIN);
+      }
+    }
+  }
+
+  /** Asks for what the result takes if it has every member that it can have. */
+  private void estimate(Call call, Demand demand) {
+    int first = STORED_OPERANDS.first();
+    int end = this == ZDIFF ? first + 1 : STORED_OPERANDS.end(call.request());
+    var footprints = IntStream.range(first, end).mapToLong(i -> footprintAt(call, i));
+    Results.demand(call, demand, 1, this == ZINTER ? footprints.min().orElse(0) : footprints.sum());
+  }
+
+  private static long footprintAt(Call call, int index) {
+    call.releaseEntries();
+    Entry entry = call.peek(index);
+    if (entry.exists() && entry.type() == ValueType.SET) {
+      // A sorted set has each member twice, and a score more.
+      return 2 * entry.valueFootprint() + Double.BYTES * entry.set().size();
+    }
+    return entry.exists() && entry.type() == ZSET ? entry.valueFootprint() : 0;
+  }
+
+  private static void countShared(Call call) {
+    Operands operands = new Operands(call, 1);
+    long limit = Counts.limitFrom(call, operands.end());
+    call.reply().integer(operands.intersect(limit, (member, score) -> {}));
+  }
+}

@@ -1,0 +1,202 @@
+package dev.ebb.commands.zset;
+
+import static dev.ebb.store.type.ValueType.ZSET;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Errors;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.Members;
+import dev.ebb.store.type.SortedSetValue;
+import dev.ebb.store.type.ValueType;
+import dev.ebb.text.Doubles;
+import java.nio.ByteBuffer;
+import java.util.function.ObjDoubleConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sorted or plain sets that {@code numkeys key [key ...]} names, and their weights. However
+ * many there are, two are open at a time.
+ */
+final class Operands {
+  private static final int UNWEIGHTED = 0;
+
+  /** A set with its cursor. The members of a plain one, and all that are counted, score 1. */
+  private record Operand(Members members, double weight, boolean counted) {
+    double score() {
+      return !counted && members instanceof SortedSetValue set ? weight * set.score() : weight;
+    }
+  }
+
+  private final Call call;
+  private final int firstKey;
+  private final int count;
+  private int firstWeight = UNWEIGHTED;
+  private Aggregate aggregate = Aggregate.SUM;
+
+  /** Reads each key once, and refuses one of another type. */
+  Operands(Call call, int countIndex) {
+    long keys = call.longAt(countIndex);
+    if (keys < 1) {
+      throw Errors.of("at least 1 input key is needed for '" + call.command().name() + "' command");
+    }
+    if (keys >= call.count() - countIndex) {
+      throw Errors.syntax();
+    }
+    this.call = call;
+    this.firstKey = countIndex + 1;
+    this.count = (int) keys;
+    for (int i = firstKey; i < end(); i++) {
+      call.releaseEntries();
+      Entry entry = call.read(i);
+      if (entry.exists() && entry.type() != ZSET && entry.type() != ValueType.SET) {
+        throw Errors.wrongType();
+      }
+    }
+  }
+
+  /** The index after the last key. */
+  int end() {
+    return firstKey + count;
+  }
+
+  /** Takes WEIGHTS or AGGREGATE at an index, and returns the index after it. */
+  int takeOption(int index) {
+    if (call.is(index, "WEIGHTS") && count < call.count() - index) {
+      firstWeight = index + 1;
+      if (IntStream.range(0, count).anyMatch(i -> Double.isNaN(weightOf(i)))) {
+        throw Errors.of("weight value is not a float");
+      }
+      return firstWeight + count;
+    }
+    if (call.is(index, "AGGREGATE") && index + 1 < call.count()) {
+      aggregate = call.optionAt(index + 1, Aggregate.values());
+      return index + 2;
+    }
+    throw Errors.syntax();
+  }
+
+  void unite(SortedSetValue result) {
+    try (Draft order = call.newDraft()) {
+      SortedSetValue bySize = sortBySize(order);
+      for (int i = 0; i < count; i++) {
+        call.releaseEntries();
+        Operand operand = open(bySize, i);
+        Members members = operand.members();
+        for (boolean more = members.first(); more; more = members.next()) {
+          double score = Aggregate.orZero(operand.score());
+          if (result.find(members.element())) {
+            result.changeFound(members.element(), aggregate.of(result.score(), score));
+          } else {
+            result.addMissed(members.element(), score);
+          }
+        }
+      }
+    }
+  }
+
+  /**
+   * Shows up to {@code limit} of the members that all sets have, and returns their number. The last
+   * step feeds the sink, so two sets need no working set.
+   */
+  long intersect(long limit, ObjDoubleConsumer<Bytes> sink) {
+    try (Draft order = call.newDraft();
+        Draft kept = call.newDraft()) {
+      SortedSetValue bySize = sortBySize(order);
+      for (int i = 1; ; i++) {
+        call.releaseEntries();
+        Operand candidates = i == 1 ? open(bySize, 0) : new Operand(kept.sortedSet(), 1, false);
+        if (i >= count - 1) {
+          return keepShared(candidates, i < count ? open(bySize, i) : null, limit, sink);
+        }
+        try (Draft fewer = call.newDraft()) {
+          if (keepShared(candidates, open(bySize, i), Long.MAX_VALUE, fewer.sortedSet()::put)
+              == 0) {
+            return 0;
+          }
+          fewer.moveTo(kept);
+        }
+      }
+    }
+  }
+
+  private long keepShared(
+      Operand candidates, @Nullable Operand other, long limit, ObjDoubleConsumer<Bytes> sink) {
+    Members members = candidates.members();
+    long shared = 0;
+    for (boolean more = members.first(); more && shared < limit; more = members.next()) {
+      if (other == null || other.members().find(members.element())) {
+        double score = Aggregate.orZero(candidates.score());
+        sink.accept(members.element(), other == null ? score : aggregate.of(score, other.score()));
+        shared++;
+      }
+    }
+    return shared;
+  }
+
+  /** Each step walks the smaller of what is left and what is taken from it. */
+  void subtract(SortedSetValue result) {
+    call.releaseEntries();
+    Operand first = open(0);
+    Members members = first.members();
+    Members second = count > 1 ? open(1).members() : null;
+    for (boolean more = members.first(); more; more = members.next()) {
+      if (second == null || !second.find(members.element())) {
+        result.put(members.element(), first.score());
+      }
+    }
+    for (int i = 2; i < count && result.size() > 0; i++) {
+      call.releaseEntries();
+      Members other = open(i).members();
+      if (other.size() < result.size()) {
+        for (boolean more = other.first(); more; more = other.next()) {
+          result.remove(other.element());
+        }
+      } else {
+        removeShared(result, other);
+      }
+    }
+  }
+
+  private static void removeShared(SortedSetValue set, Members other) {
+    for (long rank = set.size() - 1; rank >= 0; rank--) {
+      set.seek(rank);
+      if (other.find(set.element())) {
+        set.remove();
+      }
+    }
+  }
+
+  /**
+   * Lists the positions of the sets from the smallest up. Redis adds scores in that order, which
+   * decides how a sum is rounded.
+   */
+  private SortedSetValue sortBySize(Draft order) {
+    ByteBuffer position = ByteBuffer.allocate(Integer.BYTES);
+    for (int i = 0; i < count; i++) {
+      call.releaseEntries();
+      order.sortedSet().put(Bytes.of(position.putInt(0, i).array()), (double) membersOf(i).size());
+    }
+    return order.sortedSet();
+  }
+
+  private Operand open(SortedSetValue bySize, int rank) {
+    bySize.seek(rank);
+    return open(ByteBuffer.wrap(bySize.element().toArray()).getInt());
+  }
+
+  private Operand open(int position) {
+    return new Operand(membersOf(position), weightOf(position), aggregate == Aggregate.COUNT);
+  }
+
+  private Members membersOf(int position) {
+    Entry entry = call.peek(firstKey + position);
+    return entry.exists() && entry.type() == ValueType.SET ? entry.set() : entry.sortedSet();
+  }
+
+  private double weightOf(int position) {
+    return firstWeight == UNWEIGHTED ? 1 : Doubles.parse(call.argument(firstWeight + position));
+  }
+}
