@@ -47,6 +47,7 @@ final class FieldRequest {
   private final Call call;
   private final Grammar grammar;
   private boolean statesDeadline;
+  private boolean conditionsClash;
 
   private FieldRequest(Call call, Grammar grammar, long deadline, int firstOption) {
     this.call = call;
@@ -57,6 +58,9 @@ final class FieldRequest {
     }
     if (first == 0) {
       throw Errors.of("missing FIELDS argument");
+    }
+    if (conditionsClash) {
+      throw Errors.of("Multiple condition flags specified");
     }
   }
 
@@ -92,7 +96,10 @@ final class FieldRequest {
     if (grammar == Grammar.HEXPIRE && index + 2 >= call.count()) {
       throw Errors.of("FIELDS requires at least numfields and one field argument");
     }
-    long count = index + 1 < call.count() ? Integers.parseOr(call.argument(index + 1), 0) : 0;
+    if (index + 1 == call.count()) {
+      throw Errors.wrongArity(call.command());
+    }
+    long count = Integers.parseOr(call.argument(index + 1), 0);
     if (count < 1 || count > Integer.MAX_VALUE) {
       throw Errors.of(grammar.badCount);
     }
@@ -124,9 +131,7 @@ final class FieldRequest {
     if (named == null) {
       throw unknown(index);
     }
-    if (condition != null && condition != named) {
-      throw Errors.of("Multiple condition flags specified");
-    }
+    conditionsClash |= condition != null && condition != named;
     condition = named;
     return index + 1;
   }
