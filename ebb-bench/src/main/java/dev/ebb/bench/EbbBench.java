@@ -2,6 +2,7 @@ package dev.ebb.bench;
 
 import dev.ebb.bench.client.BenchException;
 import dev.ebb.bench.measure.Churn;
+import dev.ebb.bench.measure.CollectionTypes;
 import dev.ebb.bench.measure.Lag;
 import dev.ebb.bench.measure.Memory;
 import dev.ebb.bench.measure.Storm;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       Memory.class,
       Churn.class,
       Throughput.class,
+      CollectionTypes.class,
       Strategies.class
     })
 public final class EbbBench {

@@ -126,6 +126,34 @@ class MeasuresTest {
   }
 
   @Test
+  void collectionsGivesItsFourKindsOfFigure() {
+    redis.call("CONFIG", "SET", "notify-keyspace-events", "gK");
+
+    Map<String, String> figures =
+        figures(
+            "collections --hashes 300 --settle 0.001 --members 200 --requests 3200"
+                + " --large-set 2500 --window 1 --fields 50 --wait 60");
+
+    assertThat(figures)
+        .containsEntry("small hashes", "300")
+        .containsEntry("members of the large set", "2,500")
+        .containsEntry("fields left without an event", "0")
+        .containsKeys(
+            "resident bytes per small hash",
+            "LPUSH, ops per CPU second",
+            "LPOP, ops per CPU second",
+            "SADD, ops per CPU second",
+            "HSET, ops per CPU second",
+            "ZADD, ops per CPU second",
+            "longest read as it expires, ms",
+            "field lag p99, ms");
+    assertThat(redis.call("INFO", "commandstats").text())
+        .contains("cmdstat_lpush:calls=12800,", "cmdstat_lpop:calls=12800,");
+    assertThat(redis.stat("expired_subkeys")).isEqualTo(100);
+    assertThat(redis.directive("notify-keyspace-events")).isEqualTo("gK");
+  }
+
+  @Test
   void serverWithKeysInAnyDatabaseIsRefusedUnlessFlushIsGiven() {
     redis.call("SELECT", 7);
     redis.call("SET", "precious", "data");

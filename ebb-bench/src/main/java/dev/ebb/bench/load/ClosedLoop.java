@@ -27,14 +27,16 @@ public final class ClosedLoop {
   private final ByteBuffer expected;
   private final ByteBuffer input = ByteBuffer.allocateDirect(INPUT_BYTES);
   private final long endNanos;
+  private final long maxRequests;
   private int pipelinesInFlight;
   private long answered;
 
-  private ClosedLoop(Workload workload, int pipeline, long millis) {
+  private ClosedLoop(Workload workload, int pipeline, long nanos, long maxRequests) {
     this.workload = workload;
+    this.maxRequests = maxRequests;
     this.pipeline = pipeline;
     expected = ByteBuffer.wrap(workload.reply().repeat(pipeline).getBytes(US_ASCII));
-    endNanos = System.nanoTime() + millis * 1_000_000;
+    endNanos = System.nanoTime() + nanos;
   }
 
   /**
@@ -43,11 +45,25 @@ public final class ClosedLoop {
    */
   public static long run(
       List<Connection> connections, Workload workload, int pipeline, long millis) {
+    return new ClosedLoop(workload, pipeline, millis * 1_000_000, Long.MAX_VALUE).run(connections);
+  }
+
+  /** Sends this many requests, rounded up to whole pipelines and to one for each connection. */
+  public static long runRequests(
+      List<Connection> connections, Workload workload, int pipeline, long requests) {
+    return new ClosedLoop(workload, pipeline, Long.MAX_VALUE, requests).run(connections);
+  }
+
+  private long run(List<Connection> connections) {
     try (Selector selector = Selector.open()) {
-      return new ClosedLoop(workload, pipeline, millis).drive(connections, selector);
+      return drive(connections, selector);
     } catch (IOException e) {
       throw connections.get(0).failure(e);
     }
+  }
+
+  private boolean hasRequestsLeft() {
+    return answered + (long) pipelinesInFlight * pipeline < maxRequests;
   }
 
   private long drive(List<Connection> connections, Selector selector) throws IOException {
@@ -66,7 +82,7 @@ public final class ClosedLoop {
         if (key.isWritable()) {
           lane.write();
         }
-        if (key.isReadable() && lane.readCompletesPipeline() && more) {
+        if (key.isReadable() && lane.readCompletesPipeline() && more && hasRequestsLeft()) {
           lane.sendPipeline();
         }
       }
@@ -110,6 +126,9 @@ public final class ClosedLoop {
       if (bytes < 0) {
         throw new EOFException("the server closed the connection");
       }
+      if (workload.repliesWithAnyNumber()) {
+        bytes = dropDigits(bytes);
+      }
       int start = expected.capacity() - bytesOwed;
       expected.limit(start + Math.min(bytes, bytesOwed)).position(start);
       int wrongAt = input.flip().mismatch(expected);
@@ -125,6 +144,18 @@ public final class ClosedLoop {
       pipelinesInFlight--;
       answered += pipeline;
       return true;
+    }
+
+    /** Takes the digits out of what has been read, and returns how many bytes are left. */
+    private int dropDigits(int bytes) {
+      input.position(0);
+      for (int i = 0; i < bytes; i++) {
+        byte next = input.get(i);
+        if (next < '0' || next > '9') {
+          input.put(next);
+        }
+      }
+      return input.position();
     }
   }
 }

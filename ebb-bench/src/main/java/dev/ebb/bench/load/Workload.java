@@ -9,20 +9,24 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An endless stream of requests that all have the same right reply. Requests are encoded once, and
- * only the key's digits change, so producing one allocates nothing.
+ * only the digits of a key or member change, so producing one allocates nothing.
  */
 public final class Workload {
   private static final String OK = "+OK\r\n";
+  private static final String NOTHING_ADDED = ":0\r\n";
+  private static final String ANY_NUMBER = ":\r\n";
+  private static final int SCORES = 1_000;
   private static final long SEED = 1;
   private static final int FRESH_SHAPES = 900;
 
   private final String name;
   private final byte[][] templates;
   private final int keyOffset;
-  private final LongSupplier keyNumbers;
+  private final @Nullable LongSupplier keyNumbers;
   private final String reply;
   private int nextTemplate;
 
@@ -36,11 +40,19 @@ public final class Workload {
     this.reply = reply;
   }
 
+  /** One request, again and again. */
+  private Workload(String name, byte[] request, String reply) {
+    this.name = name;
+    this.templates = new byte[][] {request};
+    this.keyOffset = 0;
+    this.keyNumbers = null;
+    this.reply = reply;
+  }
+
   /** Reads keys at random, all of which hold {@code value}. */
   public static Workload get(Keys keys, byte[] value) {
-    String reply = "$" + value.length + "\r\n" + new String(value, US_ASCII) + "\r\n";
     return new Workload(
-        "GET", List.of(Request.of("GET", keys.name(0))), keys, anyIssued(keys), reply);
+        "GET", List.of(Request.of("GET", keys.name(0))), keys, anyIssued(keys), bulk(value));
   }
 
   /** Overwrites keys at random and renews their TTLs. */
@@ -66,6 +78,43 @@ public final class Workload {
     return new Workload("fresh keys", sets, keys, keys::issue, OK);
   }
 
+  public static Workload push(byte[] list, byte[] value) {
+    return new Workload("LPUSH", Request.of("LPUSH", list, value), ANY_NUMBER);
+  }
+
+  /** The list must hold {@code value} at least as often as it is asked for. */
+  public static Workload pop(byte[] list, byte[] value) {
+    return new Workload("LPOP", Request.of("LPOP", list), bulk(value));
+  }
+
+  /** Adds members at random to a set that has them all. */
+  public static Workload addToSet(byte[] set, Keys members) {
+    return toMembers("SADD", List.of(Request.of("SADD", set, members.name(0))), members);
+  }
+
+  /** Overwrites fields at random. */
+  public static Workload setField(byte[] hash, Keys fields, byte[] value) {
+    return toMembers("HSET", List.of(Request.of("HSET", hash, fields.name(0), value)), fields);
+  }
+
+  /** Gives members new scores at random. All have five digits, so the member's place is fixed. */
+  public static Workload rescore(byte[] sortedSet, Keys members) {
+    List<byte[]> requests =
+        new SplittableRandom(SEED)
+            .ints(SCORES, 10_000, 100_000)
+            .mapToObj(score -> Request.of("ZADD", sortedSet, score, members.name(0)))
+            .toList();
+    return toMembers("ZADD", requests, members);
+  }
+
+  private static Workload toMembers(String name, List<byte[]> templates, Keys members) {
+    return new Workload(name, templates, members, anyIssued(members), NOTHING_ADDED);
+  }
+
+  private static String bulk(byte[] value) {
+    return "$" + value.length + "\r\n" + new String(value, US_ASCII) + "\r\n";
+  }
+
   private static LongSupplier anyIssued(Keys keys) {
     var random = new SplittableRandom(SEED);
     return () -> random.nextLong(keys.issued());
@@ -79,6 +128,11 @@ public final class Workload {
     return reply;
   }
 
+  /** Whether the right reply is an integer of any value, which {@link #reply} leaves out. */
+  boolean repliesWithAnyNumber() {
+    return reply.equals(ANY_NUMBER);
+  }
+
   int maxRequestBytes() {
     return IntStream.range(0, templates.length).map(i -> templates[i].length).max().orElseThrow();
   }
@@ -86,7 +140,9 @@ public final class Workload {
   void putNext(ByteBuffer out) {
     byte[] request = templates[nextTemplate];
     nextTemplate = nextTemplate + 1 == templates.length ? 0 : nextTemplate + 1;
-    Keys.renumber(request, keyOffset, keyNumbers.getAsLong());
+    if (keyNumbers != null) {
+      Keys.renumber(request, keyOffset, keyNumbers.getAsLong());
+    }
     out.put(request);
   }
 }

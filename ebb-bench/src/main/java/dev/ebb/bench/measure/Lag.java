@@ -16,10 +16,8 @@ import picocli.CommandLine.Option;
     name = "lag",
     description = "How late the expired events of keys that nobody reads arrive.")
 public final class Lag extends Measure {
-  private static final String EVENTS = "notify-keyspace-events";
   private static final int WARM_UP_KEYS = 50_000;
   private static final int WARM_UP_TTL_MILLIS = 200;
-  private static final int POLL_MILLIS = 100;
 
   /** The time allowed for loading the due keys: this much, and a millisecond for every 100. */
   private static final long LEAD_MILLIS = 2_000;
@@ -80,7 +78,7 @@ public final class Lag extends Measure {
         "warming up",
         soon.count(),
         i -> Request.of("SET", warmUp.next(), value, "PX", WARM_UP_TTL_MILLIS));
-    listen(session, subscriber, warmUp, soon);
+    Lateness.listen(session, subscriber, warmUp, soon, waitMillis);
     session.delete(warmUp);
 
     loadLongLived(session, backgroundCount);
@@ -95,24 +93,7 @@ public final class Lag extends Measure {
       throw new BenchException("loading ran past the first deadline; try fewer --keys");
     }
     session.progress().stage("waiting for expired events");
-    return listen(session, subscriber, due, deadlines).summarize(clock.micros());
-  }
-
-  private Lateness listen(Session session, Connection subscriber, Keys keys, Deadlines deadlines) {
-    Clock clock = session.clock();
-    var lateness = new Lateness(deadlines);
-    long endMillis = deadlines.firstMillis() + deadlines.spanMillis() + waitMillis;
-    while (lateness.events() < deadlines.count() && clock.millis() < endMillis) {
-      if (subscriber.awaitMessage(POLL_MILLIS)) {
-        long key = keys.numberOf(subscriber.read().item(2).text());
-        if (key >= 0) {
-          lateness.arrived((int) key, clock.micros());
-        }
-      } else {
-        // Only in a lull, so that printing delays no event.
-        session.progress().update(lateness.events(), deadlines.count());
-      }
-    }
-    return lateness;
+    return Lateness.listen(session, subscriber, due, deadlines, waitMillis)
+        .summarize(clock.micros());
   }
 }

@@ -1,5 +1,6 @@
 package dev.ebb.bench.measure;
 
+import dev.ebb.bench.client.BenchException;
 import dev.ebb.bench.client.Endpoint;
 import dev.ebb.bench.client.Request;
 import dev.ebb.bench.report.Progress;
@@ -8,6 +9,7 @@ import dev.ebb.bench.session.Keys;
 import dev.ebb.bench.session.Session;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
@@ -20,6 +22,7 @@ import picocli.CommandLine.Spec;
 abstract class Measure implements Runnable {
   static final int VALUE_BYTES = 32;
   static final int DAY_SECONDS = 86_400;
+  static final String EVENTS = "notify-keyspace-events";
 
   @Spec
   @SuppressWarnings("NullAway.Init") // picocli sets it
@@ -77,5 +80,34 @@ abstract class Measure implements Runnable {
         count,
         i -> Request.of("SET", keys.next(), value, "EX", DAY_SECONDS));
     return keys;
+  }
+
+  /** The keys held, which must be all that were loaded, or memory per key would mean nothing. */
+  static long requireKept(Session session, int loaded, String option) {
+    long held = session.keysHeld();
+    if (held < loaded) {
+      throw new BenchException(
+          "the server kept %s of %s keys; raise its maxmemory or lower %s"
+              .formatted(Table.count(held), Table.count(loaded), option));
+    }
+    return held;
+  }
+
+  /** Writes the one key that stays, and returns the means to read it a number of times. */
+  static IntConsumer probe(Session session) {
+    byte[] key = session.keys('p').next();
+    session.connection().call("SET", key, Keys.value(VALUE_BYTES));
+    byte[] get = Request.of("GET", key);
+    return count ->
+        session
+            .connection()
+            .pipeline(
+                count,
+                i -> get,
+                reply -> {
+                  if (reply.orThrow("GET").isNil()) {
+                    throw new BenchException("the server lost a key that has no TTL");
+                  }
+                });
   }
 }

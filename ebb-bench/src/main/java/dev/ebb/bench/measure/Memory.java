@@ -1,6 +1,5 @@
 package dev.ebb.bench.measure;
 
-import dev.ebb.bench.client.BenchException;
 import dev.ebb.bench.report.Table;
 import dev.ebb.bench.session.Session;
 import picocli.CommandLine.Command;
@@ -32,15 +31,7 @@ public final class Memory extends Measure {
     double emptyBytes = session.residentBytes();
     loadLongLived(session, keyCount);
     session.clock().sleep(settleMillis);
-    long held = session.keysHeld();
-    if (held < keyCount) {
-      throw new BenchException(
-          "the server kept "
-              + Table.count(held)
-              + " of "
-              + Table.count(keyCount)
-              + " keys; raise its maxmemory or lower --keys");
-    }
+    long held = requireKept(session, keyCount, "--keys");
     double residentBytes = session.residentBytes();
     return new Table("memory", "value")
         .row("keys", Table.count(held))

@@ -62,7 +62,7 @@ public final class Storm extends Measure {
   Table measure(Session session) {
     Clock clock = session.clock();
     byte[] value = Keys.value(VALUE_BYTES);
-    IntConsumer reads = probe(session, value);
+    IntConsumer reads = probe(session);
     double emptyBytes = session.residentBytes();
 
     long loadMillis = rehearse(session, value);
@@ -105,24 +105,6 @@ public final class Storm extends Measure {
             (reclaimMillis.isPresent() ? "" : "> ") + Table.count(reclaimMillis.orElse(waitMillis)))
         .row("keys left", Table.count(session.keysHeld() - 1))
         .row("resident memory left, MB", Table.megabytes(session.residentBytes() - emptyBytes));
-  }
-
-  /** Writes the one key that stays, and returns the means to read it a number of times. */
-  private static IntConsumer probe(Session session, byte[] value) {
-    byte[] key = session.keys('p').next();
-    session.connection().call("SET", key, value);
-    byte[] get = Request.of("GET", key);
-    return count ->
-        session
-            .connection()
-            .pipeline(
-                count,
-                i -> get,
-                reply -> {
-                  if (reply.orThrow("GET").isNil()) {
-                    throw new BenchException("the server lost a key that has no TTL");
-                  }
-                });
   }
 
   /** Warms the server up with a small storm, and returns how long the real load should take. */

@@ -48,7 +48,7 @@ class FiguresTest {
 
   @Test
   void medianOfOddAndEvenCounts() {
-    assertThat(Throughput.median(9, 1, 2)).isEqualTo(2);
-    assertThat(Throughput.median(9, 1, 2, 4)).isEqualTo(3);
+    assertThat(Rounds.median(9, 1, 2)).isEqualTo(2);
+    assertThat(Rounds.median(9, 1, 2, 4)).isEqualTo(3);
   }
 }
