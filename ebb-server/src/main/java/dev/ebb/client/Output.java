@@ -111,6 +111,26 @@ public final class Output {
     }
   }
 
+  /** Lets other clients be served in the middle of the served client's command. */
+  public void interrupt(Runnable servingOthers) {
+    Client interrupted = served;
+    DeferredReply itsPushes = pushesToServed;
+    boolean wasMuted = muted;
+    boolean resp3 = replies.isResp3();
+    endServing();
+    long mark = replies.mark();
+    pushesToServed = null;
+    try {
+      servingOthers.run();
+    } finally {
+      replies.resumeAt(mark);
+      replies.useResp3(resp3);
+      served = interrupted;
+      pushesToServed = itsPushes;
+      muted = wasMuted;
+    }
+  }
+
   /** Sends a client a message that it did not ask for just now. */
   public void push(Client client, Consumer<ReplyWriter> message) {
     if (client != served) {

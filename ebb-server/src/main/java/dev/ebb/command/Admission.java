@@ -63,6 +63,25 @@ final class Admission {
     }
   }
 
+  /**
+   * Makes room for as much as a script's request holds, and returns whether there is. A transaction
+   * evicts nothing for its script unless it is already over the limit.
+   */
+  boolean makeRoomForScript(Call call) {
+    long roughBytes = roughBytes(call.request());
+    return limit.hasRoomFor(call.isNested() ? 0 : roughBytes) || isGranted(roughBytes, 0);
+  }
+
+  /** For a script's write, which evicts nothing and may pass {@code maxmemory}. */
+  boolean fitsUnderCeiling(Call call) {
+    if (!call.command().growsBeyondRequest()) {
+      return !limit.isNearCeiling(roughBytes(call.request()));
+    }
+    Demand demand = new Demand();
+    Objects.requireNonNull(call.command().estimator()).estimate(call, demand);
+    return !limit.isNearCeiling(demand.writtenBytes - demand.replacedBytes);
+  }
+
   /** Admits all writes of a transaction at once, so that it is not cut short in the middle. */
   void admit(Transaction transaction) {
     if (transaction.demandBytes() > 0 && !transaction.isSpoiled()) {
@@ -71,12 +90,16 @@ final class Admission {
   }
 
   void admit(long writtenBytes, long replacedBytes) {
+    if (!isGranted(writtenBytes, replacedBytes)) {
+      throw Errors.outOfMemory();
+    }
+  }
+
+  private boolean isGranted(long writtenBytes, long replacedBytes) {
     Verdict verdict = limit.admit(writtenBytes, replacedBytes);
     if (verdict == Verdict.NOT_YET) {
       throw new Postponed();
     }
-    if (verdict == Verdict.REFUSED) {
-      throw Errors.outOfMemory();
-    }
+    return verdict == Verdict.GRANTED;
   }
 }

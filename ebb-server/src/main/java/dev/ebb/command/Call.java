@@ -310,6 +310,11 @@ public final class Call {
     return inScript;
   }
 
+  /** The way to run a script. */
+  public ScriptRunner scripts() {
+    return dispatcher.scripts;
+  }
+
   /** The way to wait for keys. */
   public Blocking blocking() {
     return blocking;

@@ -19,5 +19,6 @@ public enum Category {
   BLOCKING,
   DANGEROUS,
   CONNECTION,
-  TRANSACTION
+  TRANSACTION,
+  SCRIPTING
 }

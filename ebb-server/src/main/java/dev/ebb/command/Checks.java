@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides whether a request that a client has sent may run, and whether it may run now. */
+/** Decides whether a request of a client or a script may run, and whether it may run now. */
 final class Checks {
   private static final Logger LOG = LoggerFactory.getLogger(Checks.class);
 
@@ -31,6 +31,13 @@ final class Checks {
     }
     if (!server.clients.isAuthorized(client) && !command.has(Flag.NO_AUTH)) {
       throw new CommandException("NOAUTH Authentication required.");
+    }
+    // What holds up a client was decided when its script started.
+    if (call.isInScript()) {
+      return command;
+    }
+    if (server.scripts.watchdog.isBusy() && !command.has(Flag.ALLOW_BUSY)) {
+      throw new CommandException(server.scripts.watchdog.busyError().reply());
     }
     Session session = client.session();
     if (session.subscriptions() > 0 || session.monitoring || server.pause.isOn()) {

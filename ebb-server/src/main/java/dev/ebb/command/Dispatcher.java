@@ -6,6 +6,7 @@ import dev.ebb.client.Transaction;
 import dev.ebb.client.Wait;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
+import dev.ebb.script.ScriptException;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import java.util.Objects;
@@ -24,6 +25,8 @@ public final class Dispatcher {
     RERUN
   }
 
+  final ScriptRunner scripts;
+
   private final ServerState server;
   private final Admission admission;
   private final ReplyWriter reply;
@@ -37,6 +40,7 @@ public final class Dispatcher {
     this.reply = server.output.replies();
     this.call = new Call(server, this);
     this.checks = new Checks(server, call);
+    this.scripts = new ScriptRunner(server, call, admission);
     this.observers = new Observers(server);
   }
 
@@ -78,7 +82,7 @@ public final class Dispatcher {
 
   /** Runs the blocked requests again whose keys have changed. */
   public void serveReadyKeys() {
-    if (server.waits.hasReadyKeys() && !server.pause.isOn()) {
+    if (server.waits.hasReadyKeys() && !server.pause.isOn() && !server.scripts.watchdog.isBusy()) {
       server.waits.serveReadyKeys(server.store.keyspace(), this::rerun);
     }
   }
@@ -90,7 +94,7 @@ public final class Dispatcher {
     return call.blocking().endRerun();
   }
 
-  /** Runs a request that has been checked and admitted as part of another, which cannot wait. */
+  /** Runs a part of a transaction or a script, which cannot wait. */
   void runNested(Client client, Request request) {
     if (call.isInScript()) {
       observers.startLap();
@@ -109,7 +113,9 @@ public final class Dispatcher {
   private boolean attempt(Client client, @Nullable Command command, Request request, Mode mode) {
     long replyStart = reply.mark();
     try {
-      if (mode == Mode.NESTED) {
+      if (mode == Mode.NESTED && call.isInScript()) {
+        runForScript(client, command, request);
+      } else if (mode == Mode.NESTED) {
         runPart(client, Objects.requireNonNull(command), request);
       } else if (mode == Mode.RERUN) {
         runAgain(client, Objects.requireNonNull(command), request);
@@ -158,6 +164,13 @@ public final class Dispatcher {
     if (command.growsBeyondRequest()) {
       admission.admitExcess(call);
     }
+    run(client, command);
+  }
+
+  private void runForScript(Client client, @Nullable Command named, Request request) {
+    Command command = checks.passed(client, ScriptRunner.callable(named, request), request);
+    call.begin(client, command, request);
+    scripts.admit(command);
     run(client, command);
   }
 
@@ -221,7 +234,9 @@ public final class Dispatcher {
 
   private void fail(Client client, long replyStart, Throwable fault) {
     CommandException error = answerTo(client, fault);
-    server.statistics.countError(error.reply());
+    if (!(fault instanceof ScriptException failure && failure.isCounted())) {
+      server.statistics.countError(error.reply());
+    }
     if (reply.rewindTo(replyStart)) {
       reply.error(error.reply());
     } else {
@@ -233,6 +248,9 @@ public final class Dispatcher {
   private static CommandException answerTo(Client client, Throwable fault) {
     if (fault instanceof CommandException refusal) {
       return refusal;
+    }
+    if (fault instanceof ScriptException failure) {
+      return new CommandException(failure.reply());
     }
     if (fault instanceof MemoryExhaustedException) {
       return Errors.outOfMemory();

@@ -18,6 +18,8 @@ public enum Flag {
   FAST,
   /** It runs before the client has authenticated. */
   NO_AUTH,
+  /** Its count of keys may be zero. */
+  NO_MANDATORY_KEYS,
   NO_MULTI,
   ALLOW_BUSY
 }

@@ -12,6 +12,7 @@ import dev.ebb.effect.EffectLog;
 import dev.ebb.pubsub.ExpiryPacer;
 import dev.ebb.pubsub.KeyspaceEvents;
 import dev.ebb.pubsub.PubSub;
+import dev.ebb.script.Scripts;
 import dev.ebb.stats.CommandTally;
 import dev.ebb.stats.SlowLog;
 import dev.ebb.stats.Statistics;
@@ -57,6 +58,7 @@ public final class ServerState {
   public final ExpiryPacer pacer;
   public final Store store;
   public final EffectLog effects;
+  public final Scripts scripts;
 
   /** Tells this run of the server from every other. */
   public final String runId;
@@ -97,6 +99,7 @@ public final class ServerState {
     changes = new Changes(effects, events, watches, waits, tracking, statistics);
     store = new Store(pool, time, random, changes);
     pause = new Pause(clients, store.keyspace(), time);
+    scripts = new Scripts(config, time, statistics, heapBytes);
     byte[] id = new byte[RUN_ID_BYTES];
     random.nextBytes(id);
     runId = HexFormat.of().formatHex(id);

@@ -10,6 +10,7 @@ import dev.ebb.commands.key.DatabaseCommands;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.list.ListCommands;
 import dev.ebb.commands.pubsub.PubSubCommands;
+import dev.ebb.commands.script.ScriptCommands;
 import dev.ebb.commands.server.ServerCommands;
 import dev.ebb.commands.set.SetCommands;
 import dev.ebb.commands.string.StringCommands;
@@ -35,6 +36,7 @@ public final class Commands {
                 "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),
             new Group("server", both(ServerCommands.all(), DatabaseCommands.ofServer())),
             new Group("pubsub", PubSubCommands.all()),
+            new Group("scripting", ScriptCommands.all()),
             new Group("transactions", TransactionCommands.all())));
   }
 

@@ -221,6 +221,13 @@ public final class Directives {
           25,
           "Under `sampled`, the share of each `hz` period that the rounds may take.");
 
+  public static final Directive<Long> BUSY_REPLY_THRESHOLD =
+      DECLARED.add(
+          "busy-reply-threshold,lua-time-limit",
+          NumberTypes.longInteger(0, Long.MAX_VALUE),
+          5000L,
+          "Milliseconds of a script after which other clients get BUSY, and may kill it; 0 means never.");
+
   public static final Directive<Long> SLOWLOG_LOG_SLOWER_THAN =
       DECLARED.add(
           "slowlog-log-slower-than",

@@ -14,6 +14,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.text.Words;
 import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +35,9 @@ public final class ClientService {
   private final RequestRunner runner;
   private final InputLimits inputLimits;
   private final Arrivals arrivals = new Arrivals();
+
+  /** A busy script has the first runner and its dispatcher in use. */
+  private @Nullable RequestRunner busyRunner;
 
   ClientService(ServerState server, Dispatcher dispatcher) {
     this.server = server;
@@ -117,6 +121,22 @@ public final class ClientService {
     return waiting > 0;
   }
 
+  /** Attends to the clients that are scheduled, in the middle of another client's script. */
+  void serveBeside(Client scripting) {
+    if (busyRunner == null) {
+      busyRunner = new RequestRunner(server, new Dispatcher(server));
+    }
+    for (int left = clients.scheduledCount(); left > 0; left--) {
+      Client client = clients.nextScheduled();
+      if (client == scripting) {
+        scripting.connection().pauseReading(true);
+        clients.schedule(scripting);
+      } else if (client != null) {
+        attendOrClose(client);
+      }
+    }
+  }
+
   private void attendOrClose(Client client) {
     try {
       attend(client);
@@ -147,7 +167,9 @@ public final class ClientService {
   private void runCommands(Client client) {
     server.output.beginServing(client);
     try {
-      Stop stop = runner.run(client);
+      Stop stop =
+          (busyRunner != null && server.scripts.watchdog.isBusy() ? busyRunner : runner)
+              .run(client);
       client.inbox().spoolArrival();
       planNext(client, stop);
     } catch (ProtocolException fault) {

@@ -3,11 +3,13 @@ package dev.ebb.engine;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.ebb.client.Client;
 import dev.ebb.command.Dispatcher;
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.store.Store;
 import dev.ebb.store.time.Time;
+import java.util.Objects;
 
 /**
  * One turn of the data thread: serve the clients that have sent something, keep house when that is
@@ -47,6 +49,22 @@ public final class Engine {
 
   public ClientService clients() {
     return clientService;
+  }
+
+  /** Names what polls the sockets, without waiting, while a script holds up the turn. */
+  public void pollWhileBusy(Runnable poll) {
+    server.scripts.watchdog.whileBusy(
+        () -> {
+          Client scripting = Objects.requireNonNull(server.output.served());
+          server.output.interrupt(
+              () -> {
+                poll.run();
+                clientService.serveBeside(scripting);
+              });
+          if (server.isShuttingDown()) {
+            server.scripts.watchdog.haltForShutdown();
+          }
+        });
   }
 
   /** Takes a turn, and returns how many nanoseconds may pass before the next if nothing arrives. */

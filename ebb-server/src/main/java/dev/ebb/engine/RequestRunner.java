@@ -89,7 +89,7 @@ final class RequestRunner {
 
   Stop run(Client client) throws ProtocolException {
     Inbox inbox = client.inbox();
-    boolean seesAll = inbox.front(window, scratch).length() == inbox.unparsedBytes();
+    inbox.front(window, scratch);
     position = window.offset();
     Stop stop = null;
     while (stop == null) {
@@ -98,6 +98,8 @@ final class RequestRunner {
       SpooledRequest large = inbox.largeRequest();
       stop = large == null ? runBatch(client) : runLarge(client, large);
     }
+    // More can have arrived while a script was busy.
+    boolean seesAll = window.length() == inbox.unparsedBytes();
     inbox.consume(position - window.offset());
     if (client.isBlocked()) {
       return Stop.NEEDS_WAKING;

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ReadableByteChannel;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link PayloadWriter} or another server wrote, with a known version and a good checksum. */
@@ -62,6 +63,24 @@ public final class Payload {
         throw input.fault("there are bytes after the value");
       }
       values.draft.moveTo(target);
+    }
+  }
+
+  /** Reads what FUNCTION DUMP gave. Each source is void once the reader returns. */
+  public void readFunctions(Keyspace keyspace, Consumer<Bytes> reader) throws IOException {
+    Input input = input();
+    try (Values values = new Values(input, keyspace)) {
+      while (input.remaining() > 0) {
+        if (input.uint8() != RdbFormat.FUNCTION) {
+          throw input.fault("given type is not a function");
+        }
+        boolean whole;
+        do {
+          whole = values.first.finish();
+        } while (!whole);
+        reader.accept(values.first.bytes());
+        values.first.clear();
+      }
     }
   }
 

@@ -1,7 +1,9 @@
 package dev.ebb.rdb;
 
+import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.type.Holder;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -37,6 +39,16 @@ public final class PayloadWriter {
     writer.start(value, encoding);
     writer.writeAll();
     payload.end(encoding.version);
+  }
+
+  /** Hands a sink the payload of FUNCTION DUMP: each source after its opcode, and the same end. */
+  public static void writeFunctions(List<Bytes> sources, boolean compresses, Consumer<Slice> sink) {
+    PayloadWriter payload = new PayloadWriter(compresses, sink);
+    for (Bytes source : sources) {
+      payload.output.int8(RdbFormat.FUNCTION);
+      payload.output.string(source);
+    }
+    payload.end(RdbFormat.FIRST_VERSION_WITH_FUNCTIONS);
   }
 
   private void end(int version) {

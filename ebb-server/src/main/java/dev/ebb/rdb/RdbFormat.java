@@ -27,6 +27,7 @@ public final class RdbFormat {
   public static final int CHECKSUM_BYTES = Long.BYTES;
 
   static final int FIRST_VERSION_WITH_CHECKSUM = 5;
+  static final int FIRST_VERSION_WITH_FUNCTIONS = 10;
   static final int NEWEST_REDIS_VERSION = 14;
   static final int VALKEY_VERSION = 80;
 

@@ -1,10 +1,12 @@
 package dev.ebb.resp;
 
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.Pieces;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.text.Doubles;
 import dev.ebb.text.Integers;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes replies into one array, and hands it to a sink whenever it fills. A type that RESP2 lacks
@@ -18,6 +20,8 @@ public final class ReplyWriter {
   private final byte[] digits = new byte[Doubles.MAX_LENGTH];
   private final Slice digitsView = new Slice();
   private final Consumer<Slice> sink;
+  private @Nullable ReplyValues diverted;
+  private @Nullable ReplyDecoder decoder;
   private boolean resp3;
   private int position;
   private long flushedBytes;
@@ -35,7 +39,17 @@ public final class ReplyWriter {
     return resp3;
   }
 
+  /** Hands what follows to {@code values} without encoding it, until this is called with null. */
+  public void divertTo(@Nullable ReplyValues values) {
+    diverted = values;
+    decoder = null;
+  }
+
   public void ok() {
+    if (diverted != null) {
+      diverted.line('+', "OK");
+      return;
+    }
     reserve(5);
     buffer[position] = '+';
     buffer[position + 1] = 'O';
@@ -62,7 +76,29 @@ public final class ReplyWriter {
     integer(value ? 1 : 0);
   }
 
+  /** True or false in RESP3, else 1 or 0. Only scripts reply with this. */
+  public void bool(boolean value) {
+    if (resp3) {
+      line('#', value ? "t" : "f");
+    } else {
+      oneOrZero(value);
+    }
+  }
+
+  /** Only scripts reply with this. */
+  public void bigNumber(String digits) {
+    if (resp3) {
+      line('(', digits);
+    } else {
+      bulk(oneLine(digits));
+    }
+  }
+
   public void bulk(Bytes value) {
+    if (diverted != null) {
+      diverted.string('$', value);
+      return;
+    }
     header('$', value.length());
     raw(value);
     reserve(2);
@@ -79,9 +115,16 @@ public final class ReplyWriter {
   }
 
   public void verbatim(Bytes text) {
-    if (resp3) {
+    verbatim("txt", text);
+  }
+
+  /** The format has three letters. */
+  public void verbatim(String format, Bytes text) {
+    if (resp3 && diverted != null) {
+      diverted.string('=', Bytes.ofLatin1(format + ":" + text.toLatin1()));
+    } else if (resp3) {
       header('=', text.length() + 4L);
-      raw(Bytes.ofLatin1("txt:"));
+      raw(Bytes.ofLatin1(format + ":"));
       raw(text);
       reserve(2);
       endLine();
@@ -92,7 +135,9 @@ public final class ReplyWriter {
 
   /** A floating-point number that is already formatted. */
   public void decimal(String number) {
-    if (resp3) {
+    if (resp3 && diverted != null) {
+      diverted.decimal(Doubles.parse(Bytes.ofLatin1(number)));
+    } else if (resp3) {
       line(',', number);
     } else {
       bulk(number);
@@ -100,7 +145,9 @@ public final class ReplyWriter {
   }
 
   public void decimal(double number) {
-    if (resp3) {
+    if (resp3 && diverted != null) {
+      diverted.decimal(number);
+    } else if (resp3) {
       reserve(Doubles.MAX_LENGTH + 3);
       buffer[position] = ',';
       position = Doubles.format(number, buffer, position + 1);
@@ -152,6 +199,11 @@ public final class ReplyWriter {
 
   /** Bytes that are already encoded. */
   public void raw(Bytes bytes) {
+    if (diverted != null) {
+      decoder = decoder == null ? new ReplyDecoder(diverted) : decoder;
+      Pieces.forEach(bytes, decoder);
+      return;
+    }
     int length = bytes.length();
     int done = 0;
     while (length - done > buffer.length - position) {
@@ -167,11 +219,22 @@ public final class ReplyWriter {
 
   /** A position to {@link #rewindTo}. */
   public long mark() {
-    return flushedBytes + position;
+    return diverted == null ? flushedBytes + position : diverted.count();
+  }
+
+  /** Makes the marks that were valid at a flush valid again, after other clients' replies. */
+  public void resumeAt(long markAtFlush) {
+    flush();
+    flushedBytes = markAtFlush;
   }
 
   /** Takes back all that was written since a mark. Returns false if some of it has left. */
   public boolean rewindTo(long mark) {
+    if (diverted != null) {
+      decoder = null;
+      diverted.restart();
+      return true;
+    }
     position = (int) Math.max(0, mark - flushedBytes);
     return mark >= flushedBytes;
   }
@@ -186,7 +249,9 @@ public final class ReplyWriter {
   }
 
   private void absent(char resp2Type) {
-    if (resp3) {
+    if (resp3 && diverted != null) {
+      diverted.line('_', "");
+    } else if (resp3) {
       reserve(3);
       buffer[position++] = '_';
       endLine();
@@ -195,12 +260,24 @@ public final class ReplyWriter {
     }
   }
 
-  /** A line break in a user's text would end the reply early, and start another. */
   private void line(char type, String text) {
-    raw(Bytes.ofLatin1(type + text.replace('\r', ' ').replace('\n', ' ') + "\r\n"));
+    if (diverted != null) {
+      diverted.line(type, oneLine(text));
+    } else {
+      raw(Bytes.ofLatin1(type + oneLine(text) + "\r\n"));
+    }
+  }
+
+  /** A line break in a user's text would end the reply early, and start another. */
+  private static String oneLine(String text) {
+    return text.replace('\r', ' ').replace('\n', ' ');
   }
 
   private void header(char type, long number) {
+    if (diverted != null) {
+      diverted.number(type, number);
+      return;
+    }
     reserve(MAX_HEADER_BYTES);
     buffer[position] = (byte) type;
     position = Integers.format(number, buffer, position + 1);

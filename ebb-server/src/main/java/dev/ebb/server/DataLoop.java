@@ -51,6 +51,14 @@ final class DataLoop implements AutoCloseable {
             Commands.table());
     engine = new Engine(state);
     network = new Network(transport, config, engine.clients());
+    engine.pollWhileBusy(this::pollBesideScript);
+  }
+
+  private void pollBesideScript() {
+    network.poll(0);
+    if (stopRequested) {
+      state.shutDown();
+    }
   }
 
   /** Starts to listen, on a free port if the configured one is 0. */

@@ -53,7 +53,7 @@ public final class Resp {
           rest.equals("-1") ? new Line(type, rest) : readMany(input, Integer.parseInt(rest));
       case '%' -> new Aggregate(type, readMany(input, 2 * Integer.parseInt(rest)));
       case '~', '>' -> new Aggregate(type, readMany(input, Integer.parseInt(rest)));
-      case '+', '-', '_', ',', '#' -> new Line(type, rest);
+      case '+', '-', '_', ',', '#', '(' -> new Line(type, rest);
       default -> throw new IOException("not a reply: " + line);
     };
   }

@@ -121,7 +121,8 @@ public final class MemoryLimit {
     return isLoose(used) && pool.compactSome();
   }
 
-  private boolean isNearCeiling(long growth) {
+  /** Whether this much more would leave too little of the ceiling to answer clients. */
+  public boolean isNearCeiling(long growth) {
     return pool.pagedBytes() + growth > dataCeilingBytes();
   }
 

@@ -92,6 +92,9 @@ public final class ServerCommands {
     if (save && options.contains(ShutdownOption.NOSAVE)) {
       throw Errors.syntax();
     }
+    if (call.server().scripts.watchdog.isBusy() && !options.contains(ShutdownOption.NOSAVE)) {
+      throw call.server().scripts.watchdog.busyError();
+    }
     if (save && !options.contains(ShutdownOption.FORCE)) {
       LOG.warn("SHUTDOWN SAVE is refused: Ebb cannot save. Use NOSAVE or FORCE to stop anyway");
       throw Errors.of("Errors trying to SHUTDOWN. Check logs.");

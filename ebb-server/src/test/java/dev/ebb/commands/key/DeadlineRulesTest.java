@@ -316,7 +316,9 @@ class DeadlineRulesTest {
   void everyCommandThatTakesAKeyHasARule() {
     List<String> withKeys =
         Commands.table().groups().stream()
-            .filter(group -> !Set.of("server", "pubsub", "transactions").contains(group.name()))
+            .filter(
+                group ->
+                    !Set.of("server", "pubsub", "scripting", "transactions").contains(group.name()))
             .flatMap(group -> group.commands().stream())
             .filter(command -> !command.keys().isEmpty())
             .map(command -> command.name().toUpperCase(Locale.ROOT))

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The store's clocks. The wall clock stands still between ticks, so a command sees one instant. */
 public final class Time {
@@ -11,6 +12,8 @@ public final class Time {
   private final LongSupplier stopwatch;
   private long nowMillis;
   private long steadyMillis;
+  private boolean held;
+  private @Nullable Instant heldInstant;
 
   /** Deadlines follow {@code wallClock}; slices of work are measured in {@code stopwatchNanos}. */
   public Time(InstantSource wallClock, LongSupplier stopwatchNanos) {
@@ -19,8 +22,17 @@ public final class Time {
     this.nowMillis = wallClock.millis();
   }
 
-  /** Reads the wall clock. */
+  /** Stops the wall clock for a script, which sees one instant whoever is answered meanwhile. */
+  public void hold(boolean held) {
+    this.held = held;
+    heldInstant = null;
+  }
+
+  /** Reads the wall clock, unless it is held. */
   public void tick() {
+    if (held) {
+      return;
+    }
     long reading = wallClock.millis();
     steadyMillis += Math.max(0, reading - nowMillis);
     nowMillis = reading;
@@ -36,9 +48,12 @@ public final class Time {
     return steadyMillis;
   }
 
-  /** A fresh reading of the wall clock at its full precision. */
+  /** A fresh reading of the wall clock at its full precision; while it is held, the first. */
   public Instant instant() {
-    return wallClock.instant();
+    if (held && heldInstant == null) {
+      heldInstant = wallClock.instant();
+    }
+    return heldInstant != null ? heldInstant : wallClock.instant();
   }
 
   /** The time from a fresh reading to the start of a millisecond that is not far off. */

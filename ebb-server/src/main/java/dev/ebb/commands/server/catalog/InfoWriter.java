@@ -48,7 +48,7 @@ final class InfoWriter {
     if (command.has(Flag.WRITE)) {
       categories.add(Category.WRITE);
     }
-    if (command.has(Flag.READONLY)) {
+    if (command.has(Flag.READONLY) && !categories.contains(Category.SCRIPTING)) {
       categories.add(Category.READ);
     }
     if (command.has(Flag.ADMIN)) {

@@ -3,6 +3,7 @@ package dev.ebb.commands.server.catalog;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
+import dev.ebb.command.Flag;
 import dev.ebb.command.KeySpec;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
@@ -43,7 +44,7 @@ final class KeyFinder {
     Request request = new Quoted(call.request());
     Command command = commandWithKeys(call, request);
     long count = command.keys().stream().mapToLong(spec -> keyCount(spec, request)).sum();
-    if (count == 0) {
+    if (count == 0 && !command.has(Flag.NO_MANDATORY_KEYS)) {
       throw Errors.of("Invalid arguments specified for command");
     }
     ReplyWriter reply = call.reply();

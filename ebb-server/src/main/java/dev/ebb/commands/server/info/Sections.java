@@ -2,6 +2,7 @@ package dev.ebb.commands.server.info;
 
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
+import dev.ebb.script.Library;
 import dev.ebb.stats.Counter;
 import dev.ebb.stats.Statistics;
 import dev.ebb.store.Store;
@@ -77,6 +78,14 @@ final class Sections {
     fields.add("used_memory_overhead", figures.overheadBytes());
     fields.add("used_memory_dataset", figures.datasetBytes());
     fields.add("used_memory_dataset_perc", figures.datasetPercent() + "%");
+    List<Library> libraries = server.scripts.libraries.all();
+    long functionBytes = libraries.stream().mapToLong(Library::codeBytes).sum();
+    fields.add("used_memory_scripts_eval", server.scripts.cache.bytes());
+    fields.add("number_of_cached_scripts", server.scripts.cache.size());
+    fields.add("number_of_functions", server.scripts.libraries.functionCount());
+    fields.add("number_of_libraries", libraries.size());
+    fields.add("used_memory_functions", functionBytes);
+    fields.addSize("used_memory_scripts", server.scripts.cache.bytes() + functionBytes);
     fields.addSize("maxmemory", server.config.get(Directives.MAXMEMORY));
     fields.addChoice("maxmemory_policy", server.config.get(Directives.MAXMEMORY_POLICY));
     residentBytes.ifPresent(

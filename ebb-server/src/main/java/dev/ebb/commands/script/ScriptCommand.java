@@ -1,0 +1,76 @@
+package dev.ebb.commands.script;
+
+import static dev.ebb.commands.script.Subcommands.ALL_SHARDS;
+import static dev.ebb.commands.script.Subcommands.ALL_SUCCEEDED;
+import static dev.ebb.commands.script.Subcommands.named;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Category;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.Flag;
+import dev.ebb.command.Help;
+import dev.ebb.script.ScriptCache;
+import java.util.List;
+
+/** SCRIPT. */
+final class ScriptCommand {
+  private static final String ALL_NODES = "request_policy:all_nodes";
+
+  private ScriptCommand() {}
+
+  static Command declaration() {
+    List<Command> subcommands =
+        List.of(
+            named("SCRIPT|LOAD", 3)
+                .flags(Flag.NOSCRIPT, Flag.STALE)
+                .tips(ALL_NODES, ALL_SUCCEEDED)
+                .doc("script", "Compiles a script into the cache, and gives its SHA-1 digest.")
+                .runs(call -> call.reply().bulk(cache(call).load(call.argument(2)).name())),
+            named("SCRIPT|EXISTS", -3)
+                .tips(ALL_SHARDS, "response_policy:agg_logical_and")
+                .doc("sha1 [sha1 ...]", "Tells which of these scripts are in the cache.")
+                .runs(ScriptCommand::exists),
+            named("SCRIPT|FLUSH", -2)
+                .tips(ALL_NODES, ALL_SUCCEEDED)
+                .doc("[ASYNC | SYNC]", "Empties the cache.")
+                .runs(ScriptCommand::flush),
+            Subcommands.kill("SCRIPT", false),
+            named("SCRIPT|DEBUG", 3)
+                .doc("YES | SYNC | NO", "Accepts only NO: there is no debugger.")
+                .runs(ScriptCommand::debug));
+    return Command.named("SCRIPT")
+        .doc("", "Manages the cache of scripts.")
+        .subcommands(Help.addedTo(subcommands, Category.SCRIPTING))
+        .container();
+  }
+
+  private static ScriptCache cache(Call call) {
+    return call.server().scripts.cache;
+  }
+
+  private static void exists(Call call) {
+    call.reply().array(call.count() - 2);
+    for (int i = 2; i < call.count(); i++) {
+      call.reply().oneOrZero(cache(call).find(call.argument(i)) != null);
+    }
+  }
+
+  private static void flush(Call call) {
+    if (!Subcommands.hasValidFlushMode(call)) {
+      throw Errors.of("SCRIPT FLUSH only support SYNC|ASYNC option");
+    }
+    cache(call).clear();
+    call.reply().ok();
+  }
+
+  private static void debug(Call call) {
+    if (call.is(2, "YES") || call.is(2, "SYNC")) {
+      throw Errors.of("Ebb has no debugger for scripts");
+    }
+    if (!call.is(2, "NO")) {
+      throw Errors.of("Use SCRIPT DEBUG YES/SYNC/NO");
+    }
+    call.reply().ok();
+  }
+}
