@@ -44,6 +44,7 @@ public final class Call {
   private final byte[] digits = new byte[Integers.MAX_LENGTH];
   private final Slice digitsView = new Slice();
   private final BitSet indexes = new BitSet();
+  private final Entry namedEntry;
   private final Blocking blocking;
   private int entriesInUse;
   private boolean nested;
@@ -58,6 +59,7 @@ public final class Call {
     this.server = server;
     this.keyspace = server.store.keyspace();
     this.reply = server.output.replies();
+    this.namedEntry = keyspace.newEntry();
     this.blocking = new Blocking(this, server);
     this.database = keyspace.database(0);
     Arrays.setAll(entries, unused -> server.store.keyspace().newEntry());
@@ -219,7 +221,18 @@ public final class Call {
 
   /** The key at an index, to read about it, as TTL does: a hit or a miss, but no use. */
   public Entry inspect(int index) {
-    Entry entry = peek(index);
+    return counted(peek(index));
+  }
+
+  /**
+   * Like {@link #read(int)}, for a key that is no argument. The next call overwrites the entry, and
+   * {@link #releaseEntries} is not needed.
+   */
+  public Entry readNamed(Bytes key) {
+    return touched(counted(database().lookUp(key, keyspace.hash(key), namedEntry)));
+  }
+
+  private Entry counted(Entry entry) {
     if (entry.exists()) {
       server.statistics.count(Counter.KEYSPACE_HITS);
     } else {
@@ -306,7 +319,7 @@ public final class Call {
     return nested;
   }
 
-  boolean isInScript() {
+  public boolean isInScript() {
     return inScript;
   }
 

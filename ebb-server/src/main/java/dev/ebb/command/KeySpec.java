@@ -1,6 +1,7 @@
 package dev.ebb.command;
 
 import dev.ebb.resp.Request;
+import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Integers;
 import java.util.List;
 import java.util.function.Predicate;
@@ -14,6 +15,10 @@ import java.util.function.Predicate;
 public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
   /** How the last key is found. */
   public enum Shape {
+    /** Keys that only the request's elements and patterns tell, as for SORT's BY and GET. */
+    UNKNOWN,
+    /** The key after the last STORE among SORT's options, which start at the index. */
+    AFTER_STORE,
     SINGLE,
     /** Two keys in a row. */
     PAIR,
@@ -48,6 +53,19 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     return new KeySpec(Shape.SINGLE, index, 1, List.of(uses));
   }
 
+  public static KeySpec unknown(Use... uses) {
+    return new KeySpec(Shape.UNKNOWN, 0, 1, List.of(uses));
+  }
+
+  public static KeySpec afterStoreFrom(int index, Use... uses) {
+    return new KeySpec(Shape.AFTER_STORE, index, 1, List.of(uses));
+  }
+
+  /** Whether COMMAND INFO has no way to say where the keys are. */
+  public boolean isOpaque() {
+    return shape == Shape.UNKNOWN || shape == Shape.AFTER_STORE;
+  }
+
   public static KeySpec pairAt(int index, Use... uses) {
     return new KeySpec(Shape.PAIR, index, 1, List.of(uses));
   }
@@ -72,8 +90,31 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     return shape == Shape.COUNTED ? index + 1 : index;
   }
 
+  /** The index of a request's first key. */
+  public int first(Request request) {
+    return shape == Shape.AFTER_STORE ? afterLastStore(request) : first();
+  }
+
+  /** The end of the request, if it has no STORE. */
+  private int afterLastStore(Request request) {
+    int found = request.count();
+    for (int i = index; i + 1 < request.count(); i++) {
+      Bytes word = request.argument(i);
+      if (NameTable.equalsIgnoringCase(word, "STORE")) {
+        found = ++i;
+      } else if (NameTable.equalsIgnoringCase(word, "BY")
+          || NameTable.equalsIgnoringCase(word, "GET")) {
+        i++;
+      }
+    }
+    return found;
+  }
+
   /** The index after the last key of a request of the right arity. A bad count gives no keys. */
   public int end(Request request) {
+    if (isOpaque()) {
+      return shape == Shape.UNKNOWN ? index : Math.min(first(request) + 1, request.count());
+    }
     if (shape == Shape.SINGLE) {
       return index + 1;
     }

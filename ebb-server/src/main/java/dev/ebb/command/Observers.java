@@ -113,7 +113,7 @@ final class Observers {
     }
     for (KeySpec spec : command.keys()) {
       int end = Math.min(spec.end(call.request()), call.count());
-      for (int i = spec.first(); i < end; i += spec.step()) {
+      for (int i = spec.first(call.request()); i < end; i += spec.step()) {
         server.tracking.remember(call.client(), call.argument(i));
       }
     }

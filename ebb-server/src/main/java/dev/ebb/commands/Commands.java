@@ -3,6 +3,7 @@ package dev.ebb.commands;
 import dev.ebb.command.Command;
 import dev.ebb.command.CommandTable;
 import dev.ebb.command.CommandTable.Group;
+import dev.ebb.commands.bitmap.BitmapCommands;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.dump.DumpCommands;
 import dev.ebb.commands.hash.HashCommands;
@@ -13,6 +14,7 @@ import dev.ebb.commands.pubsub.PubSubCommands;
 import dev.ebb.commands.script.ScriptCommands;
 import dev.ebb.commands.server.ServerCommands;
 import dev.ebb.commands.set.SetCommands;
+import dev.ebb.commands.sort.SortCommands;
 import dev.ebb.commands.string.StringCommands;
 import dev.ebb.commands.transaction.TransactionCommands;
 import dev.ebb.commands.zset.SortedSetCommands;
@@ -28,10 +30,12 @@ public final class Commands {
         List.of(
             new Group("string", StringCommands.all()),
             new Group("hash", HashCommands.all()),
+            new Group("bitmap", BitmapCommands.all()),
             new Group("list", ListCommands.all()),
             new Group("set", SetCommands.all()),
             new Group("sorted-set", SortedSetCommands.all()),
-            new Group("generic", both(KeyCommands.all(), DumpCommands.all())),
+            new Group(
+                "generic", both(both(KeyCommands.all(), SortCommands.all()), DumpCommands.all())),
             new Group(
                 "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),
             new Group("server", both(ServerCommands.all(), DatabaseCommands.ofServer())),

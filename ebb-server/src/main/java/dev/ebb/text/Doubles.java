@@ -39,9 +39,9 @@ public final class Doubles {
   }
 
   /**
-   * Reads from an offset on as C's {@code strtod} does, which Redis uses for the ends of a range
-   * and in SORT. Blanks may lead, a zero byte ends the text, no text at all is 0, and a number out
-   * of range becomes infinity or zero.
+   * Reads from an offset on as C's {@code strtod} does, which Redis uses for the ends of a range.
+   * Blanks may lead, a zero byte ends the text, no text at all is 0, and a number out of range
+   * becomes infinity or zero.
    */
   public static double parseLeniently(Bytes text, int from) {
     double value = parsePlain(text, from);

@@ -42,6 +42,9 @@ final class AllowedDifferences {
 
   /** Redis cuts LSET's index to 32 bits, and sets an element where Ebb answers "out of range". */
   static boolean meetsAFaultOfRedis(List<String> request) {
+    if (BitmapGenerator.meetsAFaultOfRedis(request)) {
+      return true;
+    }
     return name(request).equals("LSET") && request.size() == 4 && request.get(2).length() > 10;
   }
 

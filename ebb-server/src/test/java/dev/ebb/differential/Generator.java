@@ -20,6 +20,8 @@ abstract class Generator {
         new HashGenerator(),
         new SetGenerator(),
         new SortedSetGenerator(),
+        new BitmapGenerator(),
+        new SortGenerator(),
         new ListGenerator());
   }
 

@@ -13,7 +13,7 @@ import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;
 
 /** The steps that the string commands share. */
-final class Strings {
+public final class Strings {
   private Strings() {}
 
   /** The value of a key that exists. This is the one check of a string command's type. */
@@ -24,7 +24,7 @@ final class Strings {
     return entry.string();
   }
 
-  static Bytes orEmpty(Entry entry) {
+  public static Bytes orEmpty(Entry entry) {
     return entry.exists() ? of(entry) : Bytes.EMPTY;
   }
 
@@ -67,13 +67,13 @@ final class Strings {
   }
 
   /** The longest that a command may make a string: one that a client could also send. */
-  static long maxBytes(Call call) {
+  public static long maxBytes(Call call) {
     return Math.min(
         call.server().config.get(Directives.PROTO_MAX_BULK_LEN), FrameHeaders.MAX_BULK_BYTES);
   }
 
   /** Adds to a demand that a key will hold a string of this length. */
-  static void demand(Demand demand, Entry entry, long length) {
+  public static void demand(Demand demand, Entry entry, long length) {
     demand.add(entry.footprint(), Entry.stringFootprint(entry.key().length(), length));
   }
 }

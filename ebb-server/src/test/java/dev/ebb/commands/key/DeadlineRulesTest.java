@@ -138,6 +138,22 @@ class DeadlineRulesTest {
             hashRules(),
             setRules(),
             sortedSetRules(),
+            rules(
+                "k",
+                TTL_MILLIS,
+                "SETBIT k 100000 1",
+                "GETBIT k 2",
+                "BITCOUNT k",
+                "BITPOS k 1",
+                "BITFIELD k INCRBY u8 8 1",
+                "BITFIELD_RO k GET u8 0"),
+            rules("k", -1, "BITOP NOT k k"),
+            rules("k", -2, "BITOP OR k new"),
+            after(
+                "RPUSH k 2 1",
+                rules("k", TTL_MILLIS, "SORT k", "SORT_RO k"),
+                rules("k", -1, "SORT k STORE k"),
+                rules("k", -2, "SORT k LIMIT 0 0 STORE k")),
             listRules())
         .flatMap(Function.identity());
   }

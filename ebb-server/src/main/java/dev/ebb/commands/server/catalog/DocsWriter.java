@@ -46,7 +46,8 @@ final class DocsWriter {
 
   private static void writeArgument(
       ReplyWriter reply, Argument argument, List<KeySpec> keys, int position) {
-    int keySpec = argument.type() == Argument.Type.VALUE ? keySpecAt(position, keys) : NO_KEY;
+    int keySpec =
+        argument.type() == Argument.Type.VALUE ? keySpecOf(argument, position, keys) : NO_KEY;
     List<String> flags = new ArrayList<>();
     if (argument.optional()) {
       flags.add("optional");
@@ -76,14 +77,17 @@ final class DocsWriter {
     }
   }
 
-  private static int keySpecAt(int position, List<KeySpec> keys) {
+  private static int keySpecOf(Argument argument, int position, List<KeySpec> keys) {
     return IntStream.range(0, keys.size())
-        .filter(index -> isKey(position, keys.get(index)))
+        .filter(index -> isKey(argument, position, keys.get(index)))
         .findFirst()
         .orElse(NO_KEY);
   }
 
-  private static boolean isKey(int position, KeySpec spec) {
+  private static boolean isKey(Argument argument, int position, KeySpec spec) {
+    if (spec.isOpaque()) {
+      return spec.shape() == KeySpec.Shape.AFTER_STORE && argument.token().equals("STORE");
+    }
     return position == spec.first()
         || (spec.shape() == KeySpec.Shape.PAIR && position == spec.first() + 1);
   }

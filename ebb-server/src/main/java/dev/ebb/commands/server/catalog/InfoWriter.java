@@ -73,13 +73,16 @@ final class InfoWriter {
   }
 
   private static boolean hasMovableKeys(Command command) {
-    return command.keys().stream().anyMatch(spec -> spec.shape() == KeySpec.Shape.COUNTED);
+    return command.keys().stream().anyMatch(InfoWriter::isMovable);
+  }
+
+  private static boolean isMovable(KeySpec spec) {
+    return spec.shape() == KeySpec.Shape.COUNTED || spec.isOpaque();
   }
 
   /** The first key, the last key and the step, which older clients read instead of key specs. */
   private static void writeKeyRange(ReplyWriter reply, Command command) {
-    List<KeySpec> specs =
-        command.keys().stream().filter(spec -> spec.shape() != KeySpec.Shape.COUNTED).toList();
+    List<KeySpec> specs = command.keys().stream().filter(spec -> !isMovable(spec)).toList();
     if (specs.isEmpty()) {
       reply.integer(0);
       reply.integer(0);
@@ -95,7 +98,7 @@ final class InfoWriter {
 
   private static int lastKeyOffset(KeySpec spec) {
     return switch (spec.shape()) {
-      case SINGLE -> 0;
+      case SINGLE, UNKNOWN, AFTER_STORE -> 0;
       case PAIR -> 1;
       case TO_THE_END, COUNTED -> LAST_ARGUMENT;
       case ALL_BUT_LAST -> LAST_ARGUMENT - 1;
@@ -106,6 +109,11 @@ final class InfoWriter {
     reply.map(3);
     reply.bulk("flags");
     writeUses(reply, spec.uses());
+    if (spec.isOpaque()) {
+      beginStep(reply, "begin_search", "unknown", 0);
+      beginStep(reply, "find_keys", "unknown", 0);
+      return;
+    }
     beginStep(reply, "begin_search", "index", 1);
     reply.field("index", spec.index());
     if (spec.shape() == KeySpec.Shape.COUNTED) {

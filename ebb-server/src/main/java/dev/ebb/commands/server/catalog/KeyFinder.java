@@ -52,7 +52,7 @@ final class KeyFinder {
     for (KeySpec spec : command.keys()) {
       List<KeySpec.Use> uses = usesOf(command, spec, call);
       int end = spec.end(request);
-      for (int i = spec.first(); i < end; i += spec.step()) {
+      for (int i = spec.first(request); i < end; i += spec.step()) {
         if (withUses) {
           reply.array(2);
           reply.bulk(request.argument(i));
@@ -89,6 +89,6 @@ final class KeyFinder {
   }
 
   private static int keyCount(KeySpec spec, Request request) {
-    return (spec.end(request) - spec.first() + spec.step() - 1) / spec.step();
+    return (spec.end(request) - spec.first(request) + spec.step() - 1) / spec.step();
   }
 }

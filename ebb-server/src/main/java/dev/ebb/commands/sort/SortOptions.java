@@ -1,0 +1,83 @@
+package dev.ebb.commands.sort;
+
+import static dev.ebb.command.Flag.WRITE;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Errors;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments of SORT after its key. */
+final class SortOptions {
+  private static final int NO_DESTINATION = 0;
+
+  @Nullable KeyPattern by;
+
+  /** A BY pattern that names no keys leaves the elements as they are. */
+  boolean unsorted;
+
+  boolean alpha;
+  boolean descending;
+
+  /** The index of the key to store in. */
+  int destination = NO_DESTINATION;
+
+  /** The indexes of the GET patterns. */
+  final BitSet gets = new BitSet();
+
+  boolean readsFields;
+  private long offset;
+  private long limit = -1;
+
+  SortOptions(Call call) {
+    for (int i = 2; i < call.count(); ) {
+      i += read(call, i, call.count() - 1 - i);
+    }
+  }
+
+  /** Returns the number of arguments that the option at an index takes up. */
+  private int read(Call call, int index, int following) {
+    if (call.is(index, "ASC") || call.is(index, "DESC")) {
+      descending = call.is(index, "DESC");
+      return 1;
+    }
+    if (call.is(index, "ALPHA")) {
+      alpha = true;
+      return 1;
+    }
+    if (following >= 2 && call.is(index, "LIMIT")) {
+      offset = call.longAt(index + 1);
+      limit = call.longAt(index + 2);
+      return 3;
+    }
+    if (following >= 1 && call.is(index, "STORE") && call.command().has(WRITE)) {
+      destination = index + 1;
+    } else if (following >= 1 && call.is(index, "BY")) {
+      by = KeyPattern.of(call.argument(index + 1));
+      unsorted |= !by.namesKeys();
+      readsFields |= by.namesFields();
+    } else if (following >= 1 && call.is(index, "GET")) {
+      gets.set(index + 1);
+      readsFields |= KeyPattern.of(call.argument(index + 1)).namesFields();
+    } else {
+      throw Errors.syntax();
+    }
+    return 2;
+  }
+
+  boolean stores() {
+    return destination != NO_DESTINATION;
+  }
+
+  long skippedOf(long size) {
+    return Math.max(0, Math.min(offset, size));
+  }
+
+  long keptOf(long size) {
+    return Math.min(size - skippedOf(size), limit < 0 ? size : limit);
+  }
+
+  int valuesPerElement() {
+    return Math.max(1, gets.cardinality());
+  }
+}

@@ -1,0 +1,129 @@
+package dev.ebb.commands.sort;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.Spool;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+
+/**
+ * Sorts any number of elements off the heap, by a score and then by a text. Equal ones stay in the
+ * order in which they came. Short runs are sorted as they fill, and merged only as far as the
+ * result is read. It must be closed.
+ */
+final class Sorter implements AutoCloseable {
+  private static final int RUN_ITEMS = 4096;
+  private static final int ITEM_BYTES = 32;
+
+  /**
+   * An element, which lies in {@link #strings} after its text.
+   *
+   * @param prefix the text's first bytes, which settle most comparisons
+   * @param elementLength {@link #IS_TEXT} if the element is its own text
+   */
+  private record Item(double score, long prefix, long position, int textLength, int elementLength) {
+    static final int IS_TEXT = -1;
+  }
+
+  /** The part of a sorted run that has not been read. */
+  private record Run(Item head, long next, long end) {}
+
+  private final Spool strings;
+  private final Spool runs;
+  private final Comparator<Item> order;
+  private final List<Item> filling = new ArrayList<>();
+  private final PriorityQueue<Run> merge;
+  private final ByteBuffer encoded = ByteBuffer.allocate(ITEM_BYTES);
+  private final Bytes encodedView = Bytes.of(encoded.array());
+
+  Sorter(Chunks buffers, boolean descending) {
+    strings = new Spool(buffers);
+    runs = new Spool(buffers);
+    order = descending ? (a, b) -> compare(b, a) : this::compare;
+    merge =
+        new PriorityQueue<>(Comparator.comparing(Run::head, order).thenComparingLong(Run::next));
+  }
+
+  /** Adds an element that is its own text. */
+  void add(double score, Bytes element) {
+    add(score, element, Item.IS_TEXT);
+  }
+
+  void add(double score, Bytes text, Bytes element) {
+    add(score, text, element.length());
+    strings.append(element);
+  }
+
+  private void add(double score, Bytes text, int elementLength) {
+    if (filling.size() == RUN_ITEMS) {
+      endRun();
+    }
+    long prefix = 0;
+    for (int i = 0; i < Long.BYTES; i++) {
+      prefix = prefix << Byte.SIZE | (i < text.length() ? Byte.toUnsignedLong(text.byteAt(i)) : 0);
+    }
+    filling.add(new Item(score + 0.0, prefix, strings.size(), text.length(), elementLength));
+    strings.append(text);
+  }
+
+  /** The next of the sorted elements, once all have been added. There must be one. */
+  Bytes next() {
+    if (!filling.isEmpty()) {
+      endRun();
+    }
+    Run run = merge.remove();
+    offer(run.next(), run.end());
+    Item item = run.head();
+    return item.elementLength() == Item.IS_TEXT
+        ? textOf(item)
+        : strings.view(item.position() + item.textLength(), item.elementLength());
+  }
+
+  private void endRun() {
+    filling.sort(order);
+    long start = runs.size();
+    for (Item item : filling) {
+      encoded.rewind().putDouble(item.score()).putLong(item.prefix()).putLong(item.position());
+      encoded.putInt(item.textLength()).putInt(item.elementLength());
+      runs.append(encodedView);
+    }
+    filling.clear();
+    offer(start, runs.size());
+  }
+
+  private void offer(long start, long end) {
+    if (start < end) {
+      runs.peek(start, encoded.rewind().array(), 0, ITEM_BYTES);
+      Item head =
+          new Item(
+              encoded.getDouble(),
+              encoded.getLong(),
+              encoded.getLong(),
+              encoded.getInt(),
+              encoded.getInt());
+      merge.add(new Run(head, start + ITEM_BYTES, end));
+    }
+  }
+
+  private int compare(Item first, Item second) {
+    if (first.score() != second.score()) {
+      return Double.compare(first.score(), second.score());
+    }
+    return first.prefix() != second.prefix()
+        ? Long.compareUnsigned(first.prefix(), second.prefix())
+        : Bytes.compare(textOf(first), textOf(second));
+  }
+
+  private Bytes textOf(Item item) {
+    return strings.view(item.position(), item.textLength());
+  }
+
+  @Override
+  public void close() {
+    strings.clear();
+    runs.clear();
+  }
+}
