@@ -105,8 +105,12 @@ public final class Client {
     return commandCount;
   }
 
-  public void noteCommand(String name) {
-    lastCommand = name;
+  /** Notes what the client has sent, whether it runs or not. Null stands for an unknown command. */
+  public void noteRequest(@Nullable String command) {
+    lastCommand = command == null ? "NULL" : command;
+  }
+
+  public void countCommand() {
     commandCount++;
   }
 

@@ -111,6 +111,9 @@ public final class Dispatcher {
   }
 
   private boolean attempt(Client client, @Nullable Command command, Request request, Mode mode) {
+    if (mode != Mode.NESTED) {
+      client.noteRequest(command == null ? null : command.name());
+    }
     long replyStart = reply.mark();
     try {
       if (mode == Mode.NESTED && call.isInScript()) {
@@ -175,7 +178,7 @@ public final class Dispatcher {
   }
 
   private void run(Client client, Command command) {
-    client.noteCommand(command.name());
+    client.countCommand();
     long startNanos = observers.beforeRun(call);
     runHandler(client, command);
     server.statistics.count(Counter.TOTAL_COMMANDS_PROCESSED);

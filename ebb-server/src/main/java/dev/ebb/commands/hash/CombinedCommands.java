@@ -74,6 +74,7 @@ final class CombinedCommands {
     Entry entry = call.write(1, HASH);
     FieldRequest request = FieldRequest.ofGet(call);
     long deadline = request.deadline;
+    FieldChanges.requireRoomToRetime(call, entry, request);
     BitSet changed = call.indexes();
     call.reply().array(request.end - request.first);
     for (int i = request.first; i < request.end; i++) {

@@ -42,6 +42,13 @@ final class FieldChanges {
     }
   }
 
+  /** Deadlines take memory even over {@code maxmemory}, so the ceiling has to be asked ahead. */
+  static void requireRoomToRetime(Call call, Entry entry, FieldRequest request) {
+    if (entry.exists() && request.deadline >= 0 && !removes(call, request.deadline)) {
+      entry.hash().requireRoomForDeadlines(request.end - request.first, call.request().byteCount());
+    }
+  }
+
   /** Gives a live field a client's deadline or none, or removes it if the deadline has come. */
   static void retime(Call call, Entry entry, int index, long deadline) {
     if (removes(call, deadline)) {

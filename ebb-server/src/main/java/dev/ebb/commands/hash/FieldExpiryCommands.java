@@ -78,6 +78,7 @@ final class FieldExpiryCommands {
     FieldRequest request = FieldRequest.ofExpire(call, form);
     DeadlineCondition condition = request.condition;
     long deadline = request.deadline;
+    FieldChanges.requireRoomToRetime(call, entry, request);
     HashValue hash = entry.hash();
     BitSet changed = call.indexes();
     call.reply().array(request.end - request.first);

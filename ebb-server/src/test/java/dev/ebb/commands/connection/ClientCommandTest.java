@@ -22,6 +22,20 @@ class ClientCommandTest {
   @AutoClose private final TestServer server = new TestServer();
   private final TestClient client = server.connect();
 
+  @ParameterizedTest
+  @CsvSource({
+    "MULTI;PING;EXEC, cmd=exec",
+    "MULTI;PING, cmd=ping",
+    "GET, cmd=get",
+    "PING;NOPE, cmd=NULL"
+  })
+  void theListedCommandIsTheLastOneSent(String requests, String listed) {
+    server.connect().send(requests.replace(';', '\n') + "\n");
+
+    List<String> lines = ((String) client.run("CLIENT", "LIST")).lines().toList();
+    assertThat(lines.get(lines.size() - 1).split(" ")).contains(listed);
+  }
+
   @Test
   void listDescribesEachClient() {
     TestClient other = server.connect();

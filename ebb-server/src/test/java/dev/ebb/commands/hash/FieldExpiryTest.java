@@ -2,12 +2,15 @@ package dev.ebb.commands.hash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.commands.Commands;
 import dev.ebb.testing.Dialogue;
 import dev.ebb.testing.LoggedEffects;
 import dev.ebb.testing.Replies;
+import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -131,6 +134,29 @@ class FieldExpiryTest {
                 .mapToObj(i -> "__subkeyspaceitem@0__:h\nf" + i + " hexpired")
                 .toList());
     assertThat(Replies.infoFields(client.run("INFO"))).containsEntry("expired_subkeys", "" + MANY);
+  }
+
+  @Test
+  void deadlinesThatWouldPassTheCeilingAreRefusedTogether() {
+    try (var small = new TestServer(16 << 20, Commands.table())) {
+      TestClient writer = small.connect();
+      String padding = "x".repeat(200);
+      int fields = 0;
+      while (writer.run("HSET", "h", fields + padding, 1).equals(1L)) {
+        fields++;
+      }
+      Object reply = null;
+      int first = -MANY;
+      while (!(reply instanceof Resp.Line) && first + 2 * MANY < fields) {
+        first += MANY;
+        List<Object> request = new ArrayList<>(List.of("HEXPIRE", "h", 9, "FIELDS", MANY));
+        IntStream.range(first, first + MANY).forEach(i -> request.add(i + padding));
+        reply = writer.run(request.toArray());
+      }
+
+      assertThat(((Resp.Line) reply).text()).startsWith("OOM");
+      assertThat(writer.run("HTTL", "h", "FIELDS", 1, first + padding)).isEqualTo(List.of(-1L));
+    }
   }
 
   @Test

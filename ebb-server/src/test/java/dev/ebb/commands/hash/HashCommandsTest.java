@@ -49,6 +49,9 @@ class HashCommandsTest {
         HINCRBYFLOAT h b 1 -> ERR hash value is not a float
         HSETEX h FNX FIELDS 2 c 1 a 1 -> 0
         HEXPIRE h 0 FIELDS 1 a b -> ERR unknown argument: b
+        HEXPIRE h 0 NX XX FIELDS 1 a b -> ERR unknown argument: b
+        HEXPIRE h 0 NX FIELDS 1 a XX -> ERR Multiple condition flags specified
+        HGETEX h EX 1 FIELDS -> ERR wrong number of arguments for 'hgetex' command
         HEXPIRE h -1 FIELDS 1 a -> ERR invalid expire time, must be >= 0
         HVALS h -> ['9223372036854775807', 'x']
         """);

@@ -23,6 +23,9 @@ public final class HashValue extends Members {
   private static final int RECLAIMED_PER_STEP = 16;
   private static final int DRAWS_BEFORE_WALKING = 16;
 
+  /** What a deadline adds to both trees, beyond its field's name, if their leaves are half full. */
+  private static final int BYTES_PER_DEADLINE = 128;
+
   private final ByteBuffer deadlineBuffer = ByteBuffer.allocate(Long.BYTES);
   private final Bytes deadlineBytes = Bytes.of(deadlineBuffer.array());
   private @Nullable Tree deadlines;
@@ -144,6 +147,11 @@ public final class HashValue extends Members {
       setDeadline(field, newDeadline);
     }
     return !stored || lapsed;
+  }
+
+  /** Asks once for all that deadlines on fields with names of this total length may take. */
+  public void requireRoomForDeadlines(long fields, long nameBytes) {
+    holder.space.rows.require(2 * nameBytes + fields * BYTES_PER_DEADLINE);
   }
 
   /** Sets the deadline of a field that is there, or clears it with {@link #NO_DEADLINE}. */

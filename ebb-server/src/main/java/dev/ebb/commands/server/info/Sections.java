@@ -93,6 +93,7 @@ final class Sections {
           fields.add("mem_fragmentation_ratio", figures.fragmentation(bytes));
           fields.add("mem_fragmentation_bytes", bytes - figures.usedBytes());
         });
+    fields.add("mem_not_counted_for_evict", 0); // Buffers are no part of used_memory.
     fields.add("mem_clients_normal", server.bufferUse.bytes());
     fields.add("lazyfree_pending_objects", store.keyspace().garbage().pendingItems());
 
