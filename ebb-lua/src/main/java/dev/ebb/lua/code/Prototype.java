@@ -2,9 +2,12 @@ package dev.ebb.lua.code;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.Census;
 import dev.ebb.lua.value.LuaObject;
 import dev.ebb.lua.value.LuaString;
+import dev.ebb.lua.value.Values;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +56,27 @@ public final class Prototype extends LuaObject {
     this.constants = constants;
     this.children = children;
     this.captures = captures;
+  }
+
+  /** Adds bytes that tell this code from any other. Nothing reads them back. */
+  public void dumpTo(Buffer target) {
+    for (int size : new int[] {parameters, code.length, constants.length, children.length}) {
+      target.addInteger(size, Integer.BYTES, false);
+    }
+    Arrays.stream(code).forEach(instruction -> target.addInteger(instruction, Long.BYTES, false));
+    for (Object constant : constants) {
+      if (constant instanceof Double number) {
+        target.add('d');
+        target.addInteger(Double.doubleToLongBits(number), Long.BYTES, false);
+      } else {
+        LuaString text = Values.describe(constant);
+        target.add(Values.typeName(constant));
+        target.addInteger(text.length(), Integer.BYTES, false);
+        target.add(text);
+      }
+    }
+    Arrays.stream(captures).forEach(capture -> target.addInteger(capture, Integer.BYTES, false));
+    Arrays.stream(children).forEach(child -> child.dumpTo(target));
   }
 
   /** How messages name a chunk: what follows @ or =, or else the start of its text. */

@@ -1,6 +1,7 @@
 package dev.ebb.lua.library;
 
 import dev.ebb.lua.library.pattern.Searches;
+import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
@@ -8,6 +9,7 @@ import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.Values;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
+import dev.ebb.lua.vm.Closure;
 
 /** The {@code string} table. */
 final class StringLibrary {
@@ -24,13 +26,7 @@ final class StringLibrary {
     Builtin.define(library, "lower", args -> swapCase(args, 'A', 'Z'));
     Builtin.define(library, "upper", args -> swapCase(args, 'a', 'z'));
     Builtin.define(library, "format", args -> new StringFormat(args).run());
-    Builtin.define(
-        library,
-        "dump",
-        args -> {
-          args.function(1);
-          throw LuaError.of("unable to dump given function");
-        });
+    Builtin.define(library, "dump", StringLibrary::dump);
     Searches.install(library);
     return library;
   }
@@ -69,6 +65,17 @@ final class StringLibrary {
       bytes[at] = (byte) code;
     }
     args.push(new LuaString(bytes));
+  }
+
+  /** As in Redis, the result cannot be loaded: no source text starts with an escape character. */
+  private static void dump(Arguments args) {
+    if (!(args.function(1) instanceof Closure closure)) {
+      throw LuaError.of("unable to dump given function");
+    }
+    var dump = new Buffer(args.meter());
+    dump.add("\033Ebb");
+    closure.dumpTo(dump);
+    args.push(dump.build());
   }
 
   private static void repeat(Arguments args) {

@@ -1,6 +1,7 @@
 package dev.ebb.lua.vm;
 
 import dev.ebb.lua.code.Prototype;
+import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.Census;
 
 /** A function written in Lua, with the variables that it captured. */
@@ -18,6 +19,10 @@ public final class Closure extends LuaFunction {
   /** About what the function's code and constants take on the heap. */
   public long codeBytes() {
     return prototype.totalBytes();
+  }
+
+  public void dumpTo(Buffer target) {
+    prototype.dumpTo(target);
   }
 
   @Override
