@@ -5,6 +5,7 @@ import dev.ebb.bench.measure.Churn;
 import dev.ebb.bench.measure.CollectionTypes;
 import dev.ebb.bench.measure.Lag;
 import dev.ebb.bench.measure.Memory;
+import dev.ebb.bench.measure.Scripts;
 import dev.ebb.bench.measure.Storm;
 import dev.ebb.bench.measure.Strategies;
 import dev.ebb.bench.measure.Throughput;
@@ -30,6 +31,7 @@ import picocli.CommandLine.ScopeType;
       Churn.class,
       Throughput.class,
       CollectionTypes.class,
+      Scripts.class,
       Strategies.class
     })
 public final class EbbBench {

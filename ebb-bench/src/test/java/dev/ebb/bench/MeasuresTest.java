@@ -154,6 +154,17 @@ class MeasuresTest {
   }
 
   @Test
+  void scriptsHasARowForEachWorkload() {
+    assertThat(
+            figures("scripts --keys 100 --connections 3 --pipelines 4 --duration 0.02 --rounds 1")
+                .keySet())
+        .containsExactly(
+            "lock, taken and released, pipeline 4",
+            "release of another's lock, pipeline 4",
+            "sliding window, pipeline 4");
+  }
+
+  @Test
   void serverWithKeysInAnyDatabaseIsRefusedUnlessFlushIsGiven() {
     redis.call("SELECT", 7);
     redis.call("SET", "precious", "data");

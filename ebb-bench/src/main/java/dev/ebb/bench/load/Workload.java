@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.ebb.bench.client.Request;
 import dev.ebb.bench.session.Keys;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +28,7 @@ public final class Workload {
 
   private final String name;
   private final byte[][] templates;
-  private final int keyOffset;
+  private final int[] keyOffsets;
   private final @Nullable LongSupplier keyNumbers;
   private final String reply;
   private int nextTemplate;
@@ -34,8 +37,12 @@ public final class Workload {
       String name, List<byte[]> templates, Keys keys, LongSupplier keyNumbers, String reply) {
     this.name = name;
     this.templates = templates.toArray(byte[][]::new);
-    this.keyOffset =
-        new String(templates.get(0), US_ASCII).indexOf(new String(keys.name(0), US_ASCII));
+    this.keyOffsets =
+        Pattern.compile(new String(keys.name(0), US_ASCII), Pattern.LITERAL)
+            .matcher(new String(templates.get(0), US_ASCII))
+            .results()
+            .mapToInt(MatchResult::start)
+            .toArray();
     this.keyNumbers = keyNumbers;
     this.reply = reply;
   }
@@ -44,7 +51,7 @@ public final class Workload {
   private Workload(String name, byte[] request, String reply) {
     this.name = name;
     this.templates = new byte[][] {request};
-    this.keyOffset = 0;
+    this.keyOffsets = new int[0];
     this.keyNumbers = null;
     this.reply = reply;
   }
@@ -107,6 +114,18 @@ public final class Workload {
     return toMembers("ZADD", requests, members);
   }
 
+  /** Sends a request that names key 0 for any issued key instead. */
+  public static Workload onIssuedKeys(String name, Keys keys, String reply, byte[] request) {
+    return new Workload(name, List.of(request), keys, anyIssued(keys), reply);
+  }
+
+  /** Sends requests that name key 0 for a new key each time. Together they count as one. */
+  public static Workload onNewKeys(String name, Keys keys, String replies, byte[]... requests) {
+    var joined = new ByteArrayOutputStream();
+    List.of(requests).forEach(joined::writeBytes);
+    return new Workload(name, List.of(joined.toByteArray()), keys, keys::issue, replies);
+  }
+
   private static Workload toMembers(String name, List<byte[]> templates, Keys members) {
     return new Workload(name, templates, members, anyIssued(members), NOTHING_ADDED);
   }
@@ -141,7 +160,10 @@ public final class Workload {
     byte[] request = templates[nextTemplate];
     nextTemplate = nextTemplate + 1 == templates.length ? 0 : nextTemplate + 1;
     if (keyNumbers != null) {
-      Keys.renumber(request, keyOffset, keyNumbers.getAsLong());
+      long number = keyNumbers.getAsLong();
+      for (int offset : keyOffsets) {
+        Keys.renumber(request, offset, number);
+      }
     }
     out.put(request);
   }
