@@ -37,6 +37,8 @@ final class ArchitectureTest {
           .definedBy("dev.ebb.script..")
           .layer("lua")
           .definedBy("dev.ebb.lua..")
+          .layer("files")
+          .definedBy("dev.ebb.persistence..")
           .layer("clients")
           .definedBy(
               "dev.ebb.client..", "dev.ebb.pubsub..", "dev.ebb.effect..", "dev.ebb.tracking..")
@@ -60,6 +62,8 @@ final class ArchitectureTest {
           .mayOnlyBeAccessedByLayers("server", "engine", "commands", "command")
           .whereLayer("lua")
           .mayOnlyBeAccessedByLayers("script")
+          .whereLayer("files")
+          .mayOnlyAccessLayers("clients", "formats", "store")
           .whereLayer("formats")
           .mayOnlyAccessLayers("store")
           .whereLayer("store")

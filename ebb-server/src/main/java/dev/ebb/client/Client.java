@@ -29,6 +29,7 @@ public final class Client {
   private long commandCount;
   Stage stage = Stage.OPEN;
   @Nullable Wait wait;
+  Suspensions.@Nullable Suspension suspension;
   boolean paused;
   boolean scheduled;
   boolean disconnected;
@@ -68,9 +69,17 @@ public final class Client {
     return stage == Stage.OPEN;
   }
 
-  /** Whether it waits for a key, or for the end of a pause. Its later requests wait too. */
+  /**
+   * Whether it waits for a key, for the end of a pause, or for some work. Its later requests wait
+   * too.
+   */
   public boolean isBlocked() {
-    return wait != null || paused;
+    return wait != null || paused || suspension != null;
+  }
+
+  /** Whether it waits for work of the server's own, so that its requests will run before long. */
+  public boolean awaitsServer() {
+    return suspension != null && suspension.endsByItself();
   }
 
   /** The request with which it waits for a key, if any. */
@@ -80,6 +89,11 @@ public final class Client {
 
   public boolean isClosed() {
     return stage == Stage.CLOSED;
+  }
+
+  /** Whether the engine has yet to attend to it. */
+  public boolean isScheduled() {
+    return scheduled;
   }
 
   /** When it connected, on the steady clock. */

@@ -33,6 +33,13 @@ public final class Clients {
     return client;
   }
 
+  /** A client for the commands of a file. No command can list it, kill it or time it out. */
+  public Client forFile() {
+    Client client = new Client(0, NoConnection.INSTANCE, buffers, time.steadyMillis());
+    client.session().replayFrom(Origin.FILE);
+    return client;
+  }
+
   /** A copy of the list, oldest first. */
   public List<Client> all() {
     return List.copyOf(byId.values());
@@ -49,6 +56,15 @@ public final class Clients {
   /** Whether a client may run more than AUTH, HELLO, QUIT and RESET. */
   public boolean isAuthorized(Client client) {
     return client.session().authenticated || config.get(Directives.REQUIREPASS).isEmpty();
+  }
+
+  /**
+   * The longest string that a client may send or build. A log has passed its own server's limit.
+   */
+  public long maxStringBytes(Client client) {
+    return client.session().origin == Origin.USER
+        ? config.get(Directives.PROTO_MAX_BULK_LEN)
+        : Long.MAX_VALUE;
   }
 
   /** Has the engine attend to a client: run its commands, send its replies, or release it. */

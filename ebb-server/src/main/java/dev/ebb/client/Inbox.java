@@ -22,6 +22,7 @@ public final class Inbox {
   private @Nullable Transaction transaction;
   private boolean ended;
   private long totalBytes;
+  private long settledBytes;
 
   Inbox(Chunks buffers) {
     this.buffers = buffers;
@@ -34,6 +35,12 @@ public final class Inbox {
       spoolArrival();
       spool.append(bytes);
     }
+  }
+
+  /** Takes bytes that do not come from a socket. */
+  public void spool(Bytes bytes) {
+    spool.append(bytes);
+    totalBytes += bytes.length();
   }
 
   /** Keeps what is left of the arrival, before the shared array is reused. */
@@ -86,6 +93,16 @@ public final class Inbox {
   /** All that the client has ever sent. */
   public long totalBytes() {
     return totalBytes;
+  }
+
+  /** Notes that the next {@code count} unparsed bytes have run, and leave no transaction open. */
+  public void settle(int count) {
+    settledBytes = totalBytes - unparsedBytes() + count;
+  }
+
+  /** For a log of commands: how much of it has taken effect. */
+  public long settledBytes() {
+    return settledBytes;
   }
 
   /** The large request that is being collected or waits to run, if any. */

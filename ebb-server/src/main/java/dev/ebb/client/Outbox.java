@@ -6,11 +6,19 @@ import dev.ebb.store.memory.Spool;
 
 /** The replies that a client's connection has no room for yet. They wait off the heap. */
 public final class Outbox {
+  private static final long NO_BATCH = 0;
+
   private final Connection connection;
   private final Spool spool;
   private boolean unflushed;
   private long totalBytes;
   private long handedOverBytes;
+
+  // What starts at a position waits for a batch of the ReplyGate. Later batches share the second.
+  private long firstHoldBatch = NO_BATCH;
+  private long firstHoldPosition;
+  private long secondHoldBatch = NO_BATCH;
+  private long secondHoldPosition;
 
   Outbox(Connection connection, Chunks buffers) {
     this.connection = connection;
@@ -19,7 +27,10 @@ public final class Outbox {
 
   /** Passes bytes straight to the connection if nothing is waiting and it has room. */
   void send(Slice bytes) {
-    int count = spool.isEmpty() ? Math.min(bytes.length(), connection.room()) : 0;
+    int count =
+        spool.isEmpty() && firstHoldBatch == NO_BATCH
+            ? Math.min(bytes.length(), connection.room())
+            : 0;
     if (count > 0) {
       handOver(bytes.array(), bytes.offset(), count);
     }
@@ -37,8 +48,8 @@ public final class Outbox {
 
   /** Sends as much as the connection takes. */
   void flush(byte[] scratch) {
-    while (!spool.isEmpty() && connection.room() > 0) {
-      int count = (int) Math.min(Math.min(scratch.length, connection.room()), spool.size());
+    while (sendableBytes() > 0 && connection.room() > 0) {
+      int count = (int) Math.min(Math.min(scratch.length, connection.room()), sendableBytes());
       spool.peek(0, scratch, 0, count);
       spool.skip(count);
       handOver(scratch, 0, count);
@@ -47,6 +58,33 @@ public final class Outbox {
       unflushed = false;
       connection.flush();
     }
+  }
+
+  private long sendableBytes() {
+    return firstHoldBatch == NO_BATCH
+        ? spool.size()
+        : Math.min(spool.size(), firstHoldPosition - handedOverBytes);
+  }
+
+  /** Keeps back all that is written from here on, until this batch is released. */
+  void holdFor(long batch) {
+    if (firstHoldBatch == NO_BATCH) {
+      firstHoldBatch = batch;
+      firstHoldPosition = totalBytes;
+    } else if (batch > Math.max(firstHoldBatch, secondHoldBatch)) {
+      secondHoldPosition = secondHoldBatch == NO_BATCH ? totalBytes : secondHoldPosition;
+      secondHoldBatch = batch;
+    }
+  }
+
+  /** Lets go of what waits for this batch or an earlier one. Returns whether any is still held. */
+  boolean release(long batch) {
+    while (firstHoldBatch != NO_BATCH && firstHoldBatch <= batch) {
+      firstHoldBatch = secondHoldBatch;
+      firstHoldPosition = secondHoldPosition;
+      secondHoldBatch = NO_BATCH;
+    }
+    return firstHoldBatch != NO_BATCH;
   }
 
   private void handOver(byte[] array, int offset, int count) {

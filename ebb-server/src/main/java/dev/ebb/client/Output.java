@@ -35,6 +35,7 @@ public final class Output {
   private final Clients clients;
   private final Statistics statistics;
   private final Chunks buffers;
+  private final ReplyGate gate;
   private final ReplyWriter replies = new ReplyWriter(REPLY_BUFFER_BYTES, this::sendReplies);
   private final ReplyWriter pushes = new ReplyWriter(PUSH_BUFFER_BYTES, this::enqueuePushes);
   private final Set<Client> overSoftLimit = new LinkedHashSet<>();
@@ -44,7 +45,14 @@ public final class Output {
   private @Nullable DeferredReply pushesToServed;
   private boolean muted;
 
-  public Output(Config config, Time time, Clients clients, Statistics statistics, Chunks buffers) {
+  public Output(
+      Config config,
+      Time time,
+      Clients clients,
+      Statistics statistics,
+      Chunks buffers,
+      ReplyGate gate) {
+    this.gate = gate;
     this.config = config;
     this.time = time;
     this.clients = clients;
@@ -91,6 +99,7 @@ public final class Output {
     } finally {
       muted = false;
       served = null;
+      gate.forgetNeeds();
     }
   }
 
@@ -117,6 +126,7 @@ public final class Output {
     DeferredReply itsPushes = pushesToServed;
     boolean wasMuted = muted;
     boolean resp3 = replies.isResp3();
+    long neededBatch = gate.neededBatch();
     endServing();
     long mark = replies.mark();
     pushesToServed = null;
@@ -128,6 +138,7 @@ public final class Output {
       served = interrupted;
       pushesToServed = itsPushes;
       muted = wasMuted;
+      gate.restoreNeeds(neededBatch);
     }
   }
 
@@ -166,6 +177,9 @@ public final class Output {
       return;
     }
     statistics.add(Counter.TOTAL_NET_OUTPUT_BYTES, bytes.length());
+    if (atOnce || gate.mode() == ReplyGate.Mode.WITNESSES) {
+      gate.guard(client);
+    }
     try {
       if (atOnce) {
         client.outbox().send(bytes);

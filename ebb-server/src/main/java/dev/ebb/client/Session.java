@@ -17,6 +17,7 @@ public final class Session {
   }
 
   public int database;
+  public Origin origin = Origin.USER;
   public boolean resp3;
   public boolean authenticated;
   public Replies replies = Replies.ON;
@@ -41,6 +42,25 @@ public final class Session {
 
   public final Set<String> shardChannels = new LinkedHashSet<>();
   public int subscriptionCount;
+
+  /**
+   * For a log of commands, whose replies nobody reads: the first error that has not been dealt
+   * with.
+   */
+  public @Nullable String fault;
+
+  /** Marks the commands as ones that have been checked, and have run, elsewhere. */
+  public void replayFrom(Origin source) {
+    origin = source;
+    authenticated = true;
+    replies = Replies.OFF;
+  }
+
+  public void noteFault(String error) {
+    if (origin != Origin.USER && fault == null) {
+      fault = error;
+    }
+  }
 
   public int subscriptions() {
     return subscriptionCount;

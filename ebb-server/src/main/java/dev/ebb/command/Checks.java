@@ -1,10 +1,13 @@
 package dev.ebb.command;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
 import dev.ebb.client.Transaction;
+import dev.ebb.persistence.Persistence;
 import dev.ebb.resp.Request;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,16 +37,49 @@ final class Checks {
     }
     // What holds up a client was decided when its script started.
     if (call.isInScript()) {
+      if (command.has(Flag.WRITE)) {
+        requireWritable(client);
+      }
       return command;
     }
     if (server.scripts.watchdog.isBusy() && !command.has(Flag.ALLOW_BUSY)) {
       throw new CommandException(server.scripts.watchdog.busyError().reply());
     }
     Session session = client.session();
+    if (server.persistence.restricts()) {
+      checkFiles(client, command, request);
+    }
     if (session.subscriptions() > 0 || session.monitoring || server.pause.isOn()) {
       checkModes(client, command, request);
     }
     return command;
+  }
+
+  private void checkFiles(Client client, Command command, Request request) {
+    Persistence persistence = server.persistence;
+    if (client.session().origin == Origin.FILE) {
+      return;
+    }
+    if (persistence.loading.isOn()
+        && anyPart(client, command, request, (part, words) -> !part.has(Flag.LOADING))) {
+      throw new CommandException("LOADING Redis is loading the dataset in memory");
+    }
+    // PING fails too, so that a supervisor notices.
+    if (command.name().equals("ping")
+        || anyPart(client, command, request, (part, words) -> part.has(Flag.WRITE))) {
+      requireWritable(client);
+    }
+    if (persistence.isBehind() && mayWrite(client, command, request)) {
+      server.suspensions.awaitServer(client, () -> !persistence.isBehind(), reply -> {});
+      throw new Postponed();
+    }
+  }
+
+  private void requireWritable(Client client) {
+    String refusal = server.persistence.refusal();
+    if (refusal != null && client.session().origin == Origin.USER) {
+      throw new CommandException(refusal);
+    }
   }
 
   private void checkModes(Client client, Command command, Request request) {
@@ -58,20 +94,34 @@ final class Checks {
     if (session.monitoring && (command.has(Flag.READONLY) || mayWrite(client, command, request))) {
       throw Errors.of("Replica can't interact with the keyspace");
     }
-    if (server.pause.isOn() && (server.pause.coversReads() || mayWrite(client, command, request))) {
+    if (server.pause.isOn()
+        && session.origin == Origin.USER
+        && (server.pause.coversReads() || mayWrite(client, command, request))) {
       server.pause.hold(client);
       throw new Postponed();
     }
   }
 
   private boolean mayWrite(Client client, Command command, Request request) {
+    return anyPart(
+        client,
+        command,
+        request,
+        (part, words) -> {
+          call.begin(client, part, words);
+          return part.mayWrite(call);
+        });
+  }
+
+  /** Tests a request, or for EXEC those that it would run. */
+  private boolean anyPart(
+      Client client, Command command, Request request, BiPredicate<Command, Request> test) {
     Transaction transaction = client.inbox().transaction();
     if (command.isExec() && transaction != null) {
       return transaction.anyMatch(
-          part -> mayWrite(client, Objects.requireNonNull(server.commands.resolve(part)), part));
+          part -> test.test(Objects.requireNonNull(server.commands.resolve(part)), part));
     }
-    call.begin(client, command, request);
-    return command.mayWrite(call);
+    return test.test(command, request);
   }
 
   private CommandException refusalOfUnknown(Client client, Request request) {

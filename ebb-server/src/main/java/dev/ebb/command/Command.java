@@ -41,6 +41,7 @@ public final class Command {
   private final boolean mayGrow;
   private final boolean fast;
   private final boolean exec;
+  private final boolean namesAllKeys;
   private final @Nullable KeySpec leadingKeys;
   private int number;
 
@@ -53,6 +54,8 @@ public final class Command {
     this.arity = builder.arity;
     this.mayGrow = builder.flags.contains(Flag.DENYOOM);
     this.exec = name.equals(EXEC);
+    this.namesAllKeys =
+        !builder.keys.isEmpty() && builder.keys.stream().noneMatch(KeySpec::isOpaque);
     this.fast = builder.flags.contains(Flag.FAST);
     this.leadingKeys = builder.keys.stream().findFirst().filter(KeySpec::namesKeys).orElse(null);
   }
@@ -144,6 +147,11 @@ public final class Command {
 
   Bytes shownArgument(Call call, int index) {
     return index > 0 && declared.secrets.include(call, index) ? REDACTED : call.argument(index);
+  }
+
+  /** Whether it has keys, and touches none that its arguments do not name. */
+  boolean namesAllKeys() {
+    return namesAllKeys;
   }
 
   boolean mayGrow() {

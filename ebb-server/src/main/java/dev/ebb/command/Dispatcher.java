@@ -1,6 +1,8 @@
 package dev.ebb.command;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.Origin;
+import dev.ebb.client.ReplyGate;
 import dev.ebb.client.Session;
 import dev.ebb.client.Transaction;
 import dev.ebb.client.Wait;
@@ -8,6 +10,7 @@ import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import dev.ebb.script.ScriptException;
 import dev.ebb.stats.Counter;
+import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +65,10 @@ public final class Dispatcher {
     if (session.tracker != null) {
       session.tracker.beginRequest();
     }
-    boolean done = attempt(client, command, request, Mode.SENT);
+    boolean done =
+        session.origin == Origin.USER
+            ? attempt(client, command, request, Mode.SENT)
+            : replay(client, command, request);
     if (done && session.tracker != null) {
       session.tracker.endRequest(spendsCachingException(client, command));
     }
@@ -72,6 +78,17 @@ public final class Dispatcher {
     server.output.endCommand();
     serveReadyKeys();
     return done;
+  }
+
+  /** Runs a command that has run elsewhere, on the data as it was there: nothing has lapsed. */
+  private boolean replay(Client client, @Nullable Command command, Request request) {
+    Keyspace keyspace = server.store.keyspace();
+    keyspace.replay(true);
+    try {
+      return attempt(client, command, request, Mode.SENT);
+    } finally {
+      keyspace.replay(server.persistence.loading.isOn());
+    }
   }
 
   /** CLIENT CACHING holds for the next command that is not CLIENT, or for a whole transaction. */
@@ -164,6 +181,7 @@ public final class Dispatcher {
   /** The whole was admitted by its requests' sizes, which say nothing of how far some can grow. */
   private void runPart(Client client, Command command, Request request) {
     call.begin(client, command, request);
+
     if (command.growsBeyondRequest()) {
       admission.admitExcess(call);
     }
@@ -179,6 +197,11 @@ public final class Dispatcher {
 
   private void run(Client client, Command command) {
     client.countCommand();
+
+    if (client.session().origin == Origin.FILE) {
+      runHandler(client, command);
+      return;
+    }
     long startNanos = observers.beforeRun(call);
     runHandler(client, command);
     server.statistics.count(Counter.TOTAL_COMMANDS_PROCESSED);
@@ -187,6 +210,9 @@ public final class Dispatcher {
 
   private void runHandler(Client client, Command command) {
     long replyStart = reply.mark();
+    if (server.gate.mode() != ReplyGate.Mode.NOBODY) {
+      Witnesses.note(call, server.gate);
+    }
     try {
       call.runHandler();
     } catch (Postponed postponed) {
@@ -240,6 +266,7 @@ public final class Dispatcher {
     if (!(fault instanceof ScriptException failure && failure.isCounted())) {
       server.statistics.countError(error.reply());
     }
+    client.session().noteFault(error.reply());
     if (reply.rewindTo(replyStart)) {
       reply.error(error.reply());
     } else {

@@ -20,6 +20,7 @@ public enum Flag {
   NO_AUTH,
   /** Its count of keys may be zero. */
   NO_MANDATORY_KEYS,
+  NO_ASYNC_LOADING,
   NO_MULTI,
   ALLOW_BUSY
 }

@@ -5,13 +5,18 @@ import dev.ebb.client.Clients;
 import dev.ebb.client.HeapBudget;
 import dev.ebb.client.Output;
 import dev.ebb.client.Pause;
+import dev.ebb.client.ReplyGate;
+import dev.ebb.client.Suspensions;
 import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
 import dev.ebb.config.Config;
+import dev.ebb.disk.Disk;
 import dev.ebb.effect.EffectLog;
+import dev.ebb.persistence.Persistence;
 import dev.ebb.pubsub.ExpiryPacer;
 import dev.ebb.pubsub.KeyspaceEvents;
 import dev.ebb.pubsub.PubSub;
+import dev.ebb.script.ScriptException;
 import dev.ebb.script.Scripts;
 import dev.ebb.stats.CommandTally;
 import dev.ebb.stats.SlowLog;
@@ -22,8 +27,10 @@ import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
 import dev.ebb.tracking.Tracking;
+import java.io.IOException;
 import java.util.HexFormat;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of one server that commands work on. Only the data thread touches them. */
 public final class ServerState {
@@ -51,6 +58,7 @@ public final class ServerState {
   public final PubSub pubSub;
   public final Watches watches;
   public final Waits waits;
+  public final Suspensions suspensions;
   public final Pause pause;
   public final Tracking tracking;
   public final Monitors monitors;
@@ -59,15 +67,18 @@ public final class ServerState {
   public final Store store;
   public final EffectLog effects;
   public final Scripts scripts;
+  public final Persistence persistence;
 
   /** Tells this run of the server from every other. */
   public final String runId;
 
   final HeapBudget heapBudget;
+  final ReplyGate gate;
   final KeyspaceEvents events;
   final Changes changes;
   private int port;
   private boolean shuttingDown;
+  private @Nullable IOException failure;
 
   /** {@code heapBytes} is the size of the Java heap, of which clients may take a quarter. */
   public ServerState(
@@ -76,7 +87,8 @@ public final class ServerState {
       RandomGenerator random,
       PagePool pool,
       long heapBytes,
-      CommandTable commands) {
+      CommandTable commands,
+      Disk disk) {
     this.config = config;
     this.time = time;
     this.random = random;
@@ -84,7 +96,9 @@ public final class ServerState {
     statistics = new Statistics(time.nanos(), commands.withSubcommands().size());
     buffers = new Chunks(pool, bufferUse);
     clients = new Clients(config, time, buffers);
-    output = new Output(config, time, clients, statistics, buffers);
+    gate = new ReplyGate(clients);
+    output = new Output(config, time, clients, statistics, buffers, gate);
+    suspensions = new Suspensions(clients, output, gate, time);
     heapBudget = new HeapBudget(heapBytes / 4);
     pubSub = new PubSub(output, heapBudget);
     watches = new Watches(heapBudget);
@@ -103,6 +117,21 @@ public final class ServerState {
     byte[] id = new byte[RUN_ID_BYTES];
     random.nextBytes(id);
     runId = HexFormat.of().formatHex(id);
+    persistence =
+        new Persistence(config, time, store, buffers, clients, effects, gate, disk, runId);
+    keepLibrariesInSnapshots();
+  }
+
+  private void keepLibrariesInSnapshots() {
+    persistence.extras.onSave(snapshot -> scripts.libraries.sources().forEach(snapshot::function));
+    persistence.extras.onFunction(
+        source -> {
+          try {
+            scripts.libraries.load(source);
+          } catch (ScriptException e) {
+            throw new IOException("a library of functions fails: " + e.reply(), e);
+          }
+        });
   }
 
   /** Drops what a client has queued since MULTI, and its watches. */
@@ -114,6 +143,7 @@ public final class ServerState {
   /** Ends all that the server does for a client between its commands. */
   public void detach(Client client) {
     waits.end(client);
+    suspensions.forget(client);
     pause.forget(client);
     endTransaction(client);
     pubSub.unsubscribeFromAll(client);
@@ -134,9 +164,19 @@ public final class ServerState {
     this.port = port;
   }
 
-  /** Has the server stop at the end of this turn. */
+  /** Has the server stop at the end of this turn, without saving. */
   public void shutDown() {
     shuttingDown = true;
+  }
+
+  /** Stops the server because it cannot go on. */
+  public void fail(IOException cause) {
+    failure = cause;
+    shuttingDown = true;
+  }
+
+  public @Nullable IOException failure() {
+    return failure;
   }
 
   public boolean isShuttingDown() {

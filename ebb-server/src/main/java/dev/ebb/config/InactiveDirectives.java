@@ -76,7 +76,7 @@ final class InactiveDirectives {
       case "primary" -> ListTypes.primary();
       case "shutdown" -> ListTypes.shutdownFlags();
       case "oom-scores" -> ListTypes.oomScores();
-      case "save" -> new SaveRulesType();
+
       default -> throw new IllegalStateException(name + " has the unknown type " + spec);
     };
   }

@@ -6,15 +6,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The type of {@code save}: pairs of seconds and changes, which add up from line to line. */
-final class SaveRulesType implements ValueType<List<SaveRulesType.Rule>> {
+final class SaveRulesType implements ValueType<List<SaveRule>> {
   private static final String INVALID = "Invalid save parameters";
   private static final int MAX_RULES = 1000;
-
-  record Rule(long seconds, long changes) {
-    List<String> words() {
-      return List.of(Long.toString(seconds), Long.toString(changes));
-    }
-  }
 
   @Override
   public String summary() {
@@ -22,15 +16,15 @@ final class SaveRulesType implements ValueType<List<SaveRulesType.Rule>> {
   }
 
   @Override
-  public List<Rule> parse(List<String> words) throws BadValueException {
+  public List<SaveRule> parse(List<String> words) throws BadValueException {
     if (words.size() % 2 != 0) {
       throw new BadValueException(
           INVALID, null, "expected " + summary() + ", as in \"3600 1\", or \"\" for none");
     }
-    var rules = new ArrayList<Rule>();
+    var rules = new ArrayList<SaveRule>();
     for (int i = 0; i < words.size(); i += 2) {
       rules.add(
-          new Rule(
+          new SaveRule(
               NumberTypes.parseElement(words.get(i), 1, Long.MAX_VALUE, INVALID),
               NumberTypes.parseElement(words.get(i + 1), 0, Long.MAX_VALUE, INVALID)));
     }
@@ -38,14 +32,15 @@ final class SaveRulesType implements ValueType<List<SaveRulesType.Rule>> {
   }
 
   @Override
-  public List<Rule> repeat(List<Rule> earlier, List<String> words) throws BadValueException {
+  public List<SaveRule> repeat(List<SaveRule> earlier, List<String> words)
+      throws BadValueException {
     return words.isEmpty()
         ? List.of()
         : limited(Stream.concat(earlier.stream(), parse(words).stream()).toList());
   }
 
   @Override
-  public String format(List<Rule> rules) {
+  public String format(List<SaveRule> rules) {
     return rules.stream().flatMap(rule -> rule.words().stream()).collect(Collectors.joining(" "));
   }
 
@@ -60,11 +55,11 @@ final class SaveRulesType implements ValueType<List<SaveRulesType.Rule>> {
   }
 
   @Override
-  public List<List<String>> lines(List<Rule> rules) {
-    return rules.isEmpty() ? List.of(List.of("")) : rules.stream().map(Rule::words).toList();
+  public List<List<String>> lines(List<SaveRule> rules) {
+    return rules.isEmpty() ? List.of(List.of("")) : rules.stream().map(SaveRule::words).toList();
   }
 
-  private static List<Rule> limited(List<Rule> rules) throws BadValueException {
+  private static List<SaveRule> limited(List<SaveRule> rules) throws BadValueException {
     if (rules.size() > MAX_RULES) {
       throw new BadValueException(INVALID, null, "there may be at most " + MAX_RULES + " rules");
     }

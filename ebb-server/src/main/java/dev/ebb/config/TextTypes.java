@@ -47,14 +47,19 @@ final class TextTypes {
     };
   }
 
-  /** The name of a file or folder directly in {@code dir}; Redis's refusal names the directive. */
+  /**
+   * The name of a file or folder directly in {@code dir}, as ordinary text. Redis's refusal names
+   * the directive.
+   */
   static ValueType<String> baseName(String directive, String noun, boolean mayBeEmpty) {
-    return checked(
+    return new WordType<>(
         noun,
         word -> {
           require(mayBeEmpty || !word.isEmpty(), directive + " can't be empty");
           require(word.matches("[^/\\\\]*"), directive + " can't be a path, just a " + noun);
-        });
+          return parsePath(word).toString();
+        },
+        ByteStrings::fromText);
   }
 
   static ValueType<String> hostName() {

@@ -4,6 +4,7 @@ import dev.ebb.client.Arrivals;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Connection;
+import dev.ebb.client.Origin;
 import dev.ebb.command.Dispatcher;
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
@@ -131,6 +132,8 @@ public final class ClientService {
       if (client == scripting) {
         scripting.connection().pauseReading(true);
         clients.schedule(scripting);
+      } else if (client != null && client.session().origin != Origin.USER) {
+        clients.schedule(client);
       } else if (client != null) {
         attendOrClose(client);
       }
@@ -176,6 +179,7 @@ public final class ClientService {
       String message = "ERR " + fault.getMessage();
       LOG.debug("Closing client {}: {}", client, quoted(message));
       server.statistics.countError(message);
+      client.session().noteFault(message);
       server.output.replies().error(message);
       clients.closeAfterReplies(client);
     } catch (MemoryExhaustedException e) {
@@ -193,7 +197,7 @@ public final class ClientService {
     inputLimits.apply(client, stop);
     if (stop == Stop.NEEDS_TURN) {
       clients.schedule(client);
-    } else if (stop != Stop.NEEDS_READER && client.inbox().hasEnded()) {
+    } else if (stop != Stop.NEEDS_READER && client.inbox().hasEnded() && !client.awaitsServer()) {
       clients.closeAfterReplies(client);
     }
   }

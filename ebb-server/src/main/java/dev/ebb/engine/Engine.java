@@ -7,6 +7,7 @@ import dev.ebb.client.Client;
 import dev.ebb.command.Dispatcher;
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
+import dev.ebb.persistence.Persistence;
 import dev.ebb.store.Store;
 import dev.ebb.store.time.Time;
 import java.util.Objects;
@@ -30,6 +31,7 @@ public final class Engine {
   private final ServerState server;
   private final Time time;
   private final Store store;
+  private final Persistence persistence;
   private final Dispatcher dispatcher;
   private final ClientService clientService;
   private long lastHousekeepingNanos;
@@ -41,6 +43,7 @@ public final class Engine {
     this.server = server;
     this.time = server.time;
     this.store = server.store;
+    this.persistence = server.persistence;
     this.dispatcher = new Dispatcher(server);
     this.clientService = new ClientService(server, dispatcher);
     this.lastHousekeepingNanos = time.nanos();
@@ -74,12 +77,16 @@ public final class Engine {
     server.pause.endIfDue(startNanos);
     dispatcher.serveReadyKeys();
     server.waits.timeOut(startNanos);
+    persistence.exchange();
     boolean served = clientService.serveScheduled();
+    if (server.isShuttingDown()) {
+      return 0;
+    }
     server.statistics.noteUsedBytes(store.usedBytes());
 
     long nowNanos = served ? time.nanos() : startNanos;
     long periodNanos = SECONDS.toNanos(1) / server.config.get(Directives.HZ);
-    store.expirer().hold(server.pacer.shouldWait());
+    store.expirer().hold(server.pacer.shouldWait() || persistence.isBehind());
     if (nowNanos - lastHousekeepingNanos >= periodNanos) {
       lastHousekeepingNanos = nowNanos;
       keepHouse(nowNanos, periodNanos);
@@ -91,13 +98,21 @@ public final class Engine {
     boolean workLeft = sliceDeferred || runSlice();
     dispatcher.serveReadyKeys();
     workLeft |= server.tracking.endTurn();
+    workLeft |= persistence.exchange();
+    long untilResumption = server.suspensions.review(nowNanos);
     if (workLeft || server.clients.scheduledCount() > 0) {
       return 0;
     }
     long untilHousekeeping = lastHousekeepingNanos + periodNanos - nowNanos;
     long untilTimeout =
         Math.min(server.waits.nanosUntilTimeout(nowNanos), server.pause.nanosLeft(nowNanos));
-    return sleepNanos(Math.min(untilHousekeeping, untilTimeout));
+    return sleepNanos(Math.min(untilHousekeeping, Math.min(untilTimeout, untilResumption)));
+  }
+
+  /** After the last turn: sends the replies that were waiting for the disk. */
+  public void finish() {
+    server.suspensions.review(time.nanos());
+    clientService.serveScheduled();
   }
 
   /** The time until the next key is due, or {@code mostNanos} if that is less. */
@@ -112,7 +127,9 @@ public final class Engine {
   private boolean runSlice() {
     long share = Math.min(MAX_SLICE_NANOS, servedNanos * quarters / 4);
     servedNanos = 0;
-    boolean workLeft = store.runSlice(Math.max(SLICE_NANOS, share));
+    long budgetNanos = Math.max(SLICE_NANOS, share);
+    boolean workLeft = store.runSlice(budgetNanos);
+    workLeft |= persistence.runSlice(budgetNanos);
     quarters = workLeft ? Math.min(MAX_QUARTERS, quarters + 1) : 1;
     return workLeft;
   }
@@ -121,6 +138,7 @@ public final class Engine {
     time.tick();
     store.keepHouse(periodNanos);
     clientService.keepHouse();
+    persistence.keepHouse();
     server.statistics.keepHouse(nowNanos);
   }
 }

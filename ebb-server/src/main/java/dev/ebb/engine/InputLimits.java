@@ -2,6 +2,7 @@ package dev.ebb.engine;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Inbox;
+import dev.ebb.client.Origin;
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.engine.RequestRunner.Stop;
@@ -41,7 +42,9 @@ final class InputLimits {
   void apply(Client client, Stop stop) {
     Inbox inbox = client.inbox();
     long limit = server.config.get(Directives.CLIENT_QUERY_BUFFER_LIMIT);
-    if (!server.clients.isAuthorized(client)) {
+    if (client.session().origin != Origin.USER) {
+      limit = Long.MAX_VALUE;
+    } else if (!server.clients.isAuthorized(client)) {
       limit = Math.min(limit, MAX_BYTES_BEFORE_AUTH);
     }
     // A blocked client is read on too, or its leaving would go unnoticed.

@@ -3,11 +3,11 @@ package dev.ebb.engine;
 import dev.ebb.client.Arrivals;
 import dev.ebb.client.Client;
 import dev.ebb.client.Inbox;
+import dev.ebb.client.Origin;
 import dev.ebb.command.Command;
 import dev.ebb.command.Dispatcher;
 import dev.ebb.command.KeySpec;
 import dev.ebb.command.ServerState;
-import dev.ebb.config.Directives;
 import dev.ebb.resp.FrameHeaders;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.RequestBatch;
@@ -93,8 +93,7 @@ final class RequestRunner {
     position = window.offset();
     Stop stop = null;
     while (stop == null) {
-      headers.limit(
-          server.config.get(Directives.PROTO_MAX_BULK_LEN), server.clients.isAuthorized(client));
+      headers.limit(server.clients.maxStringBytes(client), server.clients.isAuthorized(client));
       SpooledRequest large = inbox.largeRequest();
       stop = large == null ? runBatch(client) : runLarge(client, large);
     }
@@ -115,6 +114,12 @@ final class RequestRunner {
   private @Nullable Stop runBatch(Client client) throws ProtocolException {
     if (mustWait(client)) {
       return Stop.NEEDS_READER;
+    }
+    boolean isLog = client.session().origin != Origin.USER;
+    if (client.session().origin == Origin.FILE
+        && position < windowEnd()
+        && window.array()[position] != '*') {
+      return skipAnnotation(client);
     }
     batch.parse(window.array(), position, windowEnd());
     if (batch.size() == 0) {
@@ -137,8 +142,40 @@ final class RequestRunner {
         return Stop.NEEDS_TURN;
       }
       position = batch.start(i + 1);
+      if (isLog) {
+        settle(client);
+      }
     }
     return position == windowEnd() ? Stop.NEEDS_INPUT : null;
+  }
+
+  /** Between its commands, a file may have lines that start with {@code #}, and nothing else. */
+  private @Nullable Stop skipAnnotation(Client client) throws ProtocolException {
+    if (window.array()[position] != '#') {
+      throw new ProtocolException("no command starts here");
+    }
+    for (int at = position; at < windowEnd(); at++) {
+      if (window.array()[at] == '\n') {
+        position = at + 1;
+        settle(client);
+        return null;
+      }
+    }
+    if (windowEnd() - position >= LARGE_FRAME_BYTES) {
+      throw new ProtocolException("an annotation does not end");
+    }
+    return Stop.NEEDS_INPUT;
+  }
+
+  /**
+   * Notes how much of a log has taken effect. A file is followed no further than its first fault.
+   */
+  private void settle(Client client) {
+    if (client.session().origin == Origin.FILE && client.session().fault != null) {
+      server.clients.close(client);
+    } else if (client.inbox().transaction() == null && !client.isBlocked()) {
+      client.inbox().settle(position - window.offset());
+    }
   }
 
   private boolean mustWait(Client client) {
@@ -190,6 +227,7 @@ final class RequestRunner {
       return Stop.NEEDS_TURN;
     }
     client.inbox().releaseLargeRequest();
+    settle(client);
     return null;
   }
 }

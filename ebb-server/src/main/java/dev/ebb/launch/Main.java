@@ -64,7 +64,7 @@ public final class Main {
   }
 
   private static void stop(Server server, PidFile pidFile) {
-    server.close();
+    server.closeWhenSaved();
     pidFile.delete();
     LoggerFactory.getLogger(Main.class).info("Ebb has stopped");
     // Left to itself the JVM exits with 143 after SIGTERM, which supervisors take for a failure.

@@ -50,9 +50,11 @@ public final class RdbWriter {
     output.length(number);
   }
 
-  /** Writes a key and all of its value. The arguments are those of {@link #startKey}. */
-  public void key(Bytes key, long deadline, long idleSeconds, int frequency, Holder value) {
-    startKey(key, deadline, idleSeconds, frequency, value).writeAll();
+  /** Tells how many keys the selected database has, and how many of them have deadlines. */
+  public void tableSizes(long keys, long deadlines) {
+    begin(RdbFormat.TABLE_SIZES);
+    output.length(keys);
+    output.length(deadlines);
   }
 
   /**
@@ -93,11 +95,6 @@ public final class RdbWriter {
 
   public void flush() {
     output.flush();
-  }
-
-  /** The bytes written so far, flushed or not. */
-  public long writtenBytes() {
-    return output.writtenBytes();
   }
 
   /** The oldest version that can hold what has been written, but none before the common one. */

@@ -68,7 +68,7 @@ public final class ValueWriter {
     return value != null;
   }
 
-  void writeAll() {
+  public void writeAll() {
     boolean more;
     do {
       more = writeSome();

@@ -1,23 +1,31 @@
 package dev.ebb.server;
 
 import dev.ebb.command.ServerState;
+import dev.ebb.command.Shutdown;
 import dev.ebb.commands.Commands;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
+import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.disk.Disk;
 import dev.ebb.engine.Engine;
 import dev.ebb.net.Network;
 import dev.ebb.net.Transport;
+import dev.ebb.script.Watchdog;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
 import dev.ebb.version.Version;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.InstantSource;
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,16 +33,32 @@ import org.slf4j.LoggerFactory;
 final class DataLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DataLoop.class);
 
+  /** Data that loads within this time is never seen loading, and a fault in it fails the start. */
+  private static final long UNSEEN_LOAD_NANOS = 500_000_000;
+
+  private static final long DISK_POLL_NANOS = 200_000;
+  private static final long STOP_RETRY_NANOS = 5_000_000_000L;
+
+  /** What is asked of the server from outside. */
+  enum Stop {
+    /** It stays up, and tries again, for as long as the data cannot be saved. */
+    WHEN_SAVED,
+    IN_ANY_CASE
+  }
+
   private final Config config;
   private final Transport transport;
   private final MemoryCeiling ceiling = MemoryCeiling.ofThisJvm();
   private final ExecutorService blockHelper =
       Executors.newSingleThreadExecutor(task -> new Thread(task, "ebb-memory"));
+  private final ExecutorService diskThreads =
+      Executors.newCachedThreadPool(task -> new Thread(task, "ebb-disk"));
   private final PagePool pool = new PagePool(ceiling.bytes(), blockHelper);
   private final ServerState state;
   private final Engine engine;
   private final Network network;
-  private volatile boolean stopRequested;
+  private volatile @Nullable Stop requestedStop;
+  private long nextStopNanos = System.nanoTime();
   private volatile int port;
 
   DataLoop(Config config, InstantSource clock, Transport transport) {
@@ -48,7 +72,8 @@ final class DataLoop implements AutoCloseable {
             random,
             pool,
             Runtime.getRuntime().maxMemory(),
-            Commands.table());
+            Commands.table(),
+            new Disk(diskThreads, this::wakeUp));
     engine = new Engine(state);
     network = new Network(transport, config, engine.clients());
     engine.pollWhileBusy(this::pollBesideScript);
@@ -56,18 +81,42 @@ final class DataLoop implements AutoCloseable {
 
   private void pollBesideScript() {
     network.poll(0);
-    if (stopRequested) {
+    Watchdog.Running script = state.scripts.watchdog.running();
+    if (requestedStop != null && script != null && !script.host().hasWritten()) {
+      state.scripts.watchdog.haltForShutdown();
+    } else if (requestedStop == Stop.IN_ANY_CASE) {
       state.shutDown();
     }
   }
 
-  /** Starts to listen, on a free port if the configured one is 0. */
-  void listen() throws IOException {
+  /** Starts to listen, on a free port if the configured one is 0, and to load the data. */
+  void start() throws IOException {
     ClientCapacity.follow(config);
     listenOn(config.get(Directives.PORT));
     config.onChange(() -> relisten("Unable to listen on this port"), Directives.PORT);
     config.onChange(() -> relisten("Failed to bind to specified addresses."), Directives.BIND);
     logSettings();
+    state.persistence.load(state.persistence.findDataFiles(), this::loaded);
+    long startNanos = System.nanoTime();
+    while (state.persistence.loading.isOn() && System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS) {
+      LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
+      throwFailure();
+    }
+  }
+
+  private void loaded(@Nullable IOException failure) {
+    if (failure == null) {
+      LOG.info("Ready to accept connections on {}", String.join(", ", network.addresses()));
+    } else {
+      state.fail(failure);
+    }
+  }
+
+  private void throwFailure() throws IOException {
+    IOException failure = state.failure();
+    if (failure != null) {
+      throw failure;
+    }
   }
 
   private void listenOn(int wantedPort) throws IOException {
@@ -105,7 +154,6 @@ final class DataLoop implements AutoCloseable {
       LOG.warn(
           "These directives have no effect: {}", String.join(", ", config.ignoredDirectives()));
     }
-    LOG.info("Ready to accept connections on {}", String.join(", ", network.addresses()));
   }
 
   private static String written(Enum<?> value) {
@@ -116,33 +164,60 @@ final class DataLoop implements AutoCloseable {
     return port;
   }
 
-  void run() {
+  void run() throws IOException {
     long waitNanos = 0;
     try (SchedulerTicker ticker = new SchedulerTicker()) {
       if (Runtime.getRuntime().availableProcessors() == 1) {
         ticker.start();
       }
-      while (!stopRequested && !state.isShuttingDown()) {
+      while (!state.isShuttingDown() && !stopsOnRequest()) {
         network.poll(waitNanos);
         waitNanos = engine.turn();
         ticker.afterTurn(waitNanos == 0);
       }
     }
+    engine.finish();
     // The replies of the last turn still have to leave.
     network.poll(0);
+    throwFailure();
+  }
+
+  private boolean stopsOnRequest() {
+    Stop stop = requestedStop;
+    if (stop == null || (stop == Stop.WHEN_SAVED && System.nanoTime() - nextStopNanos < 0)) {
+      return false;
+    }
+    Set<Shutdown.Option> options =
+        stop == Stop.IN_ANY_CASE
+            ? EnumSet.of(Shutdown.Option.FORCE)
+            : EnumSet.noneOf(Shutdown.Option.class);
+    for (String word : config.get(PersistenceDirectives.SHUTDOWN_ON_SIGTERM)) {
+      if (!word.equals("default")) {
+        options.add(Shutdown.Option.valueOf(word.toUpperCase(Locale.ROOT)));
+      }
+    }
+    boolean stops = Shutdown.attempt(state, options);
+    nextStopNanos = System.nanoTime() + STOP_RETRY_NANOS;
+    return stops;
   }
 
   /** Ends {@link #run}. Any thread may call this. */
-  void requestStop() {
-    stopRequested = true;
+  void requestStop(Stop stop) {
+    requestedStop = stop;
+    wakeUp();
+  }
+
+  private void wakeUp() {
     network.wakeUp();
   }
 
   @Override
   public void close() {
     try {
+      state.persistence.close();
       network.close();
     } finally {
+      diskThreads.shutdown();
       pool.close();
       blockHelper.shutdown();
     }

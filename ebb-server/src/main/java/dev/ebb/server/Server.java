@@ -33,12 +33,12 @@ public final class Server implements AutoCloseable {
     Runnable life =
         () -> {
           try (DataLoop loop = new DataLoop(config, clock, transport)) {
-            loop.listen();
+            loop.start();
             listening.complete(loop);
             loop.run();
           } catch (IOException | RuntimeException | Error failure) {
             if (!listening.completeExceptionally(failure)) {
-              LOG.error("The server has failed", failure);
+              report(failure);
             }
             stoppedCleanly.complete(false);
           }
@@ -48,10 +48,18 @@ public final class Server implements AutoCloseable {
     try {
       return new Server(listening.join(), stoppedCleanly);
     } catch (CompletionException e) {
-      if (e.getCause() instanceof IOException cannotListen) {
-        throw cannotListen;
+      if (e.getCause() instanceof IOException cannotStart) {
+        throw cannotStart;
       }
       throw e;
+    }
+  }
+
+  private static void report(Throwable failure) {
+    if (failure instanceof IOException) {
+      LOG.error("The server stops: {}", failure.getMessage());
+    } else {
+      LOG.error("The server has failed", failure);
     }
   }
 
@@ -64,11 +72,20 @@ public final class Server implements AutoCloseable {
     return stoppedCleanly.join();
   }
 
-  /** Stops the server, and returns when its sockets are closed and its memory is freed. */
+  /** Like {@link #close}, but the server stays up for as long as its data cannot be saved. */
+  public void closeWhenSaved() {
+    stop(DataLoop.Stop.WHEN_SAVED);
+  }
+
+  /** Saves, stops, and returns when the sockets are closed and the memory is freed. */
   @Override
   public void close() {
+    stop(DataLoop.Stop.IN_ANY_CASE);
+  }
+
+  private void stop(DataLoop.Stop stop) {
     if (!stoppedCleanly.isDone()) {
-      loop.requestStop();
+      loop.requestStop(stop);
     }
     awaitStop();
   }

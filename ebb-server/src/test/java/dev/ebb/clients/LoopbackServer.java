@@ -19,7 +19,8 @@ final class LoopbackServer implements AutoCloseable {
   private final Server server;
 
   LoopbackServer(String... flags) {
-    List<String> arguments = new ArrayList<>(List.of("--bind", Peer.HOST, "--port", "0"));
+    List<String> arguments =
+        new ArrayList<>(List.of("--save", "", "--bind", Peer.HOST, "--port", "0"));
     arguments.addAll(List.of(flags));
     try {
       Config config = Config.fromArguments(arguments);

@@ -161,7 +161,6 @@ class StartUpTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "appendonly yes",
         "replicaof primary 6379",
         "slaveof primary 6379",
         "tls-port 6380",

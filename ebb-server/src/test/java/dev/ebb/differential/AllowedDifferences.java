@@ -80,7 +80,8 @@ final class AllowedDifferences {
               && sorted(items(request, redis)).equals(sorted(items(request, ebb)));
       case "SPOP", "SRANDMEMBER", "HRANDFIELD", "ZRANDMEMBER" ->
           haveSameType(redis, ebb) && elements(redis).size() == elements(ebb).size();
-      case "RANDOMKEY" -> true;
+      // A payload names its version, and Ebb writes an older one.
+      case "RANDOMKEY", "DUMP" -> true;
       // Ebb's encodings follow from the content alone, its clock is another, its help is its own.
       // In a transaction Redis also counts the queued request's reference to a value.
       case "OBJECT" ->

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.effect.EffectSink;
 import dev.ebb.store.bytes.Slice;
-import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.keyspace.LapseRule;
 import dev.ebb.testing.Contents;
 import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
@@ -51,8 +49,7 @@ final class Follower implements EffectSink, AutoCloseable {
     reader.disconnect();
     leader.state().effects.flush();
 
-    Keyspace keyspace = follower.state().store.keyspace();
-    keyspace.follow(LapseRule.IGNORE);
+    follower.state().store.keyspace().replay(true);
     follower.clock().step(DELAY);
     replay.send(log.toString());
     log.setLength(0);

@@ -17,6 +17,7 @@ abstract class Generator {
         new KeyGenerator(),
         new ExpiryGenerator(),
         new DatabaseGenerator(),
+        new DumpGenerator(),
         new HashGenerator(),
         new SetGenerator(),
         new SortedSetGenerator(),

@@ -62,15 +62,17 @@ final class ExecutableJarIT {
   @Test
   void itLogsItsSettingsAndStopsCleanlyOnSigterm() throws Exception {
     String log =
-        serve("maxmemory 64mb", "maxmemory-policy allkeys-lfu", "save 60 1", "pidfile pid");
+        serve("maxmemory 64mb", "maxmemory-policy allkeys-lfu", "activedefrag yes", "pidfile pid");
     assertThat(log)
-        .contains("127.0.0.1:" + port, "maxmemory 67108864", "allkeys-lfu", "no effect: save");
+        .contains(
+            "127.0.0.1:" + port, "maxmemory 67108864", "allkeys-lfu", "no effect: activedefrag");
 
     process.toHandle().destroy();
 
     assertThat(output.lines()).last().asString().endsWith("Ebb has stopped");
     assertThat(process.waitFor()).isZero();
     assertThat(folder.resolve("pid")).doesNotExist();
+    assertThat(folder.resolve("dump.rdb")).exists();
   }
 
   @Test
@@ -80,6 +82,49 @@ final class ExecutableJarIT {
       client.send(encode("SHUTDOWN"));
       assertThat(process.waitFor()).isZero();
     }
+  }
+
+  @Test
+  void aKillLosesNoAcknowledgedWriteAndLeavesNoHalfTransaction() throws Exception {
+    long acknowledged = 0;
+    for (int round = 0; round < 4; round++) {
+      serve("appendonly yes", "appendfsync always");
+      try (SocketClient client = new SocketClient(port)) {
+        long held = (Long) client.run("INCRBY", "first", 0);
+        assertThat(held)
+            .isGreaterThanOrEqualTo(acknowledged)
+            .isEqualTo(client.run("INCRBY", "second", 0));
+        String transaction =
+            encode("MULTI")
+                + encode("INCR", "first")
+                + encode("SET", "padding", "x".repeat(40_000))
+                + encode("INCR", "second")
+                + encode("EXEC");
+        client.send((transaction.repeat(20) + encode("BGREWRITEAOF")).repeat(10));
+        for (int replies = 100 + 137 * round; replies > 0; replies--) {
+          if (client.read() instanceof List<?> results) {
+            acknowledged = (Long) results.get(0);
+          }
+        }
+        process.destroyForcibly().waitFor();
+      }
+    }
+    assertThat(acknowledged).isGreaterThan(100);
+  }
+
+  @Test
+  void aDamagedSnapshotStopsTheStartWithOneLine() throws Exception {
+    Files.writeString(folder.resolve("dump.rdb"), "REDIS0099");
+
+    launch("--bind", "127.0.0.1", "--port", Integer.toString(SocketClient.freePort()));
+
+    assertThat(output.lines())
+        .last()
+        .asString()
+        .startsWith("ebb-server: cannot load ")
+        .contains("dump.rdb: at offset 0", "REDIS0099");
+    assertThat(process.waitFor()).isOne();
+    assertThat(folder.resolve("dump.rdb")).hasContent("REDIS0099");
   }
 
   @Test

@@ -41,7 +41,8 @@ final class ServerTest {
   }
 
   private Server startOn(int port) throws ConfigException, IOException {
-    var config = Config.fromArguments(List.of("--bind", "127.0.0.1", "--port", "" + port));
+    var config =
+        Config.fromArguments(List.of("--save", "", "--bind", "127.0.0.1", "--port", "" + port));
     return Server.start(config, InstantSource.system(), transport);
   }
 

@@ -5,11 +5,16 @@ import dev.ebb.command.ServerState;
 import dev.ebb.commands.Commands;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
+import dev.ebb.disk.Disk;
 import dev.ebb.engine.Engine;
+import dev.ebb.persistence.DataFiles;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 
 /** A whole server on the test's thread, with a manual clock, a fixed seed and no sockets. */
@@ -17,7 +22,7 @@ public final class TestServer implements AutoCloseable {
   private static final long CEILING_BYTES = 512 << 20;
   private static final long HEAP_BYTES = 64 << 20;
 
-  private final ManualClock clock = new ManualClock();
+  private final ManualClock clock;
   private final PagePool pool;
   private final ServerState state;
   private final Engine engine;
@@ -29,16 +34,51 @@ public final class TestServer implements AutoCloseable {
   }
 
   public TestServer(long ceilingBytes, CommandTable commands, String... flags) {
-    Config config;
+    this(ceilingBytes, commands, new ManualClock(), new Disk(Runnable::run, () -> {}), flags);
+  }
+
+  /** Only a server whose flags name a {@code --dir} loads files, or saves unasked. */
+  public TestServer(ManualClock clock, Disk disk, String... flags) {
+    this(CEILING_BYTES, Commands.table(), clock, disk, flags);
+  }
+
+  private TestServer(
+      long ceilingBytes, CommandTable commands, ManualClock clock, Disk disk, String... flags) {
+    this.clock = clock;
+    boolean hasFiles = List.of(flags).contains("--dir");
+    Config config = configOf(flags, hasFiles);
+    pool = new PagePool(ceilingBytes, Runnable::run);
+    Time time = new Time(clock, clock::nanos);
+    state =
+        new ServerState(config, time, new SplittableRandom(1), pool, HEAP_BYTES, commands, disk);
+    engine = new Engine(state);
     try {
-      config = Config.fromArguments(List.of(flags));
+      state.persistence.load(
+          hasFiles ? state.persistence.findDataFiles() : DataFiles.NONE,
+          failure -> {
+            if (failure != null) {
+              throw new UncheckedIOException(failure);
+            }
+          });
+      advance(Duration.ZERO);
+    } catch (IOException | UncheckedIOException e) {
+      close();
+      throw e instanceof IOException checked
+          ? new UncheckedIOException(checked)
+          : (UncheckedIOException) e;
+    }
+  }
+
+  private static Config configOf(String[] flags, boolean hasFiles) {
+    try {
+      Config config = Config.fromArguments(List.of(flags));
+      if (!hasFiles) {
+        config.set(List.of(Map.entry("save", "")), true);
+      }
+      return config;
     } catch (ConfigException e) {
       throw new IllegalArgumentException(e);
     }
-    pool = new PagePool(ceilingBytes, Runnable::run);
-    Time time = new Time(clock, clock::nanos);
-    state = new ServerState(config, time, new SplittableRandom(1), pool, HEAP_BYTES, commands);
-    engine = new Engine(state);
   }
 
   public ManualClock clock() {
@@ -77,11 +117,12 @@ public final class TestServer implements AutoCloseable {
     long sleepNanos;
     do {
       sleepNanos = engine.turn();
-    } while (sleepNanos == 0);
+    } while (sleepNanos == 0 && !state.isShuttingDown());
   }
 
   @Override
   public void close() {
+    state.persistence.close();
     pool.close();
   }
 }

@@ -33,6 +33,7 @@ public final class MemoryLimit {
 
   private final PagePool pool;
   private final Time time;
+  private final Keyspace keyspace;
   private final MemoryUse use;
   private final Garbage garbage;
   private final Expirer expirer;
@@ -46,6 +47,7 @@ public final class MemoryLimit {
   MemoryLimit(PagePool pool, Time time, Keyspace keyspace, Expirer expirer, Evictor evictor) {
     this.pool = pool;
     this.time = time;
+    this.keyspace = keyspace;
     this.use = keyspace.memoryUse();
     this.garbage = keyspace.garbage();
     this.expirer = expirer;
@@ -59,7 +61,9 @@ public final class MemoryLimit {
 
   /** The limit in force: {@code maxmemory}, or less where the ceiling leaves no room for it. */
   public long limitBytes() {
-    return maxBytes == 0 ? Long.MAX_VALUE : Math.min(maxBytes, dataCeilingBytes() / 8 * 7);
+    return maxBytes == 0 || keyspace.isReplaying()
+        ? Long.MAX_VALUE
+        : Math.min(maxBytes, dataCeilingBytes() / 8 * 7);
   }
 
   /** Writes stop short of the pool's ceiling, so that clients can still be answered. */

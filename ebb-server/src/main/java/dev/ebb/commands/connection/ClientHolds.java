@@ -39,7 +39,11 @@ final class ClientHolds {
     }
     Consumer<ReplyWriter> answer =
         withError ? reply -> reply.error(UNBLOCKED) : ReplyWriter::nilArray;
-    call.reply().oneOrZero(client != null && server.waits.interrupt(client, answer));
+    call.reply()
+        .oneOrZero(
+            client != null
+                && (server.waits.interrupt(client, answer)
+                    || server.suspensions.interrupt(client, withError ? UNBLOCKED : null)));
   }
 
   /** Reads the optional last word, which is {@code first} unless given. */

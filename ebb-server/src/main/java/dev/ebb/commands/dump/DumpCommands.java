@@ -22,6 +22,7 @@ import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.rdb.Payload;
 import dev.ebb.rdb.PayloadWriter;
 import dev.ebb.resp.FrameHeaders;
+import dev.ebb.stats.Counter;
 import dev.ebb.store.Store;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
@@ -99,6 +100,7 @@ public final class DumpCommands {
       if (deadline == Entry.NO_DEADLINE || !TimeForm.hasCome(call, deadline)) {
         store(call, value, entry, deadline, options);
       } else if (KeyCommands.delete(call, entry)) {
+        call.server().statistics.count(Counter.EXPIRED_KEYS);
         call.logAs("DEL").argument(1);
       }
     }

@@ -9,10 +9,14 @@ import static dev.ebb.command.Flag.READONLY;
 import static dev.ebb.command.Flag.STALE;
 import static dev.ebb.command.Flag.WRITE;
 
+import dev.ebb.client.Origin;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.config.Directives;
+import dev.ebb.persistence.Persistence;
+import dev.ebb.persistence.Saver;
+import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.text.Integers;
 import java.util.List;
@@ -48,7 +52,7 @@ public final class DatabaseCommands {
         flushing("FLUSHDB", "Deletes all keys of the selected database.")
             .runs(call -> flushOne(call, call.session().database)),
         flushing("FLUSHALL", "Deletes all keys of all databases.")
-            .runs(call -> flush(call, number -> true, Keyspace::flushAll)));
+            .runs(DatabaseCommands::flushAll));
   }
 
   /** The ones that COMMAND DOCS files under "connection". */
@@ -114,6 +118,26 @@ public final class DatabaseCommands {
 
   private static void flushOne(Call call, int database) {
     flush(call, number -> number == database, keyspace -> keyspace.flush(database));
+    call.reply().ok();
+  }
+
+  /** The old data must not come back after a crash, so the reply waits for an empty snapshot. */
+  private static void flushAll(Call call) {
+    flush(call, number -> true, Keyspace::flushAll);
+    Persistence persistence = call.server().persistence;
+    persistence.saver.cancel();
+    if (persistence.saver.hasRules() && !persistence.loading.isOn()) {
+      boolean waits =
+          !call.isNested()
+              && call.session().origin == Origin.USER
+              && !persistence.snapshots.isBusy();
+      Saver.Save save = persistence.saver.request();
+      if (waits) {
+        call.server().suspensions.awaitServer(call.client(), save::hasEnded, ReplyWriter::ok);
+        return;
+      }
+    }
+    call.reply().ok();
   }
 
   private static void flush(Call call, IntPredicate databases, Consumer<Keyspace> empty) {
@@ -124,7 +148,6 @@ public final class DatabaseCommands {
     while (steps > 0 && keyspace.garbage().freeSome()) {
       steps--;
     }
-    call.reply().ok();
   }
 
   private static long stepsBeforeReply(Call call) {

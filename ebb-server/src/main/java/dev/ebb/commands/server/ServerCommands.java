@@ -11,6 +11,7 @@ import static dev.ebb.command.Flag.STALE;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
+import dev.ebb.command.Shutdown;
 import dev.ebb.commands.server.catalog.CommandCommand;
 import dev.ebb.commands.server.info.InfoCommand;
 import dev.ebb.commands.server.info.MemoryCommand;
@@ -19,6 +20,7 @@ import java.time.temporal.ChronoField;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,17 +28,13 @@ import org.slf4j.LoggerFactory;
 public final class ServerCommands {
   private static final Logger LOG = LoggerFactory.getLogger(ServerCommands.class);
 
-  private enum ShutdownOption {
-    NOSAVE,
-    SAVE,
-    NOW,
-    FORCE,
-    ABORT
-  }
-
   private ServerCommands() {}
 
   public static List<Command> all() {
+    return Stream.concat(general().stream(), SaveCommands.all().stream()).toList();
+  }
+
+  private static List<Command> general() {
     return List.of(
         InfoCommand.declaration(),
         ConfigCommand.declaration(),
@@ -58,7 +56,9 @@ public final class ServerCommands {
         Command.named("SHUTDOWN")
             .arity(-1)
             .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI, ALLOW_BUSY)
-            .doc("[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", "Stops the server.")
+            .doc(
+                "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]",
+                "Syncs the append-only file, saves if there are `save` rules, and stops the server.")
             .runs(ServerCommands::shutDown));
   }
 
@@ -81,25 +81,23 @@ public final class ServerCommands {
   }
 
   private static void shutDown(Call call) {
-    Set<ShutdownOption> options = EnumSet.noneOf(ShutdownOption.class);
+    Set<Shutdown.Option> options = EnumSet.noneOf(Shutdown.Option.class);
     for (int i = 1; i < call.count(); i++) {
-      options.add(call.optionAt(i, ShutdownOption.values()));
+      options.add(call.optionAt(i, Shutdown.Option.values()));
     }
-    boolean save = options.contains(ShutdownOption.SAVE);
-    if (options.contains(ShutdownOption.ABORT)) {
+    boolean save = options.contains(Shutdown.Option.SAVE);
+    if (options.contains(Shutdown.Option.ABORT)) {
       throw options.size() > 1 ? Errors.syntax() : Errors.of("No shutdown in progress.");
     }
-    if (save && options.contains(ShutdownOption.NOSAVE)) {
+    if (save && options.contains(Shutdown.Option.NOSAVE)) {
       throw Errors.syntax();
     }
-    if (call.server().scripts.watchdog.isBusy() && !options.contains(ShutdownOption.NOSAVE)) {
+    if (call.server().scripts.watchdog.isBusy() && !options.contains(Shutdown.Option.NOSAVE)) {
       throw call.server().scripts.watchdog.busyError();
     }
-    if (save && !options.contains(ShutdownOption.FORCE)) {
-      LOG.warn("SHUTDOWN SAVE is refused: Ebb cannot save. Use NOSAVE or FORCE to stop anyway");
+    LOG.info("Client {} asked for SHUTDOWN", call.client());
+    if (!Shutdown.attempt(call.server(), options)) {
       throw Errors.of("Errors trying to SHUTDOWN. Check logs.");
     }
-    LOG.info("Client {} asked for SHUTDOWN", call.client());
-    call.server().shutDown();
   }
 }

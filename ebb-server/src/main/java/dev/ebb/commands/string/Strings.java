@@ -4,7 +4,6 @@ import dev.ebb.command.Call;
 import dev.ebb.command.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.key.KeyCommands;
-import dev.ebb.config.Directives;
 import dev.ebb.effect.Effect;
 import dev.ebb.resp.FrameHeaders;
 import dev.ebb.stats.Counter;
@@ -69,7 +68,7 @@ public final class Strings {
   /** The longest that a command may make a string: one that a client could also send. */
   public static long maxBytes(Call call) {
     return Math.min(
-        call.server().config.get(Directives.PROTO_MAX_BULK_LEN), FrameHeaders.MAX_BULK_BYTES);
+        call.server().clients.maxStringBytes(call.client()), FrameHeaders.MAX_BULK_BYTES);
   }
 
   /** Adds to a demand that a key will hold a string of this length. */

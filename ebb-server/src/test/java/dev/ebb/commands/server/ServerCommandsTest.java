@@ -1,7 +1,6 @@
 package dev.ebb.commands.server;
 
 import static dev.ebb.testing.Resp.OK;
-import static dev.ebb.testing.Resp.error;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.testing.TestClient;
@@ -30,19 +29,12 @@ class ServerCommandsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "nosave", "NOW NOSAVE", "SAVE FORCE"})
+  @ValueSource(strings = {"", "nosave", "NOW NOSAVE"})
   void shutdownIsNotAnsweredAndRunsNothingMore(String options) {
     client.send("SHUTDOWN " + options + "\r\nPING\r\n");
 
     assertThat(client.replies()).isEmpty();
     assertThat(server.state().isShuttingDown()).isTrue();
-  }
-
-  @Test
-  void shutdownThatMustSaveIsRefused() {
-    assertThat(client.run("SHUTDOWN", "SAVE"))
-        .isEqualTo(error("ERR Errors trying to SHUTDOWN. Check logs."));
-    assertThat(server.state().isShuttingDown()).isFalse();
   }
 
   @Test

@@ -20,6 +20,8 @@ public final class Keyspace {
   private final List<Database> databases = new ArrayList<>();
   private final List<Database> readOnlyDatabases = Collections.unmodifiableList(databases);
   private final List<Timers> readOnlyTimers;
+  private boolean keepsLapsed;
+  private boolean replaying;
 
   public Keyspace(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
     shared = new Shared(pool, time, random, listener);
@@ -49,15 +51,33 @@ public final class Keyspace {
 
   /** While set, nothing expires or is evicted. What has lapsed is hidden, and stays. */
   public void keepLapsed(boolean keep) {
-    follow(keep ? LapseRule.HIDE : LapseRule.RECLAIM);
+    keepsLapsed = keep;
+    chooseRule();
+  }
+
+  /**
+   * While set, commands come from a log or a primary, where they have already run: nothing has
+   * lapsed for them, and only the physical ceiling refuses them.
+   */
+  public void replay(boolean replaying) {
+    this.replaying = replaying;
+    chooseRule();
+  }
+
+  private void chooseRule() {
+    if (replaying) {
+      shared.rule = LapseRule.IGNORE;
+    } else {
+      shared.rule = keepsLapsed ? LapseRule.HIDE : LapseRule.RECLAIM;
+    }
   }
 
   public boolean keepsLapsed() {
     return shared.rule != LapseRule.RECLAIM;
   }
 
-  public void follow(LapseRule rule) {
-    shared.rule = rule;
+  public boolean isReplaying() {
+    return replaying;
   }
 
   /** Commands do not see what has a deadline before this. */

@@ -1,7 +1,7 @@
 package dev.ebb.store.keyspace;
 
 /** What a lookup makes of a key or a field that is past its deadline. */
-public enum LapseRule {
+enum LapseRule {
   /** It is removed. Only under this rule does anything expire or get evicted. */
   RECLAIM,
   /** It stays, and counts as absent: while writes are paused, and on a replica. */

@@ -21,6 +21,10 @@ final class Fields {
     text.append(name).append(':').append(value).append("\r\n");
   }
 
+  void addFlag(String name, boolean value) {
+    add(name, value ? 1 : 0);
+  }
+
   /** A line break, which a file's name can hold, would start a field of its own. */
   void add(String name, String value) {
     String bytes = new String(value.getBytes(UTF_8), ISO_8859_1);

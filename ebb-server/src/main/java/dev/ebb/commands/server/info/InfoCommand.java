@@ -25,7 +25,7 @@ public final class InfoCommand {
           new Section("Server", Sections::server),
           new Section("Clients", Sections::clients),
           new Section("Memory", Sections::memory),
-          new Section("Persistence", (server, fields) -> Sections.persistence(fields)),
+          new Section("Persistence", PersistenceSection::write),
           new Section("Stats", Sections::stats),
           new Section("Replication", (server, fields) -> Sections.replication(fields)),
           new Section("CPU", (server, fields) -> Sections.cpu(fields)),

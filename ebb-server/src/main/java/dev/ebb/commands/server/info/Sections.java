@@ -55,7 +55,9 @@ final class Sections {
   static void clients(ServerState server, Fields fields) {
     fields.add("connected_clients", server.clients.count());
     fields.add("maxclients", server.config.get(Directives.MAXCLIENTS));
-    fields.add("blocked_clients", server.waits.clientCount() + server.pause.heldCount());
+    fields.add(
+        "blocked_clients",
+        server.waits.clientCount() + server.pause.heldCount() + server.suspensions.count());
     fields.add("clients_in_timeout_table", server.waits.timedClientCount());
     fields.add("total_blocking_keys", server.waits.keyCount());
     fields.add("total_blocking_keys_on_nokey", server.waits.keyCountWakingOnLoss());
@@ -106,17 +108,6 @@ final class Sections {
     fields.add("mem_mapped", store.pool().mappedBytes());
     fields.add("mem_ceiling", store.pool().ceilingBytes());
     fields.add("mem_java_heap", Runtime.getRuntime().totalMemory());
-  }
-
-  /** Ebb never loads or saves. Clients read these fields to learn that it is ready. */
-  static void persistence(Fields fields) {
-    fields.add("loading", 0);
-    fields.add("async_loading", 0);
-    fields.add("rdb_bgsave_in_progress", 0);
-    fields.add("rdb_saves", 0);
-    fields.add("aof_enabled", 0);
-    fields.add("aof_rewrite_in_progress", 0);
-    fields.add("aof_rewrite_scheduled", 0);
   }
 
   static void stats(ServerState server, Fields fields) {

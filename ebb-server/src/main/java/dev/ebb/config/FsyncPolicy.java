@@ -1,0 +1,8 @@
+package dev.ebb.config;
+
+/** The values of {@code appendfsync}. */
+public enum FsyncPolicy {
+  EVERYSEC,
+  ALWAYS,
+  NO
+}

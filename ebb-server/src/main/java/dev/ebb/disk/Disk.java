@@ -1,0 +1,82 @@
+package dev.ebb.disk;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+
+/**
+ * Every way in which Ebb changes its data files, and the threads that wait for them. Tests override
+ * the methods to fail, or to crash, at each step.
+ */
+public class Disk {
+  private final Executor threads;
+  private final Runnable wakeUp;
+
+  /**
+   * @param threads runs a job of each {@link Lane} at once
+   * @param wakeUp ends the data thread's sleep, from any thread
+   */
+  public Disk(Executor threads, Runnable wakeUp) {
+    this.threads = threads;
+    this.wakeUp = wakeUp;
+  }
+
+  public final Lane newLane() {
+    return new Lane(threads, wakeUp);
+  }
+
+  /** Opens an empty file, in place of any that has the name. */
+  public FileChannel create(Path file) throws IOException {
+    return FileChannel.open(file, CREATE, TRUNCATE_EXISTING, READ, WRITE);
+  }
+
+  public FileChannel open(Path file) throws IOException {
+    return FileChannel.open(file, READ, WRITE);
+  }
+
+  /** Writes all of the bytes. After a failure, the same call can be made again. */
+  public void write(FileChannel file, ByteBuffer bytes, long position) throws IOException {
+    ByteBuffer rest = bytes.slice();
+    while (rest.hasRemaining()) {
+      file.write(rest, position + rest.position());
+    }
+  }
+
+  public void sync(FileChannel file) throws IOException {
+    file.force(false);
+  }
+
+  /** Atomic, but lasting only once the folder has been synced. */
+  public void rename(Path from, Path to) throws IOException {
+    Files.move(from, to, ATOMIC_MOVE);
+  }
+
+  public void delete(Path file) throws IOException {
+    Files.deleteIfExists(file);
+  }
+
+  public void createFolder(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Files.createDirectory(folder);
+    }
+  }
+
+  /** Makes it last that a file or folder has this name. Only POSIX has a way to ask for that. */
+  public void syncName(Path entry) throws IOException {
+    if (entry.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      try (FileChannel folder = FileChannel.open(Objects.requireNonNull(entry.getParent()), READ)) {
+        folder.force(true);
+      }
+    }
+  }
+}

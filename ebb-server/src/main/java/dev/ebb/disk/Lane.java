@@ -1,0 +1,87 @@
+package dev.ebb.disk;
+
+import dev.ebb.store.memory.Spool;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs jobs off the data thread, one at a time. What a job touches belongs to it from {@link
+ * #start} until the lane is idle again, so nothing needs a lock.
+ */
+public final class Lane {
+  /** Runs on another thread. */
+  @FunctionalInterface
+  public interface Job {
+    void run() throws IOException;
+  }
+
+  /** Runs on the data thread, when that next looks at the lane. */
+  @FunctionalInterface
+  public interface Sequel {
+    void run(@Nullable IOException failure);
+  }
+
+  private static final int PIECE_BYTES = 256 << 10;
+
+  private record Running(CompletableFuture<Optional<IOException>> outcome, Sequel sequel) {}
+
+  private final Executor threads;
+  private final Runnable wakeUp;
+  private byte[] piece = {};
+  private @Nullable Running running;
+
+  Lane(Executor threads, Runnable wakeUp) {
+    this.threads = threads;
+    this.wakeUp = wakeUp;
+  }
+
+  /** Copies the front of a spool for the next job, since only the data thread may read a spool. */
+  public ByteBuffer pieceOf(Spool spool) {
+    int count = (int) Math.min(PIECE_BYTES, spool.size());
+    if (count > piece.length) {
+      piece = new byte[Math.min(PIECE_BYTES, 4 * count)];
+    }
+    spool.peek(0, piece, 0, count);
+    return ByteBuffer.wrap(piece, 0, count);
+  }
+
+  /** The lane must be idle. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The outcome is read where the sequel runs.
+  public void start(Job job, Sequel sequel) {
+    running = new Running(CompletableFuture.supplyAsync(() -> attempt(job), threads), sequel);
+    running.outcome().whenComplete((outcome, fault) -> wakeUp.run());
+  }
+
+  private static Optional<IOException> attempt(Job job) {
+    try {
+      job.run();
+      return Optional.empty();
+    } catch (IOException e) {
+      return Optional.of(e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      return Optional.of(new IOException(e));
+    }
+  }
+
+  /** Runs the sequel of a job that has ended, and tells whether another job may start. */
+  public boolean isIdle() {
+    if (running != null && running.outcome().isDone()) {
+      await();
+    }
+    return running == null;
+  }
+
+  /** Blocks until the job has ended, and runs its sequel. Returns false if there was none. */
+  public boolean await() {
+    Running ending = running;
+    if (ending != null) {
+      running = null;
+      ending.sequel().run(ending.outcome().join().orElse(null));
+    }
+    return ending != null;
+  }
+}

@@ -1,0 +1,140 @@
+package dev.ebb.persistence;
+
+import dev.ebb.config.FileErrors;
+import dev.ebb.disk.Disk;
+import java.io.IOException;
+import java.io.SyncFailedException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes the parts of the append-only file so that, after any step, the manifest lists a whole
+ * history. Only the jobs of one lane call it, and each that fails can be tried again.
+ */
+final class AofFiles {
+  private final Disk disk;
+  private final AofFolder folder;
+  private Manifest manifest = Manifest.EMPTY;
+  private Manifest.@Nullable Part increment;
+  private @Nullable FileChannel channel;
+  private long size;
+
+  AofFiles(Disk disk, AofFolder folder) {
+    this.disk = disk;
+    this.folder = folder;
+  }
+
+  AofFolder folder() {
+    return folder;
+  }
+
+  /** Goes on at the end of the files that have been loaded. */
+  void resume(Manifest loaded) throws IOException {
+    manifest = loaded;
+    if (loaded.increments().isEmpty()) {
+      startIncrement();
+      listIncrement();
+    } else {
+      increment = loaded.increments().get(loaded.increments().size() - 1);
+      close();
+      channel = disk.open(folder.pathOf(increment));
+      size = channel.size();
+    }
+  }
+
+  void prepareFolder() throws IOException {
+    disk.createFolder(folder.path());
+    disk.syncName(folder.path());
+    if (Files.notExists(folder.manifest())) {
+      disk.create(folder.nextManifest()).close();
+      disk.syncName(folder.nextManifest());
+    }
+  }
+
+  /** What is appended from here on goes to a new file, which no manifest lists yet. */
+  void startIncrement() throws IOException {
+    close();
+    Manifest.Part next = folder.newPart(true, increment == null ? 0 : increment.sequence());
+    channel = disk.create(folder.pathOf(next));
+    increment = next;
+    size = 0;
+  }
+
+  /** Adds the file that is being appended to behind those of the manifest. */
+  void listIncrement() throws IOException {
+    Manifest next = manifest.with(Objects.requireNonNull(increment));
+    draft(next);
+    publish(next);
+  }
+
+  /** Lists only a finished rewrite, and the file that was started at its moment. */
+  Manifest adoptBase() throws IOException {
+    try {
+      sync();
+      Manifest.Part base = folder.newPart(false, 0);
+      Manifest next = new Manifest(base, List.of(Objects.requireNonNull(increment)));
+      draft(next);
+      disk.rename(folder.nextBase(), folder.pathOf(base));
+      publish(next);
+      return next;
+    } finally {
+      disk.delete(folder.nextBase());
+    }
+  }
+
+  private void draft(Manifest next) throws IOException {
+    try (FileChannel file = disk.create(folder.nextManifest())) {
+      disk.write(file, ByteBuffer.wrap(next.toBytes()), 0);
+      disk.sync(file);
+    }
+  }
+
+  /** The names of the parts have to last before a manifest that lists them does. */
+  private void publish(Manifest next) throws IOException {
+    disk.syncName(folder.nextManifest());
+    disk.rename(folder.nextManifest(), folder.manifest());
+    disk.syncName(folder.manifest());
+    manifest = next;
+  }
+
+  /**
+   * Deletes what is older than the parts of a rewrite. Unlike the rest, this may run on any lane.
+   */
+  void deleteBefore(Manifest rewritten) throws IOException {
+    for (AofFolder.Found found : folder.found()) {
+      if (found.sequence() < rewritten.parts().get(found.isIncrement() ? 1 : 0).sequence()) {
+        disk.delete(found.file());
+      }
+    }
+  }
+
+  void append(ByteBuffer piece) throws IOException {
+    disk.write(Objects.requireNonNull(channel), piece, size);
+    size += piece.remaining();
+  }
+
+  /**
+   * @throws SyncFailedException after which the kernel may have dropped what was written
+   */
+  void sync() throws SyncFailedException {
+    try {
+      if (channel != null) {
+        disk.sync(channel);
+      }
+    } catch (IOException e) {
+      throw new SyncFailedException(FileErrors.reason(e));
+    }
+  }
+
+  void close() throws IOException {
+    FileChannel open = channel;
+    channel = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

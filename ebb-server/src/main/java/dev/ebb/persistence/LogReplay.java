@@ -1,0 +1,101 @@
+package dev.ebb.persistence;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.ebb.client.Client;
+import dev.ebb.client.Clients;
+import dev.ebb.resp.FrameHeaders;
+import dev.ebb.resp.ProtocolException;
+import dev.ebb.resp.RequestBatch;
+import dev.ebb.store.bytes.Slice;
+import dev.ebb.text.Words;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+
+/** Feeds the commands of a file to a client of its own, so that they run as any others do. */
+final class LogReplay {
+  private static final int PIECE_BYTES = 64 << 10;
+  private static final String FRAME_START = "\r\n*";
+
+  /** Decides on a file that ends in the middle of a command or a transaction. */
+  @FunctionalInterface
+  interface TornEnd {
+    void at(long offset) throws IOException;
+  }
+
+  private final Clients clients;
+  private final Client client;
+  private final TornEnd tornEnd;
+  private final ByteBuffer piece = ByteBuffer.allocate(PIECE_BYTES);
+
+  LogReplay(Clients clients, TornEnd tornEnd) {
+    this.clients = clients;
+    this.client = clients.forFile();
+    this.tornEnd = tornEnd;
+  }
+
+  long settledBytes() {
+    return client.inbox().settledBytes();
+  }
+
+  boolean awaitsTurn() {
+    return client.isScheduled();
+  }
+
+  /** Feeds more of {@code file[start, end)}. Returns false when all of it has run. */
+  boolean feedSome(FileChannel file, long start, long end) throws IOException {
+    if (awaitsTurn()) {
+      return true;
+    }
+    long settled = start + settledBytes();
+    if (client.session().fault != null) {
+      throw new IOException(
+          "at offset " + settled + ": " + Words.quote(client.session().fault.getBytes(ISO_8859_1)));
+    }
+    if (!client.isOpen() || client.isBlocked()) {
+      throw new IOException("at offset " + settled + ": a command waits, or ends the connection");
+    }
+    long position = start + client.inbox().totalBytes();
+    if (position < end) {
+      client.inbox().spool(read(file, position));
+      clients.schedule(client);
+      return true;
+    }
+    if (settled < end) {
+      boolean inFrame = client.inbox().unparsedBytes() > 0 || client.inbox().largeRequest() != null;
+      if (inFrame && endsWithWholeFrame(read(file, Math.max(settled, end - PIECE_BYTES)))) {
+        throw new IOException(
+            "at offset " + settled + ": a length reaches beyond the end of the file");
+      }
+      tornEnd.at(settled);
+    }
+    return false;
+  }
+
+  private Slice read(FileChannel file, long position) throws IOException {
+    if (file.read(piece.clear(), position) < 0) {
+      throw new EOFException("it has shrunk while it was being read");
+    }
+    return new Slice().wrap(piece.array(), 0, piece.position());
+  }
+
+  /** A crash leaves nothing behind the command that it tears. A damaged length does. */
+  private static boolean endsWithWholeFrame(Slice tail) {
+    int last = tail.toLatin1().lastIndexOf(FRAME_START);
+    FrameHeaders headers = new FrameHeaders();
+    headers.limit(PIECE_BYTES, true);
+    RequestBatch frames = new RequestBatch(headers);
+    try {
+      frames.parse(tail.array(), last < 0 ? tail.length() : last + 2, tail.length());
+      return frames.size() > 0 && frames.start(frames.size()) == tail.length();
+    } catch (ProtocolException e) {
+      return false;
+    }
+  }
+
+  void close() {
+    clients.close(client);
+  }
+}

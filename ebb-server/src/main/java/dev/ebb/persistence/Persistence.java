@@ -1,0 +1,257 @@
+package dev.ebb.persistence;
+
+import dev.ebb.client.Clients;
+import dev.ebb.client.ReplyGate;
+import dev.ebb.config.Config;
+import dev.ebb.config.FileErrors;
+import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.disk.Disk;
+import dev.ebb.disk.Lane;
+import dev.ebb.effect.EffectLog;
+import dev.ebb.store.Store;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.time.Time;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All of one server's dealings with its files, as the loop and the commands see them. */
+public final class Persistence implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
+
+  /** Writers wait while a snapshot holds more than this, and more than a 32nd of the data. */
+  private static final long SNAPSHOT_ALLOWANCE_BYTES = 16 << 20;
+
+  private static final long MAX_LOG_BACKLOG_BYTES = 64 << 20;
+
+  /** While data is loaded, clients have little to ask, so slices can be long. */
+  private static final long LOAD_SLICE_NANOS = 2_000_000;
+
+  private static final String SAVE_REFUSAL =
+      "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to"
+          + " disk. Commands that may modify the data set are disabled, because this instance is"
+          + " configured to report errors during writes if RDB snapshotting fails"
+          + " (stop-writes-on-bgsave-error option). Please check the Redis logs for details about"
+          + " the RDB error.";
+
+  public final Disk disk;
+  public final Extras extras = new Extras();
+  public final Snapshots snapshots;
+  public final Saver saver;
+  public final AppendOnlyFile log;
+  public final Loading loading;
+
+  private final Config config;
+  private final Time time;
+  private final Store store;
+  private final Clients clients;
+  private @Nullable Loader loader;
+  private Lane.Sequel afterLoad = failure -> {};
+
+  /** Until the files have been loaded once, none may be written. */
+  private boolean opened;
+
+  private @Nullable String refusal;
+  private boolean behind;
+
+  public Persistence(
+      Config config,
+      Time time,
+      Store store,
+      Chunks buffers,
+      Clients clients,
+      EffectLog effects,
+      ReplyGate gate,
+      Disk disk,
+      String runId) {
+    this.config = config;
+    this.time = time;
+    this.store = store;
+    this.clients = clients;
+    this.disk = disk;
+    loading = new Loading(time);
+    snapshots =
+        new Snapshots(config, time, store, buffers, disk, extras, () -> opened && loader == null);
+    saver = new Saver(config, time, effects, snapshots, runId);
+    log = new AppendOnlyFile(config, time, effects, snapshots, gate, disk, buffers);
+    config.onChange(
+        this::review,
+        PersistenceDirectives.SAVE,
+        PersistenceDirectives.STOP_WRITES_ON_BGSAVE_ERROR);
+  }
+
+  /** The files that the directives say to start from. */
+  public DataFiles findDataFiles() throws IOException {
+    return DataFiles.find(config, saver.file());
+  }
+
+  /** Loads files in the turns to come. Meanwhile nothing lapses, and clients get LOADING. */
+  public void load(DataFiles files, Lane.Sequel sequel) throws IOException {
+    loading.begin(files.totalBytes());
+    store.keyspace().replay(true);
+    loader = new Loader(files, config, store, clients, disk, loading, extras);
+    afterLoad = sequel;
+  }
+
+  private void loadSome(Loader running) {
+    try {
+      long stopNanos = time.nanos() + LOAD_SLICE_NANOS;
+      boolean goesOn = !running.isDone();
+      while (goesOn) {
+        goesOn = running.step() && time.nanos() - stopNanos < 0;
+      }
+      if (running.isDone()) {
+        open(running.files());
+      }
+    } catch (IOException e) {
+      cancelLoad();
+      afterLoad.run(e);
+    }
+  }
+
+  private void open(DataFiles loaded) throws IOException {
+    Manifest manifest = loaded.manifest();
+    if (manifest != null) {
+      log.resume(manifest, loaded.totalBytes());
+    }
+    time.tick();
+    if (!loaded.paths().isEmpty()) {
+      LOG.info("Loaded {} bytes in {} ms", loading.totalBytes(), loading.elapsedMillis());
+    }
+    loader = null;
+    if (opened || !config.get(PersistenceDirectives.APPENDONLY) || log.isWhole()) {
+      endLoad();
+    }
+    opened = true;
+  }
+
+  /** A new append-only file is given its base before any write is taken. */
+  private void awaitFirstBase() {
+    String failure = log.failure();
+    if (failure != null) {
+      afterLoad.run(new IOException("cannot create the append-only file: " + failure));
+    } else if (log.isWhole() || !config.get(PersistenceDirectives.APPENDONLY)) {
+      endLoad();
+    }
+  }
+
+  private void endLoad() {
+    saver.noteLoaded();
+    resumeServing();
+    afterLoad.run(null);
+  }
+
+  private void resumeServing() {
+    store.keyspace().replay(false);
+    loading.end();
+  }
+
+  /** Gives up a load, and what it has loaded: half of a data set must not be served. */
+  public void cancelLoad() {
+    if (loader != null) {
+      loader.close();
+      loader = null;
+      store.keyspace().flushAll();
+      if (opened) {
+        resumeServing();
+      }
+    }
+  }
+
+  /** Trades work with the append-only file. Returns whether another turn should follow at once. */
+  public boolean exchange() {
+    boolean started = opened && log.exchange();
+    review();
+    return started;
+  }
+
+  /**
+   * Loads, or works on a snapshot for about {@code budgetNanos}. Returns whether work may be left.
+   */
+  public boolean runSlice(long budgetNanos) {
+    if (loader != null) {
+      loadSome(loader);
+      return true;
+    }
+    if (loading.isOn() && opened) {
+      awaitFirstBase();
+    }
+    if (!snapshots.step()) {
+      return false;
+    }
+    long stopNanos = time.nanos() + budgetNanos;
+    boolean worked = true;
+    while (worked && time.nanos() - stopNanos < 0) {
+      worked = snapshots.step();
+    }
+    return true;
+  }
+
+  public void keepHouse() {
+    if (opened && !loading.isOn()) {
+      saver.keepHouse();
+      log.keepHouse();
+    }
+  }
+
+  private void review() {
+    String failure = log.failure();
+    if (failure != null) {
+      refusal = "MISCONF Errors writing to the AOF file: " + failure;
+    } else {
+      refusal = saver.stopsWrites() ? SAVE_REFUSAL : null;
+    }
+    long heldBytes = snapshots.heldBytes();
+    behind =
+        (heldBytes > SNAPSHOT_ALLOWANCE_BYTES && heldBytes > store.usedBytes() / 32)
+            || (failure == null && log.backlogBytes() > MAX_LOG_BACKLOG_BYTES);
+  }
+
+  /** Whether some commands may not run now. */
+  public boolean restricts() {
+    return behind || refusal != null || loading.isOn();
+  }
+
+  /** The error that writes get, if a disk has failed. */
+  public @Nullable String refusal() {
+    return refusal;
+  }
+
+  /** Whether so much waits for the disk that writers have to. */
+  public boolean isBehind() {
+    return behind;
+  }
+
+  /**
+   * Blocks until the log is synced and, if asked, a last snapshot saved. Returns false on failure.
+   */
+  public boolean secure(boolean save) {
+    if (loading.isOn() || !opened) {
+      return true;
+    }
+    saver.cancel();
+    log.hurry();
+    Saver.Save last = save ? saver.request() : null;
+    boolean busy = true;
+    while (busy) {
+      busy = snapshots.step() || log.exchange() || snapshots.awaitDisk() || log.awaitDisk();
+    }
+    exchange();
+    boolean logged =
+        !config.get(PersistenceDirectives.APPENDONLY) || log.syncedBytes() >= log.loggedBytes();
+    return logged && (last == null || last.failure() == null);
+  }
+
+  /** Gives up what is under way, and returns when no other thread touches the files. */
+  @Override
+  public void close() {
+    cancelLoad();
+    snapshots.close();
+    try {
+      log.close();
+    } catch (IOException e) {
+      LOG.warn("The append-only file could not be closed: {}", FileErrors.reason(e));
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package dev.ebb.persistence;
+
+import dev.ebb.config.Config;
+import dev.ebb.config.FileErrors;
+import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.disk.Disk;
+import dev.ebb.disk.Lane;
+import dev.ebb.rdb.RdbWriter;
+import dev.ebb.store.Store;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.time.Time;
+import dev.ebb.version.Version;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes the snapshots that are ordered, one at a time and in turn. */
+public final class Snapshots {
+  private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
+
+  /** The figures of the snapshot that is being written. */
+  public record Progress(long savedKeys, long totalKeys, long heldBytes) {}
+
+  private record Run(SnapshotOrder order, SnapshotEncoder encoder, SnapshotFile file) {}
+
+  private final Config config;
+  private final Time time;
+  private final Store store;
+  private final Chunks buffers;
+  private final Disk disk;
+  private final BooleanSupplier mayBegin;
+  private final Lane lane;
+  private final Extras extras;
+  private final Queue<SnapshotOrder> waiting = new ArrayDeque<>();
+  private final Queue<SnapshotFile> abandoned = new ArrayDeque<>();
+  private @Nullable Run running;
+
+  Snapshots(
+      Config config,
+      Time time,
+      Store store,
+      Chunks buffers,
+      Disk disk,
+      Extras extras,
+      BooleanSupplier mayBegin) {
+    this.extras = extras;
+    this.mayBegin = mayBegin;
+    this.config = config;
+    this.time = time;
+    this.store = store;
+    this.buffers = buffers;
+    this.disk = disk;
+    this.lane = disk.newLane();
+  }
+
+  /** The snapshot begins at the end of this turn, or when those before it have ended. */
+  public void order(SnapshotOrder order) {
+    waiting.add(order);
+  }
+
+  /** Drops an order, begun or not, and tells it nothing. */
+  public void cancel(SnapshotOrder order) {
+    waiting.remove(order);
+    if (running != null && running.order() == order) {
+      abandon(running);
+    }
+  }
+
+  public boolean isBusy() {
+    return running != null || !waiting.isEmpty();
+  }
+
+  public Progress progress() {
+    return running == null
+        ? new Progress(0, 0, 0)
+        : new Progress(running.encoder().savedKeys(), running.encoder().totalKeys(), heldBytes());
+  }
+
+  long heldBytes() {
+    return running == null ? 0 : running.encoder().heldBytes();
+  }
+
+  /** Begins the next snapshot at this moment, unless one is running. Never inside a transaction. */
+  public void beginNext() {
+    while (running == null && !waiting.isEmpty() && mayBegin.getAsBoolean()) {
+      SnapshotOrder order = waiting.remove();
+      try {
+        SnapshotOrder.Target target = order.begin();
+        running =
+            new Run(
+                order,
+                new SnapshotEncoder(
+                    store.keyspace(), buffers, config, writer -> writePreface(writer, target)),
+                new SnapshotFile(disk, target, config.get(PersistenceDirectives.RDBCHECKSUM)));
+      } catch (IOException e) {
+        order.failed(FileErrors.reason(e));
+      }
+    }
+  }
+
+  private void writePreface(RdbWriter writer, SnapshotOrder.Target target) {
+    writer.aux("redis-ver", Version.REDIS);
+    writer.aux("ebb-ver", Version.ebb());
+    writer.aux("redis-bits", "64");
+    writer.aux("ctime", Long.toString(time.nowMillis() / 1000));
+    writer.aux("used-mem", Long.toString(store.usedBytes()));
+    writer.aux("aof-base", target.isAofBase() ? "1" : "0");
+    extras.writeTo(writer);
+  }
+
+  /**
+   * Does some tens of microseconds of work. Returns false if there is none, or the disk is awaited.
+   */
+  boolean step() {
+    boolean fed = lane.isIdle() && feedDisk();
+    beginNext();
+    Run run = running;
+    if (run != null && run.encoder().hasFailed()) {
+      fail(run, "there is not enough memory to keep the data as it was");
+      return true;
+    }
+    return (run != null && run.encoder().step()) || fed;
+  }
+
+  private boolean feedDisk() {
+    if (!abandoned.isEmpty()) {
+      lane.start(abandoned.remove()::abandon, Snapshots::warnOfLeftover);
+      return true;
+    }
+    Run run = running;
+    if (run == null || run.encoder().hasFailed()) {
+      return false;
+    }
+    if (run.encoder().isSpent()) {
+      int version = run.encoder().neededVersion();
+      start(run, () -> run.file().complete(version), () -> succeed(run));
+      return true;
+    }
+    ByteBuffer piece = run.encoder().takePiece(lane);
+    boolean hasPiece = piece.hasRemaining();
+    if (hasPiece) {
+      start(run, () -> run.file().append(piece), () -> {});
+    }
+    return hasPiece;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The run may have been cancelled while its job ran.
+  private void start(Run run, Lane.Job job, Runnable onSuccess) {
+    lane.start(
+        job,
+        failure -> {
+          if (running == run && failure == null) {
+            onSuccess.run();
+          } else if (running == run && failure != null) {
+            fail(run, FileErrors.reason(failure));
+          }
+        });
+  }
+
+  private void succeed(Run run) {
+    running = null;
+    run.encoder().close();
+    run.order().succeeded(run.file().size());
+  }
+
+  private void fail(Run run, String cause) {
+    abandon(run);
+    run.order().failed(cause);
+  }
+
+  private void abandon(Run run) {
+    running = null;
+    run.encoder().close();
+    abandoned.add(run.file());
+  }
+
+  private static void warnOfLeftover(@Nullable IOException failure) {
+    if (failure != null) {
+      LOG.warn("An unfinished snapshot could not be deleted: {}", failure.toString());
+    }
+  }
+
+  /** Blocks until the disk has done what it was given. Returns false if that was nothing. */
+  boolean awaitDisk() {
+    return lane.await();
+  }
+
+  /** Drops every order, and deletes what they have written. */
+  void close() {
+    waiting.clear();
+    if (running != null) {
+      abandon(running);
+    }
+    do {
+      lane.await();
+    } while (feedDisk());
+  }
+}
