@@ -4,6 +4,7 @@ import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.EventClass;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.Joined;
 import dev.ebb.store.memory.Chunks;
 import java.util.Collections;
 import java.util.List;

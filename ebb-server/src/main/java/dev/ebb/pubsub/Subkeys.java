@@ -1,6 +1,7 @@
 package dev.ebb.pubsub;
 
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.Joined;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.memory.Spool;

@@ -3,6 +3,7 @@ package dev.ebb.commands.sort;
 import dev.ebb.command.Call;
 import dev.ebb.command.Errors;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.Joined;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,9 @@ record KeyPattern(Bytes text, int star, int keyEnd) {
     if (!namesKeys()) {
       return text.length() == 1 && text.byteAt(0) == '#' ? element : null;
     }
+    if (element.length() > Integer.MAX_VALUE - keyEnd) {
+      throw Errors.of("a pattern and an element make a key that is too long");
+    }
     Entry entry =
         call.readNamed(
             new Joined(new Joined(text.range(0, star), element), between(star + 1, keyEnd)));
@@ -62,35 +66,5 @@ record KeyPattern(Bytes text, int star, int keyEnd) {
 
   private Bytes between(int start, int end) {
     return text.range(start, end - start);
-  }
-
-  /** A key is never put together on the heap, since an element may be huge. */
-  private record Joined(Bytes head, Bytes tail) implements Bytes {
-    Joined {
-      if (head.length() > Integer.MAX_VALUE - tail.length()) {
-        throw Errors.of("a pattern and an element make a key that is too long");
-      }
-    }
-
-    @Override
-    public int length() {
-      return head.length() + tail.length();
-    }
-
-    @Override
-    public byte byteAt(int index) {
-      return index < head.length() ? head.byteAt(index) : tail.byteAt(index - head.length());
-    }
-
-    @Override
-    public void copyTo(int from, byte[] target, int at, int count) {
-      int ofHead = Math.max(0, Math.min(count, head.length() - from));
-      if (ofHead > 0) {
-        head.copyTo(from, target, at, ofHead);
-      }
-      if (ofHead < count) {
-        tail.copyTo(from + ofHead - head.length(), target, at + ofHead, count - ofHead);
-      }
-    }
   }
 }

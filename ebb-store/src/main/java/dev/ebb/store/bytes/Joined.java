@@ -1,14 +1,12 @@
-package dev.ebb.pubsub;
-
-import dev.ebb.store.bytes.Bytes;
+package dev.ebb.store.bytes;
 
 /** Two byte strings as one, without a copy of either, which may be huge. */
-record Joined(Bytes head, Bytes tail) implements Bytes {
-  static Joined of(String head, Bytes tail) {
+public record Joined(Bytes head, Bytes tail) implements Bytes {
+  public static Joined of(String head, Bytes tail) {
     return new Joined(Bytes.ofLatin1(head), tail);
   }
 
-  Joined then(String separator, Bytes more) {
+  public Joined then(String separator, Bytes more) {
     return new Joined(this, of(separator, more));
   }
 
