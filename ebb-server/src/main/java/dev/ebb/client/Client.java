@@ -128,11 +128,6 @@ public final class Client {
     commandCount++;
   }
 
-  /** Names a script's own command again, after those that it has called. */
-  public void showAsLastCommand(String name) {
-    lastCommand = name;
-  }
-
   @Override
   public String toString() {
     return "id=" + id + " addr=" + connection.remoteAddress();

@@ -75,7 +75,7 @@ final class Checks {
     }
   }
 
-  private void requireWritable(Client client) {
+  void requireWritable(Client client) {
     String refusal = server.persistence.refusal();
     if (refusal != null && client.session().origin == Origin.USER) {
       throw new CommandException(refusal);

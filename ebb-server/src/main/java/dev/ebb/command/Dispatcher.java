@@ -43,7 +43,7 @@ public final class Dispatcher {
     this.reply = server.output.replies();
     this.call = new Call(server, this);
     this.checks = new Checks(server, call);
-    this.scripts = new ScriptRunner(server, call, admission);
+    this.scripts = new ScriptRunner(server, call, checks, admission);
     this.observers = new Observers(server);
   }
 

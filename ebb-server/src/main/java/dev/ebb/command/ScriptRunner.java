@@ -21,12 +21,15 @@ public final class ScriptRunner implements ScriptHost {
   private final ServerState server;
   private final Call call;
   private final Admission admission;
+  private final Checks checks;
+  private long usedBeforeBytes;
   private boolean readOnly;
   private boolean outOfMemory;
   private boolean written;
   private boolean readdressed;
 
-  ScriptRunner(ServerState server, Call call, Admission admission) {
+  ScriptRunner(ServerState server, Call call, Checks checks, Admission admission) {
+    this.checks = checks;
     this.server = server;
     this.call = call;
     this.admission = admission;
@@ -38,11 +41,11 @@ public final class ScriptRunner implements ScriptHost {
     if (command.has(Flag.READONLY) && script.declaresWrites()) {
       throw Errors.of("Can not execute a script with write flag using *_ro command.");
     }
+    if (script.declaresWrites()) {
+      checks.requireWritable(call.client());
+    }
     readOnly = command.has(Flag.READONLY) || !script.mayWrite();
-    outOfMemory =
-        !readOnly
-            && !admission.makeRoomForScript(call)
-            && !script.flags().contains(ScriptFlag.ALLOW_OOM);
+    outOfMemory = !readOnly && !makeRoom() && !script.flags().contains(ScriptFlag.ALLOW_OOM);
     if (outOfMemory && script.declaresWrites()) {
       throw Errors.outOfMemory();
     }
@@ -52,12 +55,21 @@ public final class ScriptRunner implements ScriptHost {
       server.scripts.run(script, call.request(), keyCount, this, call.reply());
     } finally {
       call.session().database = database;
-      call.client().showAsLastCommand(command.name());
       if (readdressed) {
         readdressed = false;
         server.effects.addressTo(EVERYONE);
       }
     }
+  }
+
+  /** A script can write far more than its request holds, so it first pays for the one before. */
+  private boolean makeRoom() {
+    if (!server.store.limit().catchUp(usedBeforeBytes)) {
+      throw new Postponed();
+    }
+    boolean hasRoom = admission.makeRoomForScript(call);
+    usedBeforeBytes = server.store.usedBytes();
+    return hasRoom;
   }
 
   @Override

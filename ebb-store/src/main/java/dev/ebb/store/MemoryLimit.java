@@ -114,6 +114,26 @@ public final class MemoryLimit {
     return fits && !isNearCeiling(growth) ? Verdict.GRANTED : Verdict.REFUSED;
   }
 
+  /**
+   * Takes back what writes that were not admitted one by one have added beyond the limit. Returns
+   * false if that takes more than a slice.
+   *
+   * @param usedBeforeBytes what was in use before them, which a lowered limit can be less than
+   */
+  public boolean catchUp(long usedBeforeBytes) {
+    long target = Math.max(limitBytes(), usedBeforeBytes);
+    if (use.totalBytes() <= target) {
+      return true;
+    }
+    long stopNanos = time.nanos() + PATIENCE_NANOS;
+    for (int steps = 1; use.totalBytes() > target && freeSome(); steps++) {
+      if (steps % STEPS_PER_CLOCK_READING == 0 && time.nanos() - stopNanos >= 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private boolean workToward(long targetBytes, long growth) {
     long used = use.totalBytes();
     if (used > targetBytes && freeSome()) {

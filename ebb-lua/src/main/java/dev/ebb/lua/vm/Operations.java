@@ -82,6 +82,14 @@ public final class Operations {
   }
 
   @Nullable Object arithmetic(Event event, @Nullable Object left, @Nullable Object right) {
+    if (left instanceof Double x && right instanceof Double y) {
+      return compute(event, x, y);
+    }
+    return coercedArithmetic(event, left, right);
+  }
+
+  private @Nullable Object coercedArithmetic(
+      Event event, @Nullable Object left, @Nullable Object right) {
     Double x = Values.toNumber(left, meter);
     Double y = Values.toNumber(right, meter);
     if (x != null && y != null) {

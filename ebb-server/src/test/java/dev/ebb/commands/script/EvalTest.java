@@ -84,6 +84,18 @@ class EvalTest {
   }
 
   @Test
+  void pipelinedScriptsCannotOutrunEviction() {
+    client.run("CONFIG", "SET", "maxmemory", "1mb", "maxmemory-policy", "allkeys-lru");
+    server.clock().chargePerReading(Duration.ofMillis(1));
+    String script =
+        "for i = 1, 100 do redis.call('set', ARGV[1] .. ':' .. i, ('x'):rep(1000)) end"
+            + " return redis.call('dbsize')";
+    IntStream.range(0, 100).forEach(i -> client.deliver(Resp.encode("EVAL", script, 0, i)));
+    server.serveClients();
+    assertThat(client.replies()).hasSize(100).allMatch(keys -> (Long) keys < 1200);
+  }
+
+  @Test
   void writesStopAtTheCeiling() {
     try (var small = new TestServer(32 << 20, Commands.table())) {
       TestClient writer = small.connect();
