@@ -18,6 +18,7 @@ public final class Wait {
   private final SpooledArguments arguments;
   private final Request request;
   long deadlineNanos = NO_DEADLINE;
+  long retryNanos = NO_DEADLINE;
 
   /** Copies the request. It waits for these names in the client's database. */
   public Wait(

@@ -58,6 +58,10 @@ public final class Waits {
       new TreeSet<>(
           Comparator.<Wait>comparingLong(wait -> wait.deadlineNanos)
               .thenComparingLong(wait -> wait.client.id()));
+  private final NavigableSet<Wait> byRetry =
+      new TreeSet<>(
+          Comparator.<Wait>comparingLong(wait -> wait.retryNanos)
+              .thenComparingLong(wait -> wait.client.id()));
   private final int[] countByType = new int[ValueType.values().length];
   private int count;
   private int wakingOnLoss;
@@ -89,6 +93,27 @@ public final class Waits {
     }
   }
 
+  /**
+   * Has a client's request, if it is blocked, run again after this long, and on {@link #hasten}.
+   */
+  public void retryAfter(Client client, long millis) {
+    Wait wait = client.wait;
+    if (wait != null) {
+      long nanos = MILLISECONDS.toNanos(millis);
+      byRetry.remove(wait);
+      wait.retryNanos =
+          nanos < MAX_TIMEOUT_NANOS ? time.nanos() - originNanos + nanos : Wait.NO_DEADLINE;
+      byRetry.add(wait);
+    }
+  }
+
+  /** For a change that matters only to the requests which wait for a time to come. */
+  public void hasten(Entry entry) {
+    if (!byRetry.isEmpty()) {
+      changed(entry);
+    }
+  }
+
   /** Unblocks a client, if it is blocked, without a reply. Its later requests then run. */
   public void end(Client client) {
     Wait wait = client.wait;
@@ -107,6 +132,7 @@ public final class Waits {
     }
     tally(wait, -1);
     byDeadline.remove(wait);
+    byRetry.remove(wait);
     wait.release();
     clients.schedule(client);
   }
@@ -131,18 +157,30 @@ public final class Waits {
     return true;
   }
 
-  /** Answers the clients whose time is up. */
+  /** Answers the clients whose time is up, and readies the keys of those that are to retry. */
   public void timeOut(long nowNanos) {
-    while (nanosUntilTimeout(nowNanos) <= 0) {
+    while (nextDeadlineNanos() <= nowNanos - originNanos) {
       interrupt(byDeadline.first().client, ReplyWriter::nilArray);
+    }
+    while (nextRetryNanos() <= nowNanos - originNanos) {
+      Wait wait = byRetry.first();
+      retryAfter(wait.client, Long.MAX_VALUE);
+      wait.keys.forEach(key -> mark(lines.get(key)));
     }
   }
 
-  /** The time until the next timeout, or {@link Long#MAX_VALUE}. */
+  /** The time until the next timeout or retry, or {@link Long#MAX_VALUE}. */
   public long nanosUntilTimeout(long nowNanos) {
-    return byDeadline.isEmpty()
-        ? Long.MAX_VALUE
-        : byDeadline.first().deadlineNanos - (nowNanos - originNanos);
+    long next = Math.min(nextDeadlineNanos(), nextRetryNanos());
+    return next == Wait.NO_DEADLINE ? Long.MAX_VALUE : next - (nowNanos - originNanos);
+  }
+
+  private long nextDeadlineNanos() {
+    return byDeadline.isEmpty() ? Wait.NO_DEADLINE : byDeadline.first().deadlineNanos;
+  }
+
+  private long nextRetryNanos() {
+    return byRetry.isEmpty() ? Wait.NO_DEADLINE : byRetry.first().retryNanos;
   }
 
   public void changed(Entry entry) {

@@ -83,6 +83,19 @@ public final class Blocking {
     server.waits.changed(entry);
   }
 
+  /**
+   * After {@code await}, for what becomes available as time passes: the handler also runs again in
+   * this many milliseconds. It asks anew in each run.
+   */
+  public void retryAfter(long millis) {
+    server.waits.retryAfter(call.client(), millis);
+  }
+
+  /** Like {@link #wake}, for a change that can only bring the time of a retry forward. */
+  public void hasten(Entry entry) {
+    server.waits.hasten(entry);
+  }
+
   void beginRerun(Wait wait) {
     resumed = wait;
     awaitsAgain = false;

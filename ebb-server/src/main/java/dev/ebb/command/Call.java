@@ -14,6 +14,7 @@ import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.StreamId;
 import dev.ebb.store.type.ValueType;
 import dev.ebb.text.Integers;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ public final class Call {
   private final Keyspace keyspace;
   private final ReplyWriter reply;
   private final Entry[] entries = new Entry[REUSED_ENTRIES];
-  private final byte[] digits = new byte[Integers.MAX_LENGTH];
+  private final byte[] digits = new byte[2 * Integers.MAX_LENGTH + 1];
   private final Slice digitsView = new Slice();
   private final BitSet indexes = new BitSet();
   private final Entry namedEntry;
@@ -205,6 +206,16 @@ public final class Call {
     return digitsView.wrap(digits, 0, Integers.format(value, digits, 0));
   }
 
+  /** Likewise for the ID of a stream's entry. */
+  public Bytes digitsOf(StreamId id) {
+    if (id.millis() < 0 || id.sequence() < 0) {
+      return Bytes.ofLatin1(id.toString());
+    }
+    int dash = Integers.format(id.millis(), digits, 0);
+    digits[dash] = '-';
+    return digitsView.wrap(digits, 0, Integers.format(id.sequence(), digits, dash + 1));
+  }
+
   /** The client's selected database. */
   public Database database() {
     int number = session().database;
@@ -355,6 +366,11 @@ public final class Call {
   public BitSet indexes() {
     indexes.clear();
     return indexes;
+  }
+
+  /** Like {@link #changed}, for a stream's groups and counters, which WATCH and caches ignore. */
+  public void changedBookkeeping(Entry entry, KeyEvent event) {
+    server.changes.changedBookkeeping(entry, event);
   }
 
   /**

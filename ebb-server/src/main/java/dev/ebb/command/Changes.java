@@ -52,6 +52,11 @@ final class Changes implements RemovalListener {
     events.publish(event, database, entry.key());
   }
 
+  void changedBookkeeping(Entry entry, KeyEvent event) {
+    effects.noteChange();
+    events.publish(event, entry.database().number(), entry.key());
+  }
+
   /** Tells that the keys which these databases hold now are about to go, or have just come. */
   void changedWhole(Keyspace keyspace, IntPredicate databases) {
     effects.noteChange();

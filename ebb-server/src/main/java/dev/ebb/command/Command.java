@@ -57,7 +57,12 @@ public final class Command {
     this.namesAllKeys =
         !builder.keys.isEmpty() && builder.keys.stream().noneMatch(KeySpec::isOpaque);
     this.fast = builder.flags.contains(Flag.FAST);
-    this.leadingKeys = builder.keys.stream().findFirst().filter(KeySpec::namesKeys).orElse(null);
+    this.leadingKeys =
+        builder.keys.stream()
+            .findFirst()
+            .filter(KeySpec::namesKeys)
+            .filter(KeySpec::hasFixedStart)
+            .orElse(null);
   }
 
   /** Starts a declaration. A subcommand is named as in {@code "CLIENT|LIST"}. */

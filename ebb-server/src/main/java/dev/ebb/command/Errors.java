@@ -69,6 +69,11 @@ public final class Errors {
     return excerpt(argument, MAX_QUOTED_BYTES);
   }
 
+  /** A name, which Redis quotes in full. */
+  public static String name(Bytes argument) {
+    return excerpt(argument, Call.MAX_TEXT_BYTES);
+  }
+
   /** Redis quotes C strings, which end at the first zero byte. */
   private static String excerpt(Bytes argument, int maxBytes) {
     String text = argument.range(0, Math.min(maxBytes, argument.length())).toLatin1();

@@ -25,7 +25,9 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     TO_THE_END,
     /** Up to the last argument, which is a timeout. */
     ALL_BUT_LAST,
-    COUNTED
+    COUNTED,
+    /** The first half of what follows the word STREAMS, which is looked for from the index on. */
+    AFTER_STREAMS
   }
 
   /** The key flags of COMMAND INFO. */
@@ -82,6 +84,15 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     return new KeySpec(Shape.COUNTED, index, step, List.of(uses));
   }
 
+  public static KeySpec afterStreamsFrom(int index, Use... uses) {
+    return new KeySpec(Shape.AFTER_STREAMS, index, 1, List.of(uses));
+  }
+
+  /** Whether {@link #first()} holds for every request. */
+  public boolean hasFixedStart() {
+    return shape != Shape.AFTER_STREAMS && !isOpaque();
+  }
+
   public boolean namesKeys() {
     return !uses.contains(Use.NOT_KEY);
   }
@@ -92,7 +103,20 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
 
   /** The index of a request's first key. */
   public int first(Request request) {
-    return shape == Shape.AFTER_STORE ? afterLastStore(request) : first();
+    return switch (shape) {
+      case AFTER_STORE -> afterLastStore(request);
+      case AFTER_STREAMS -> afterStreams(request);
+      default -> first();
+    };
+  }
+
+  private int afterStreams(Request request) {
+    for (int i = index; i < request.count(); i++) {
+      if (NameTable.equalsIgnoringCase(request.argument(i), "STREAMS")) {
+        return i + 1;
+      }
+    }
+    return request.count();
   }
 
   /** The end of the request, if it has no STORE. */
@@ -126,6 +150,9 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     }
     if (shape == Shape.ALL_BUT_LAST) {
       return request.count() - 1;
+    }
+    if (shape == Shape.AFTER_STREAMS) {
+      return (first(request) + request.count()) / 2;
     }
     long keys = Integers.parseOr(request.argument(index), 0);
     return keys > 0 && keys <= (request.count() - first()) / step

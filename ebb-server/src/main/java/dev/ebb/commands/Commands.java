@@ -15,6 +15,7 @@ import dev.ebb.commands.script.ScriptCommands;
 import dev.ebb.commands.server.ServerCommands;
 import dev.ebb.commands.set.SetCommands;
 import dev.ebb.commands.sort.SortCommands;
+import dev.ebb.commands.stream.StreamCommands;
 import dev.ebb.commands.string.StringCommands;
 import dev.ebb.commands.transaction.TransactionCommands;
 import dev.ebb.commands.zset.SortedSetCommands;
@@ -34,6 +35,7 @@ public final class Commands {
             new Group("list", ListCommands.all()),
             new Group("set", SetCommands.all()),
             new Group("sorted-set", SortedSetCommands.all()),
+            new Group("stream", StreamCommands.all()),
             new Group(
                 "generic", both(both(KeyCommands.all(), SortCommands.all()), DumpCommands.all())),
             new Group(

@@ -7,11 +7,13 @@ import static dev.ebb.config.Directive.Trait.PROTECTED;
 import static dev.ebb.config.Directive.Trait.SECRET;
 import static dev.ebb.config.NumberTypes.clamped;
 import static dev.ebb.config.NumberTypes.integer;
+import static dev.ebb.config.NumberTypes.longInteger;
 import static dev.ebb.config.NumberTypes.size;
 import static java.lang.Integer.MAX_VALUE;
 
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.store.expiry.ExpireStrategy;
+import dev.ebb.store.type.Producers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -133,6 +135,30 @@ public final class Directives {
           10_000,
           "How many clients may be connected at once.");
 
+  public static final Directive<Long> STREAM_NODE_MAX_ENTRIES =
+      DECLARED.add(
+          "stream-node-max-entries",
+          longInteger(0, Long.MAX_VALUE),
+          100L,
+          "Trimming a stream with `~` removes batches of this many entries. 0 is no limit.");
+  public static final Directive<Long> STREAM_NODE_MAX_BYTES =
+      DECLARED.add(
+          "stream-node-max-bytes",
+          size(0),
+          4096L,
+          "Such a batch has fewer entries if they would take more than this. 0 is no limit.");
+  public static final Directive<Integer> STREAM_IDMP_DURATION =
+      DECLARED.add(
+          "stream-idmp-duration",
+          integer(1, Producers.MOST_SECONDS),
+          Producers.DEFAULT_SECONDS,
+          "For how many seconds a new stream remembers an idempotent ID.");
+  public static final Directive<Integer> STREAM_IDMP_MAXSIZE =
+      DECLARED.add(
+          "stream-idmp-maxsize",
+          integer(1, Producers.MOST_MAX_SIZE),
+          Producers.DEFAULT_MAX_SIZE,
+          "How many idempotent IDs a new stream remembers for each producer.");
   public static final Directive<Long> PROTO_MAX_BULK_LEN =
       DECLARED.add(
           "proto-max-bulk-len",

@@ -45,6 +45,15 @@ public enum KeyEvent {
   ZINTERSTORE(EventClass.ZSET),
   ZUNIONSTORE(EventClass.ZSET),
   ZDIFFSTORE(EventClass.ZSET),
+  XADD(EventClass.STREAM),
+  XTRIM(EventClass.STREAM),
+  XDEL(EventClass.STREAM),
+  XSETID(EventClass.STREAM),
+  XGROUP_CREATE(EventClass.STREAM),
+  XGROUP_SETID(EventClass.STREAM),
+  XGROUP_DESTROY(EventClass.STREAM),
+  XGROUP_CREATECONSUMER(EventClass.STREAM),
+  XGROUP_DELCONSUMER(EventClass.STREAM),
   DEL(EventClass.GENERIC),
   EXPIRE(EventClass.GENERIC),
   PERSIST(EventClass.GENERIC),
@@ -62,7 +71,7 @@ public enum KeyEvent {
   TYPE_CHANGED(EventClass.TYPE_CHANGED);
 
   final EventClass eventClass;
-  final String wireName = name().toLowerCase(Locale.ROOT);
+  final String wireName = name().toLowerCase(Locale.ROOT).replace("xgroup_", "xgroup-");
 
   KeyEvent(EventClass eventClass) {
     this.eventClass = eventClass;

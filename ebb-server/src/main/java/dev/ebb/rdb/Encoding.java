@@ -22,11 +22,15 @@ enum Encoding {
   HASH_ZIPLIST(13, ValueType.HASH, Packing.ZIPLIST),
   /** A count of ziplists. */
   QUICKLIST(14, ValueType.LIST, Packing.ZIPLIST),
+  /** This and the other forms of a stream are drawn in {@link StreamFormat}. */
+  STREAM(15, ValueType.STREAM, Packing.LISTPACK),
   HASH_LISTPACK(16, ValueType.HASH, Packing.LISTPACK),
   ZSET_LISTPACK(17, ValueType.ZSET, Packing.LISTPACK),
   /** A count of nodes, each marked as a listpack or as one element. */
   QUICKLIST_2(18, ValueType.LIST, Packing.LISTPACK),
+  COUNTED_STREAM(19, ValueType.STREAM, Packing.LISTPACK),
   SET_LISTPACK(20, ValueType.SET, Packing.LISTPACK),
+  ACTIVE_STREAM(21, ValueType.STREAM, Packing.LISTPACK),
   /** Each row ends with 8 bytes of deadline, or -1. */
   VALKEY_TIMED_HASH(22, ValueType.HASH, Packing.NONE),
   /** Each row starts with its deadline as a length, or 0. */
@@ -36,7 +40,9 @@ enum Encoding {
   /** 8 bytes of the first deadline. Each row starts with its distance from that plus 1, or 0. */
   TIMED_HASH(24, ValueType.HASH, Packing.NONE, 12),
   /** 8 bytes of the first deadline, and then as in the prerelease. */
-  TIMED_HASH_LISTPACK(25, ValueType.HASH, Packing.LISTPACK, 12);
+  TIMED_HASH_LISTPACK(25, ValueType.HASH, Packing.LISTPACK, 12),
+  IDEMPOTENT_STREAM(26, ValueType.STREAM, Packing.LISTPACK, 13),
+  RELEASING_STREAM(27, ValueType.STREAM, Packing.LISTPACK, 14);
 
   enum Packing {
     NONE,

@@ -17,14 +17,14 @@ import dev.ebb.store.bytes.Bytes;
  * </pre>
  */
 final class Listpack extends Packed {
-  private static final int MANY = 0xFFFF;
-  private static final int SHORT_STRING = 0x80;
-  private static final int INT13 = 0xC0;
-  private static final int MEDIUM_STRING = 0xE0;
-  private static final int LONG_STRING = 0xF0;
-  private static final int INT16 = 0xF1;
-  private static final int INT32 = 0xF3;
-  private static final int INT64 = 0xF4;
+  static final int MANY = 0xFFFF;
+  static final int SHORT_STRING = 0x80;
+  static final int INT13 = 0xC0;
+  static final int MEDIUM_STRING = 0xE0;
+  static final int LONG_STRING = 0xF0;
+  static final int INT16 = 0xF1;
+  static final int INT32 = 0xF3;
+  static final int INT64 = 0xF4;
 
   private final long count;
 

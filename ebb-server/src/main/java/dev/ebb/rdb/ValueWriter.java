@@ -3,6 +3,7 @@ package dev.ebb.rdb;
 import dev.ebb.store.type.CollectionValue;
 import dev.ebb.store.type.HashValue;
 import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,7 @@ public final class ValueWriter {
   private final Output output;
   private @Nullable Holder value;
   private Encoding encoding = Encoding.STRING;
+  private @Nullable StreamWriter stream;
   private long firstDeadline;
   private long rank;
   private Part part = Part.START;
@@ -38,7 +40,7 @@ public final class ValueWriter {
       case SET -> Encoding.SET;
       case ZSET -> Encoding.ZSET;
       case HASH -> value.hash().isTimed() ? Encoding.TIMED_HASH : Encoding.HASH;
-      case STREAM -> throw new IllegalArgumentException("the store has no streams");
+      case STREAM -> StreamFormat.oldestFor(value.stream());
     };
   }
 
@@ -50,12 +52,16 @@ public final class ValueWriter {
     this.value = value;
     this.encoding = encoding;
     rank = 0;
+    stream =
+        encoding.type == ValueType.STREAM
+            ? new StreamWriter(output, value.stream(), encoding)
+            : null;
     if (encoding == Encoding.TIMED_HASH) {
       // Redis reads a deadline of 0 as none. A millisecond later is just as long ago.
       firstDeadline = Math.max(1, value.hash().earliestDeadline());
       output.int64(firstDeadline);
     }
-    if (encoding != Encoding.STRING) {
+    if (encoding != Encoding.STRING && stream == null) {
       output.length(collectionOf(value).storedSize());
     }
   }
@@ -78,6 +84,9 @@ public final class ValueWriter {
   private boolean finish(Holder value) {
     if (encoding == Encoding.STRING) {
       return output.finishString(value.string());
+    }
+    if (stream != null) {
+      return stream.finish();
     }
     CollectionValue rows = collectionOf(value);
     rows.seekStored(rank);

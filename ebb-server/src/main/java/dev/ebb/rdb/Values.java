@@ -4,6 +4,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.type.Draft;
 import dev.ebb.store.type.HashValue;
+import dev.ebb.store.type.ValueType;
 import java.io.IOException;
 
 /** What the readers of one input's values share: the value in the making, and the rules for it. */
@@ -54,6 +55,9 @@ final class Values implements AutoCloseable {
   ValueReader start(Encoding encoding) throws IOException {
     if (encoding == Encoding.STRING) {
       return this::finishString;
+    }
+    if (encoding.type == ValueType.STREAM) {
+      return new StreamReader(this, encoding);
     }
     return encoding.packing == Encoding.Packing.NONE
         ? new PlainReader(this, encoding)

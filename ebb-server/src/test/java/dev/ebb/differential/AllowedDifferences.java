@@ -82,6 +82,8 @@ final class AllowedDifferences {
           haveSameType(redis, ebb) && elements(redis).size() == elements(ebb).size();
       // A payload names its version, and Ebb writes an older one.
       case "RANDOMKEY", "DUMP" -> true;
+      case "XINFO", "XGROUP", "XPENDING", "XREADGROUP" ->
+          StreamDifferences.excuses(request, redis, ebb);
       // Ebb's encodings follow from the content alone, its clock is another, its help is its own.
       // In a transaction Redis also counts the queued request's reference to a value.
       case "OBJECT" ->

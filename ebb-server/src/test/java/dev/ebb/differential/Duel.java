@@ -62,6 +62,9 @@ final class Duel implements AutoCloseable {
     if (AllowedDifferences.walksKeys(request)) {
       reclaimExpiredKeys();
     }
+    if (StreamDifferences.readsTheClock(request)) {
+      run("XSETID", request.get(1), "" + StreamGenerator.FIRST_MILLIS);
+    }
     remember(request);
     Outcome expected = redis.run(request);
     Outcome actual = ebb.run(request);
@@ -161,6 +164,7 @@ final class Duel implements AutoCloseable {
       case "hash" -> compareFields(key);
       case "set" -> run("SMEMBERS", key);
       case "zset" -> run("ZRANGE", key, "0", "-1", "WITHSCORES");
+      case "stream" -> run("XINFO", "STREAM", key, "FULL", "COUNT", "0");
       case "list" -> run("LRANGE", key, "0", "-1");
       default -> run("GET", key);
     }

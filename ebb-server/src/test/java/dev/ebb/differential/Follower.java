@@ -2,6 +2,7 @@ package dev.ebb.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.client.Origin;
 import dev.ebb.effect.EffectSink;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.testing.Contents;
@@ -24,6 +25,7 @@ final class Follower implements EffectSink, AutoCloseable {
   Follower(TestServer leader) {
     this.leader = leader;
     leader.state().effects.attach(this);
+    follower.state().clients.all().forEach(client -> client.session().origin = Origin.PRIMARY);
     follower.clock().step(Duration.between(follower.clock().instant(), leader.clock().instant()));
   }
 

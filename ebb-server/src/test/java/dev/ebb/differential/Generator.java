@@ -23,6 +23,7 @@ abstract class Generator {
         new SortedSetGenerator(),
         new BitmapGenerator(),
         new SortGenerator(),
+        new StreamGenerator(),
         new ListGenerator());
   }
 

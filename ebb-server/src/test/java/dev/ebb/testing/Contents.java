@@ -59,7 +59,7 @@ public final class Contents {
       return reply;
     }
     return IntStream.range(0, items.size())
-        .filter(i -> i == 0 || !INCIDENTAL.contains(items.get(i - 1)))
+        .filter(i -> i == 0 || !INCIDENTAL.contains(String.valueOf(items.get(i - 1))))
         .mapToObj(i -> essential(items.get(i)))
         .toList();
   }

@@ -154,6 +154,7 @@ class DeadlineRulesTest {
                 rules("k", TTL_MILLIS, "SORT k", "SORT_RO k"),
                 rules("k", -1, "SORT k STORE k"),
                 rules("k", -2, "SORT k LIMIT 0 0 STORE k")),
+            streamRules(),
             listRules())
         .flatMap(Function.identity());
   }
@@ -312,6 +313,48 @@ class DeadlineRulesTest {
             "LREM k 0 1"),
         rules("k", -2, "LPOP k 2", "LMPOP 1 k RIGHT COUNT 2", "LTRIM k 1 0"),
         rules("new", -1, "LMOVE k new LEFT LEFT"));
+  }
+
+  private static Stream<Rule> streamRules() {
+    return Stream.concat(
+        after(
+            "XADD k 1 f v",
+            rules(
+                "k",
+                TTL_MILLIS,
+                "XADD k 2 f v",
+                "XADD k MAXLEN 0 2 f v",
+                "XLEN k",
+                "XRANGE k - +",
+                "XREVRANGE k + -",
+                "XREAD STREAMS k 0",
+                "XREAD BLOCK 1000 STREAMS k 0",
+                "XINFO STREAM k",
+                "XSETID k 9",
+                "XCFGSET k IDMP-MAXSIZE 1",
+                "XIDMPRECORD k p i 1",
+                "XDEL k 1",
+                "XDELEX k IDS 1 1",
+                "XTRIM k MAXLEN 0",
+                "XGROUP CREATE k g 0 MKSTREAM")),
+        after(
+            "XGROUP CREATE k g 0 MKSTREAM",
+            rules(
+                "k",
+                TTL_MILLIS,
+                "XREADGROUP GROUP g c STREAMS k >",
+                "XACK k g 1",
+                "XACKDEL k g IDS 1 1",
+                "XNACK k g FAIL IDS 1 1",
+                "XCLAIM k g c 0 1",
+                "XAUTOCLAIM k g c 0 0",
+                "XPENDING k g",
+                "XINFO GROUPS k",
+                "XINFO CONSUMERS k g",
+                "XGROUP SETID k g 1",
+                "XGROUP CREATECONSUMER k g c",
+                "XGROUP DELCONSUMER k g c",
+                "XGROUP DESTROY k g")));
   }
 
   /** Has rules start from another value than the string 1. */

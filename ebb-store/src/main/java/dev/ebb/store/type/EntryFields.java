@@ -44,6 +44,20 @@ public final class EntryFields {
       return count;
     }
 
+    /** What the strings take with their lengths. */
+    public int encodedBytes() {
+      return encoded.length();
+    }
+
+    /** A place to {@link #resume} from, in any later reader of the same entry. */
+    public int position() {
+      return at;
+    }
+
+    public void resume(int position) {
+      at = position;
+    }
+
     /** A view that is void once the stream's cursor moves. */
     public Bytes next() {
       int length = number();

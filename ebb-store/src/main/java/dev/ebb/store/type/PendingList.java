@@ -26,7 +26,17 @@ public final class PendingList {
    * @param owner none, if the ID has been released for any consumer to claim
    */
   public record Item(
-      StreamId id, @Nullable StreamConsumer owner, long deliveredMillis, long deliveries) {}
+      StreamId id, @Nullable StreamConsumer owner, long deliveredMillis, long deliveries) {
+    /** The count after one more delivery. The greatest marks a poisonous entry, and stays. */
+    public long nextDeliveries() {
+      return deliveries == Long.MAX_VALUE ? deliveries : deliveries + 1;
+    }
+
+    /** How long it is until the ID has been idle for a time, or 0. A released one always has. */
+    public long millisUntilIdle(long idleMillis, long nowMillis) {
+      return owner == null ? 0 : Math.max(0, idleMillis - Math.max(0, nowMillis - deliveredMillis));
+    }
+  }
 
   static final Shape BY_ID = new Shape(3, 7, 0, false);
   static final Shape BY_CONSUMER = new Shape(3, 3, 0, false);

@@ -29,6 +29,8 @@ public final class Producers {
 
   public static final int DEFAULT_SECONDS = 100;
   public static final int DEFAULT_MAX_SIZE = 100;
+  public static final int MOST_SECONDS = 86_400;
+  public static final int MOST_MAX_SIZE = 10_000;
 
   static final Shape BY_HASH = new Shape(3, 5, 1, false);
   static final Shape BY_TURN = new Shape(2, 3, 0, false);
@@ -189,6 +191,25 @@ public final class Producers {
     return visited;
   }
 
+  /** The number of a producer's IDs, with those that have lapsed and are still there. */
+  public long storedIdCountAt(long index) {
+    return stream.rowsOf(byTurn, numberAt(index));
+  }
+
+  /**
+   * Moves to one of those by its age, the oldest first, for {@link #idempotentId} and {@link
+   * #entryId}.
+   */
+  public void seekStored(long index, long rank) {
+    long number = numberAt(index);
+    byTurn.seek(stream.rowsBelow(byTurn, number) + rank);
+    byHash.find(keyOf(number, byTurn.word(2), byTurn.word(1)));
+  }
+
+  public Bytes idempotentId() {
+    return byHash.string(0);
+  }
+
   private long numberAt(long index) {
     return names.numberAt(StreamNames.PRODUCERS, index);
   }
@@ -201,7 +222,7 @@ public final class Producers {
     return Math.max(0, stream.holder.space.time.nowMillis() - seconds() * 1000 + 1);
   }
 
-  private StreamId entryId() {
+  public StreamId entryId() {
     return new StreamId(byHash.word(3), byHash.word(4));
   }
 

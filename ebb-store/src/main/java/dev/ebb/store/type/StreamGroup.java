@@ -1,6 +1,7 @@
 package dev.ebb.store.type;
 
 import dev.ebb.store.bytes.Bytes;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer group. It is good through any change, until it is removed or the command ends. */
@@ -43,6 +44,32 @@ public final class StreamGroup {
     names.setWord(number, LAST_MILLIS, lastId.millis());
     names.setWord(number, LAST_SEQUENCE, lastId.sequence());
     names.setWord(number, ENTRIES_READ, entriesRead);
+  }
+
+  /** Moves past the entry with the next ID after {@link #lastId}. It moves the stream's cursor. */
+  public void advanceTo(StreamId id) {
+    boolean counts = isCountExact() && !lastId().isBefore(stream.firstId());
+    setPosition(id, counts ? entriesRead() + 1 : stream.addedUpTo(id));
+  }
+
+  /** How many entries are still to be delivered, if the counters tell. It moves the cursor. */
+  public OptionalLong lag() {
+    if (stream.size() == 0) {
+      return OptionalLong.of(0);
+    }
+    StreamId first = stream.firstId();
+    if (lastId().isBefore(first) && stream.maxDeletedId().isBefore(first)) {
+      return OptionalLong.of(stream.size());
+    }
+    long read = isCountExact() ? entriesRead() : stream.addedUpTo(lastId());
+    return read == UNKNOWN ? OptionalLong.empty() : OptionalLong.of(stream.entriesAdded() - read);
+  }
+
+  /** A deletion from the group's position on spoils its count. */
+  private boolean isCountExact() {
+    StreamId deleted = stream.maxDeletedId();
+    return entriesRead() != UNKNOWN
+        && (deleted.equals(StreamId.ZERO) || deleted.isBefore(lastId()));
   }
 
   public PendingList pending() {

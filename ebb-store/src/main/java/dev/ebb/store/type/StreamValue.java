@@ -103,6 +103,35 @@ public final class StreamValue {
     return seek(0) ? id() : StreamId.ZERO;
   }
 
+  /** The ID for an entry that is added at this time. {@link #lastId} must not be the greatest. */
+  public StreamId nextId(long nowMillis) {
+    StreamId last = lastId();
+    return Long.compareUnsigned(nowMillis, last.millis()) > 0
+        ? new StreamId(nowMillis, 0)
+        : last.next();
+  }
+
+  /**
+   * How many entries had ever been added up to an ID, or {@link StreamGroup#UNKNOWN}. That is known
+   * at the end, and at the start unless deletions have left holes. It moves the cursor.
+   */
+  public long addedUpTo(StreamId id) {
+    long added = entriesAdded();
+    if (added == 0 || (size() == 0 && !id.isAfter(lastId()))) {
+      return added;
+    }
+    if (id.isAfter(lastId()) || (!id.equals(StreamId.ZERO) && id.isBefore(maxDeletedId()))) {
+      return StreamGroup.UNKNOWN;
+    }
+    if (id.equals(lastId())) {
+      return added;
+    }
+    StreamId first = firstId();
+    return id.isAfter(first) || !maxDeletedId().isBefore(first)
+        ? StreamGroup.UNKNOWN
+        : added - size() + (id.equals(first) ? 1 : 0);
+  }
+
   /** Starts an entry of this many strings, for {@link #append}. Only one is built at a time. */
   public EntryFields.Builder newEntry(int strings) {
     return builder.begin(strings);

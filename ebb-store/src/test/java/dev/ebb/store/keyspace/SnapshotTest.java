@@ -7,13 +7,22 @@ import dev.ebb.store.Fixtures;
 import dev.ebb.store.TestStore;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.type.CollectionValue;
+import dev.ebb.store.type.EntryFields;
 import dev.ebb.store.type.HashValue;
 import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.PendingList;
+import dev.ebb.store.type.Producers;
 import dev.ebb.store.type.SortedSetValue;
+import dev.ebb.store.type.StreamConsumer;
+import dev.ebb.store.type.StreamGroup;
+import dev.ebb.store.type.StreamId;
+import dev.ebb.store.type.StreamValue;
 import dev.ebb.store.type.ValueType;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -87,8 +96,8 @@ class SnapshotTest {
   }
 
   private static ValueType typeFor(int number) {
-    return List.of(ValueType.STRING, ValueType.LIST, ValueType.SET, ValueType.ZSET, ValueType.HASH)
-        .get(number % 5);
+    List<ValueType> types = List.of(ValueType.values());
+    return types.get(number % types.size());
   }
 
   private static void changeValue(Entry entry, ValueType type, RandomGenerator random, long now) {
@@ -104,6 +113,7 @@ class SnapshotTest {
           entry.list().insert(random.nextLong(entry.list().size() + 1), element);
         }
       }
+      case STREAM -> changeStream(entry.stream(), element, random, now);
       case SET -> entry.set().add(element);
       case ZSET -> entry.sortedSet().put(element, random.nextInt(9));
       default -> {
@@ -115,6 +125,67 @@ class SnapshotTest {
         }
       }
     }
+  }
+
+  private static void changeStream(
+      StreamValue stream, Bytes element, RandomGenerator random, long now) {
+    if (stream.size() == 0 || random.nextBoolean()) {
+      try (EntryFields.Builder fields = stream.newEntry(2)) {
+        fields.add(element);
+        fields.add(ofLatin1("v".repeat(random.nextInt(400))));
+        stream.append(stream.nextId(now), fields);
+      }
+      return;
+    }
+    Bytes name = ofLatin1("n" + random.nextInt(3));
+    StreamGroup group =
+        Objects.requireNonNullElseGet(
+            stream.group(name), () -> stream.addGroup(name, StreamId.ZERO, 0));
+    stream.seek(random.nextLong(stream.size()));
+    StreamId id = stream.id();
+    switch (random.nextInt(12)) {
+      case 0 -> stream.remove();
+      case 1 -> stream.removeFirst(1);
+      case 2 -> group.remove();
+      case 3 -> group.setPosition(id, random.nextInt(9));
+      case 4 -> stream.setMaxDeletedId(id);
+      case 5 -> stream.producers().add(name, ofLatin1("i" + stream.producers().added()), id);
+      case 6 -> group.pending().put(id, null, 0, 1);
+      default -> {
+        StreamConsumer owner =
+            Objects.requireNonNullElseGet(
+                group.consumer(element), () -> group.addConsumer(element, now));
+        group.pending().put(id, owner, now, random.nextInt(9));
+      }
+    }
+  }
+
+  private static String describe(StreamValue stream) {
+    List<Object> parts =
+        new ArrayList<>(List.of(stream.lastId(), stream.maxDeletedId(), stream.entriesAdded()));
+    for (boolean more = stream.seek(0); more; more = stream.next()) {
+      EntryFields.Reader fields = stream.fields();
+      parts.add(stream.id() + fields.next().toLatin1() + fields.next().toLatin1());
+    }
+    for (int i = 0; i < stream.groupCount(); i++) {
+      StreamGroup group = stream.groupAt(i);
+      parts.add(
+          List.of(
+              group.name().toLatin1(), group.lastId(), group.entriesRead(), group.consumerCount()));
+      for (int place = 0; place < group.pending().size(); place++) {
+        PendingList.Item item = group.pending().inDeliveryOrder(place);
+        String owner = item.owner() == null ? "" : item.owner().name().toLatin1();
+        parts.add(List.of(item.id(), owner, item.deliveredMillis(), item.deliveries()));
+      }
+    }
+    Producers producers = stream.producers();
+    for (int i = 0; i < producers.storedCount(); i++) {
+      for (int rank = 0; rank < producers.storedIdCountAt(i); rank++) {
+        producers.seekStored(i, rank);
+        parts.add(producers.idempotentId().toLatin1() + producers.entryId());
+      }
+    }
+    return parts.toString();
   }
 
   private static void upset(TestStore store, RandomGenerator random) {
@@ -150,6 +221,9 @@ class SnapshotTest {
     var text = new StringBuilder(value.type() + " " + deadline);
     if (value.type() == ValueType.STRING) {
       return text.append(value.string().toLatin1()).toString();
+    }
+    if (value.type() == ValueType.STREAM) {
+      return text + describe(value.stream());
     }
     CollectionValue elements =
         switch (value.type()) {

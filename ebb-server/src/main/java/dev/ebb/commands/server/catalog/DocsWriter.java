@@ -88,6 +88,9 @@ final class DocsWriter {
     if (spec.isOpaque()) {
       return spec.shape() == KeySpec.Shape.AFTER_STORE && argument.token().equals("STORE");
     }
+    if (!spec.hasFixedStart()) {
+      return argument.token().equals("STREAMS");
+    }
     return position == spec.first()
         || (spec.shape() == KeySpec.Shape.PAIR && position == spec.first() + 1);
   }

@@ -77,7 +77,7 @@ final class InfoWriter {
   }
 
   private static boolean isMovable(KeySpec spec) {
-    return spec.shape() == KeySpec.Shape.COUNTED || spec.isOpaque();
+    return spec.shape() == KeySpec.Shape.COUNTED || !spec.hasFixedStart();
   }
 
   /** The first key, the last key and the step, which older clients read instead of key specs. */
@@ -100,7 +100,7 @@ final class InfoWriter {
     return switch (spec.shape()) {
       case SINGLE, UNKNOWN, AFTER_STORE -> 0;
       case PAIR -> 1;
-      case TO_THE_END, COUNTED -> LAST_ARGUMENT;
+      case TO_THE_END, COUNTED, AFTER_STREAMS -> LAST_ARGUMENT;
       case ALL_BUT_LAST -> LAST_ARGUMENT - 1;
     };
   }
@@ -114,8 +114,14 @@ final class InfoWriter {
       beginStep(reply, "find_keys", "unknown", 0);
       return;
     }
-    beginStep(reply, "begin_search", "index", 1);
-    reply.field("index", spec.index());
+    if (spec.hasFixedStart()) {
+      beginStep(reply, "begin_search", "index", 1);
+      reply.field("index", spec.index());
+    } else {
+      beginStep(reply, "begin_search", "keyword", 2);
+      reply.field("keyword", "STREAMS");
+      reply.field("startfrom", spec.index());
+    }
     if (spec.shape() == KeySpec.Shape.COUNTED) {
       beginStep(reply, "find_keys", "keynum", 3);
       reply.field("keynumidx", 0);
@@ -125,7 +131,7 @@ final class InfoWriter {
       beginStep(reply, "find_keys", "range", 3);
       reply.field("lastkey", lastKeyOffset(spec));
       reply.field("keystep", spec.step());
-      reply.field("limit", 0);
+      reply.field("limit", spec.hasFixedStart() ? 0 : 2);
     }
   }
 

@@ -1,0 +1,5 @@
+/** The commands on streams. */
+@NullMarked
+package dev.ebb.commands.stream;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,82 @@
+package dev.ebb.rdb;
+
+import dev.ebb.store.type.Producers;
+import dev.ebb.store.type.StreamId;
+import dev.ebb.store.type.StreamValue;
+import java.io.IOException;
+
+/**
+ * The forms of a stream. Each {@link Encoding} adds to the one before; the numbers at the right say
+ * from which code on a part is there. An ID is two lengths, a raw ID is 16 bytes, big-endian, and a
+ * time is 8 bytes.
+ *
+ * <pre>
+ * stream     a count of nodes, the number of entries, the last ID,
+ *            the first ID, the greatest deleted ID, the entries ever added,               19
+ *            a count of groups,
+ *            the seconds and the size for idempotent IDs, a count of producers,           26
+ *            the idempotent IDs ever added, the duplicates ever met                       26
+ * node       a string with a raw base ID, and a listpack of: live entries, deleted entries,
+ *            a count of shared fields, 0, and the entries
+ * entry      flags, its ID's two distances from the base, then either a value for each shared
+ *            field or a count of fields with values, and the number of items in all that
+ * group      its name, its last ID,
+ *            the entries read,                                                            19
+ *            a count of (raw ID, time, deliveries), a count of consumers,
+ *            a count of released raw IDs                                                  27
+ * consumer   its name, the time it was seen,
+ *            the time it was active,                                                      21
+ *            a count of raw IDs
+ * producer   its name, a count of (idempotent ID, entry's ID)
+ * </pre>
+ */
+final class StreamFormat {
+  static final int RAW_ID_BYTES = 2 * Long.BYTES;
+
+  static final int DELETED = 1;
+  static final int SHARES_FIELDS = 2;
+
+  /** The items of an entry before its fields. */
+  static final int ENTRY_HEAD_ITEMS = 3;
+
+  private StreamFormat() {}
+
+  /** The oldest form that both holds all of a stream and is read by Redis and Valkey today. */
+  static Encoding oldestFor(StreamValue stream) {
+    for (long i = stream.groupCount(); i > 0; i--) {
+      if (stream.groupAt(i - 1).pending().releasedCount() > 0) {
+        return Encoding.RELEASING_STREAM;
+      }
+    }
+    Producers producers = stream.producers();
+    boolean untouched =
+        producers.added() == 0
+            && producers.storedCount() == 0
+            && producers.seconds() == Producers.DEFAULT_SECONDS
+            && producers.maxSize() == Producers.DEFAULT_MAX_SIZE;
+    return untouched ? Encoding.ACTIVE_STREAM : Encoding.IDEMPOTENT_STREAM;
+  }
+
+  /** Whether a form has what another one brought. */
+  static boolean has(Encoding form, Encoding since) {
+    return form.code >= since.code;
+  }
+
+  static StreamId readId(Input input) throws IOException {
+    return new StreamId(input.length(), input.length());
+  }
+
+  static StreamId readRawId(Input input) throws IOException {
+    return new StreamId(Long.reverseBytes(input.int64()), Long.reverseBytes(input.int64()));
+  }
+
+  static void writeId(Output output, StreamId id) {
+    output.length(id.millis());
+    output.length(id.sequence());
+  }
+
+  static void writeRawId(Output output, StreamId id) {
+    output.int64(Long.reverseBytes(id.millis()));
+    output.int64(Long.reverseBytes(id.sequence()));
+  }
+}
