@@ -163,6 +163,9 @@ final class SaveTest extends FolderFixture {
     assertError(other.replies().get(0), "ERR Saving has failed: No space left on device");
     assertError(folder.run("EXEC"), "EXECABORT Transaction discarded because of: MISCONF");
     assertError(folder.run("DEL a"), "MISCONF");
+    assertError(other.run("EVAL", "redis.call('del', 'a')", 0), "MISCONF");
+    assertError(other.run("EVAL", "#!lua\nreturn 1", 0), "MISCONF");
+    assertThat(other.run("EVAL", "return redis.call('get', 'a')", 0)).isEqualTo("2");
     assertThat(folder.run("GET a")).isEqualTo("2");
     assertThat(folder.info("rdb_last_bgsave_status")).isEqualTo("err");
     assertThat(folder.files()).isEqualTo(good);
