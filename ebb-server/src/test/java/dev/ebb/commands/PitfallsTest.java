@@ -294,6 +294,28 @@ class PitfallsTest {
         """);
   }
 
+  @Test
+  void scriptsHaveTheLibrariesThatJobQueuesAndCachesUse() {
+    Dialogue.check(
+        server,
+        """
+        EVAL return(cjson.encode(cmsgpack.unpack(cmsgpack.pack({'a',2})))) 0 -> '["a",2]'
+        EVAL return(#struct.pack('dLc0',1,3,'abc')) 0 -> 19
+        EVAL return{struct.unpack('dLc0',struct.pack('dLc0',5,3,'abc'))} 0 -> [5, 'abc', 20]
+        """);
+  }
+
+  @Test
+  void scriptsMayBuildKeyNamesAndKeepEveryDigitOfANumber() {
+    Dialogue.check(
+        server,
+        """
+        EVAL return(redis.call('ZADD','jobs:'..ARGV[1],2^53-1,'m')) 0 due -> 1
+        ZSCORE jobs:due m -> '9007199254740991'
+        EVAL return{tostring(9/3),'n'..(8/2),7/2} 0 -> ['3', 'n4', 3]
+        """);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"KEYS * -> []", "RANDOMKEY -> null", "TYPE k -> none", "EXISTS k -> 0"})
   void theFirstCommandToMeetAnExpiredKeyDoesNotSeeIt(String look) {
