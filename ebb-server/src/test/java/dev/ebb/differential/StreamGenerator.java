@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Requests for the stream commands. Trimming with {@code ~} is left to {@code StreamTrimTest}: what
- * it leaves depends on the layout.
+ * Requests for the stream commands. Trimming with {@code ~} is left to {@code StreamCommandsTest}:
+ * what it leaves depends on the layout.
  */
 final class StreamGenerator extends Generator {
   /** IDs lie after this time, which no clock reaches, so that {@code *} only counts on. */

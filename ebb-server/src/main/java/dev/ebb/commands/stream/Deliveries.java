@@ -104,14 +104,34 @@ final class Deliveries implements AutoCloseable {
   @Override
   public void close() {
     if (positionUnlogged) {
-      logGroup("SETID")
-          .add(call.digitsOf(group.lastId()))
-          .add("ENTRIESREAD")
-          .add(group.entriesRead());
+      logPosition();
     }
     if (consumerUnlogged) {
       logGroup("CREATECONSUMER").argument(names.consumer);
     }
+  }
+
+  private void logPosition() {
+    // Counters that a client has set can overtake the stream's, at which SETID would cut them off.
+    boolean ahead = stream.entriesAdded() >= 0 && group.entriesRead() > stream.entriesAdded();
+    if (ahead) {
+      logEntriesAdded(group.entriesRead());
+    }
+    logGroup("SETID")
+        .add(call.digitsOf(group.lastId()))
+        .add("ENTRIESREAD")
+        .add(group.entriesRead());
+    if (ahead) {
+      logEntriesAdded(stream.entriesAdded());
+    }
+  }
+
+  private void logEntriesAdded(long count) {
+    call.logAs("XSETID")
+        .argument(names.key)
+        .add(call.digitsOf(stream.lastId()))
+        .add("ENTRIESADDED")
+        .add(count);
   }
 
   private Effect logGroup(String subcommand) {

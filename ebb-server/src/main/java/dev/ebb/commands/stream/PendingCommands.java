@@ -12,7 +12,6 @@ import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
-import dev.ebb.commands.collection.Counts;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;
@@ -21,6 +20,7 @@ import dev.ebb.store.type.StreamConsumer;
 import dev.ebb.store.type.StreamGroup;
 import dev.ebb.store.type.StreamId;
 import dev.ebb.store.type.ValueType;
+import dev.ebb.text.Integers;
 import java.util.List;
 
 /** The commands that end a delivery, well or badly, and the one that lists those not ended. */
@@ -128,7 +128,10 @@ final class PendingCommands {
       for (int i = 4; i < call.count(); i++) {
         boolean hasOperand = i + 1 < call.count();
         if (hasOperand && call.is(i, "IDS")) {
-          long count = Counts.atLeast(call, i + 1, 1, "numids must be a positive integer");
+          long count = Integers.parseOr(call.argument(i + 1), 0);
+          if (count < 1 || count > Integer.MAX_VALUE) {
+            throw Errors.of("numids must be a positive integer");
+          }
           firstId = i + 2;
           if (count > call.count() - firstId) {
             throw Errors.of("number of IDs doesn't match numids");

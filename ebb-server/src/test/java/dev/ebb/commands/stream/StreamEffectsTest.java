@@ -58,6 +58,20 @@ class StreamEffectsTest {
   }
 
   @Test
+  void aGroupThatHasCountedPastItsStreamIsReplayedExactly() {
+    ebb.addEntries(3);
+    ebb.run("XGROUP CREATE s g 1 ENTRIESREAD 3");
+    try (StreamScript replica = new StreamScript()) {
+      replica.client.run("RESTORE", "s", 0, ebb.client.run("DUMP", "s"));
+      replica.run(ebb.effectsOf("XREADGROUP GROUP g c STREAMS s >").toArray(String[]::new));
+
+      assertThat(replica.run("XINFO GROUPS s"))
+          .contains("entries-read, 5, lag, -2")
+          .isEqualTo(ebb.run("XINFO GROUPS s"));
+    }
+  }
+
+  @Test
   void aLogMayUseFormsThatClientsMayNot() {
     ebb.server.state().clients.all().get(0).session().origin = Origin.PRIMARY;
     ebb.addEntries(5);
