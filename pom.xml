@@ -16,6 +16,7 @@
     <module>ebb-lua</module>
     <module>ebb-server</module>
     <module>ebb-bench</module>
+    <module>ebb-stacks</module>
   </modules>
 
   <properties>
