@@ -38,7 +38,7 @@ final class ArchitectureTest {
           .layer("lua")
           .definedBy("dev.ebb.lua..")
           .layer("files")
-          .definedBy("dev.ebb.persistence..")
+          .definedBy("dev.ebb.persistence..", "dev.ebb.replication..")
           .layer("clients")
           .definedBy(
               "dev.ebb.client..", "dev.ebb.pubsub..", "dev.ebb.effect..", "dev.ebb.tracking..")

@@ -18,6 +18,9 @@ public interface Connection {
 
   void flush();
 
+  /** Lets it take far more at once, as a replica's stream needs. */
+  default void expectBulk() {}
+
   /** What has been written and has not yet left the process. */
   long unsentBytes();
 

@@ -5,6 +5,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.Spool;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ public final class Inbox {
 
   private @Nullable SpooledRequest largeRequest;
   private @Nullable Transaction transaction;
+  private @Nullable Consumer<Bytes> diversion;
   private boolean ended;
   private long totalBytes;
   private long settledBytes;
@@ -29,7 +31,16 @@ public final class Inbox {
     this.spool = new Spool(buffers);
   }
 
+  /** Has all that arrives go elsewhere. Only what is then {@link #spool spooled} runs. */
+  public void divertTo(Consumer<Bytes> receiver) {
+    diversion = receiver;
+  }
+
   public void receive(Bytes bytes, Arrivals arrivals) {
+    if (diversion != null) {
+      diversion.accept(bytes);
+      return;
+    }
     totalBytes += bytes.length();
     if (!spool.isEmpty() || !arrivals.tryAppend(bytes, arrival)) {
       spoolArrival();

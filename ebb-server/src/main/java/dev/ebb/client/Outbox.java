@@ -13,6 +13,7 @@ public final class Outbox {
   private boolean unflushed;
   private long totalBytes;
   private long handedOverBytes;
+  private long owedBytes;
 
   // What starts at a position waits for a batch of the ReplyGate. Later batches share the second.
   private long firstHoldBatch = NO_BATCH;
@@ -98,9 +99,18 @@ public final class Outbox {
     return spool.size();
   }
 
+  /** What is queued here, and for a replica what it has yet to be sent of the backlog. */
+  public long waitingBytes() {
+    return spool.size() + owedBytes;
+  }
+
+  void owe(long bytes) {
+    owedBytes = bytes;
+  }
+
   /** All that has not left the process, which {@code client-output-buffer-limit} bounds. */
   public long heldBytes() {
-    return spool.size() + connection.unsentBytes();
+    return waitingBytes() + connection.unsentBytes();
   }
 
   /** All that was ever written for the client. */
@@ -114,6 +124,7 @@ public final class Outbox {
   }
 
   void clear() {
+    owedBytes = 0;
     spool.clear();
   }
 }

@@ -3,6 +3,7 @@ package dev.ebb.client;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.OutputLimits;
+import dev.ebb.config.ReplicationDirectives;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.stats.Counter;
@@ -162,6 +163,18 @@ public final class Output {
     }
   }
 
+  /** Sends bytes of the replication protocol, to a client that is not being served. */
+  public void stream(Client client, Slice bytes) {
+    deliver(client, bytes, true);
+    clients.schedule(client);
+  }
+
+  /** Notes how much of the backlog a replica has yet to be sent, which counts against its limit. */
+  public void owe(Client client, long bytes) {
+    client.outbox().owe(bytes);
+    enforceLimit(client);
+  }
+
   private void sendReplies(Slice bytes) {
     if (!muted) {
       deliver(Objects.requireNonNull(served), bytes, true);
@@ -222,7 +235,7 @@ public final class Output {
 
   public OutputLimits.Limit limitOf(Client client) {
     OutputLimits limits = config.get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT);
-    if (client.session().monitoring) {
+    if (client.session().monitoring || client.session().replica) {
       return limits.replica();
     }
     return client.session().subscriptions() > 0 ? limits.pubsub() : limits.normal();
@@ -238,6 +251,10 @@ public final class Output {
   private void enforceLimit(Client client) {
     OutputLimits.Limit limit = limitOf(client);
     long held = isUnlimited(limit) ? 0 : client.outbox().heldBytes();
+    // The backlog is kept anyway, so a replica that is no further behind costs nothing.
+    if (client.session().replica && held <= config.get(ReplicationDirectives.REPL_BACKLOG_SIZE)) {
+      held = 0;
+    }
     boolean tooMuch = limit.hardBytes() > 0 && held >= limit.hardBytes();
     if (limit.softBytes() == 0 || held < limit.softBytes()) {
       client.overSoftLimitMillis = Client.NOT_OVER_LIMIT;

@@ -17,6 +17,7 @@ public final class Pause {
   private final Time time;
   private final Set<Client> held = new LinkedHashSet<>();
   private boolean on;
+  private int holds;
   private boolean coversReads;
   private long endNanos;
 
@@ -40,7 +41,30 @@ public final class Pause {
   public void end() {
     on = false;
     coversReads = false;
-    keyspace.keepLapsed(false);
+    letGo();
+  }
+
+  /**
+   * Pauses writes for the server's own reasons, until {@link #releaseWrites} and whatever CLIENT
+   * UNPAUSE says.
+   */
+  public void holdWrites() {
+    holds++;
+    keyspace.keepLapsed(true);
+  }
+
+  public void releaseWrites() {
+    holds--;
+    letGo();
+  }
+
+  public boolean holdsWrites() {
+    return holds > 0;
+  }
+
+  /** A client that is still to be paused is held again when it next runs. */
+  private void letGo() {
+    keyspace.keepLapsed(isOn());
     for (Client client : held) {
       client.paused = false;
       clients.schedule(client);
@@ -60,7 +84,7 @@ public final class Pause {
   }
 
   public boolean isOn() {
-    return on;
+    return on || holds > 0;
   }
 
   public boolean coversReads() {

@@ -28,6 +28,9 @@ public final class Session {
   public boolean noEvict;
   public boolean monitoring;
 
+  /** It is sent the replication stream, and no replies. */
+  public boolean replica;
+
   /** Present while CLIENT TRACKING is on. */
   public @Nullable Tracker tracker;
 
@@ -49,6 +52,8 @@ public final class Session {
    */
   public @Nullable String fault;
 
+  public int faultCount;
+
   /** Marks the commands as ones that have been checked, and have run, elsewhere. */
   public void replayFrom(Origin source) {
     origin = source;
@@ -57,8 +62,9 @@ public final class Session {
   }
 
   public void noteFault(String error) {
-    if (origin != Origin.USER && fault == null) {
-      fault = error;
+    if (origin != Origin.USER) {
+      fault = fault == null ? error : fault;
+      faultCount++;
     }
   }
 
@@ -66,8 +72,8 @@ public final class Session {
     return subscriptionCount;
   }
 
-  /** Whether it is expected to send nothing, and only read. */
+  /** Whether it may be silent for long, or has a timeout of its own. */
   boolean isListening() {
-    return subscriptionCount > 0 || monitoring;
+    return subscriptionCount > 0 || monitoring || replica || origin != Origin.USER;
   }
 }

@@ -13,6 +13,7 @@ import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.RemovalListener;
 import dev.ebb.store.type.HashValue;
 import dev.ebb.tracking.Tracking;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
 /** The one door for changes: whatever a command or the store does to a key is told from here. */
@@ -23,6 +24,7 @@ final class Changes implements RemovalListener {
   private final Waits waits;
   private final Tracking tracking;
   private final Statistics statistics;
+  private Consumer<Entry> follower = entry -> {};
 
   Changes(
       EffectLog effects,
@@ -39,6 +41,11 @@ final class Changes implements RemovalListener {
     this.statistics = statistics;
   }
 
+  /** Names a part of the server that is made after the store, and has to hear of changes too. */
+  void alsoTell(Consumer<Entry> follower) {
+    this.follower = follower;
+  }
+
   void changed(Entry entry, KeyEvent event) {
     boolean wasAbsent = entry.takeWasAbsent();
     int database = entry.database().number();
@@ -46,6 +53,7 @@ final class Changes implements RemovalListener {
     waits.changed(entry);
     effects.noteChange();
     tracking.changed(entry.key());
+    follower.accept(entry);
     if (wasAbsent && entry.exists() && event != KeyEvent.NEW) {
       events.publish(KeyEvent.NEW, database, entry.key());
     }

@@ -16,6 +16,9 @@ import org.slf4j.LoggerFactory;
 final class Checks {
   private static final Logger LOG = LoggerFactory.getLogger(Checks.class);
 
+  static final String STALE_REFUSAL =
+      "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
+
   private final ServerState server;
   private final Call call;
 
@@ -40,34 +43,50 @@ final class Checks {
       if (command.has(Flag.WRITE)) {
         requireWritable(client);
       }
+      if (server.replication.refusesReads() && !command.has(Flag.STALE)) {
+        throw Errors.of("Can not execute the command on a stale replica");
+      }
       return command;
     }
     if (server.scripts.watchdog.isBusy() && !command.has(Flag.ALLOW_BUSY)) {
       throw new CommandException(server.scripts.watchdog.busyError().reply());
     }
     Session session = client.session();
-    if (server.persistence.restricts()) {
-      checkFiles(client, command, request);
+    if (server.persistence.restricts()
+        || server.replication.writeRefusal() != null
+        || server.replication.refusesReads()) {
+      checkRestrictions(client, command, request);
     }
-    if (session.subscriptions() > 0 || session.monitoring || server.pause.isOn()) {
+    if (session.subscriptions() > 0
+        || session.monitoring
+        || session.replica
+        || server.pause.isOn()) {
       checkModes(client, command, request);
     }
     return command;
   }
 
-  private void checkFiles(Client client, Command command, Request request) {
+  private void checkRestrictions(Client client, Command command, Request request) {
     Persistence persistence = server.persistence;
     if (client.session().origin == Origin.FILE) {
       return;
     }
+    // With nothing left to load, an operator must still be able to choose another primary.
+    boolean mayRepair =
+        persistence.isStranded() && command.has(Flag.ADMIN) && command.has(Flag.STALE);
     if (persistence.loading.isOn()
+        && !mayRepair
         && anyPart(client, command, request, (part, words) -> !part.has(Flag.LOADING))) {
       throw new CommandException("LOADING Redis is loading the dataset in memory");
     }
-    // PING fails too, so that a supervisor notices.
-    if (command.name().equals("ping")
+    // On a failing disk PING fails too, so that a supervisor notices.
+    if ((command.name().equals("ping") && persistence.refusal() != null)
         || anyPart(client, command, request, (part, words) -> part.has(Flag.WRITE))) {
       requireWritable(client);
+    }
+    if (server.replication.refusesReads()
+        && anyPart(client, command, request, (part, words) -> !part.has(Flag.STALE))) {
+      throw new CommandException(STALE_REFUSAL);
     }
     if (persistence.isBehind() && mayWrite(client, command, request)) {
       server.suspensions.awaitServer(client, () -> !persistence.isBehind(), reply -> {});
@@ -76,7 +95,7 @@ final class Checks {
   }
 
   void requireWritable(Client client) {
-    String refusal = server.persistence.refusal();
+    String refusal = server.writeRefusal();
     if (refusal != null && client.session().origin == Origin.USER) {
       throw new CommandException(refusal);
     }
@@ -91,11 +110,13 @@ final class Checks {
               + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in"
               + " this context");
     }
-    if (session.monitoring && (command.has(Flag.READONLY) || mayWrite(client, command, request))) {
+    if ((session.monitoring || session.replica)
+        && (command.has(Flag.READONLY) || mayWrite(client, command, request))) {
       throw Errors.of("Replica can't interact with the keyspace");
     }
     if (server.pause.isOn()
         && session.origin == Origin.USER
+        && !session.replica
         && (server.pause.coversReads() || mayWrite(client, command, request))) {
       server.pause.hold(client);
       throw new Postponed();

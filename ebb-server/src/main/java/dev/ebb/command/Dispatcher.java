@@ -99,7 +99,10 @@ public final class Dispatcher {
 
   /** Runs the blocked requests again whose keys have changed. */
   public void serveReadyKeys() {
-    if (server.waits.hasReadyKeys() && !server.pause.isOn() && !server.scripts.watchdog.isBusy()) {
+    if (server.waits.hasReadyKeys()
+        && !server.pause.isOn()
+        && !server.scripts.watchdog.isBusy()
+        && !server.persistence.loading.isOn()) {
       server.waits.serveReadyKeys(server.store.keyspace(), this::rerun);
     }
   }
@@ -150,7 +153,7 @@ public final class Dispatcher {
       if (command != null) {
         server.tallyOf(command).rejected++;
       }
-      fail(client, replyStart, fault);
+      fail(client, command, replyStart, fault);
     }
     return true;
   }
@@ -219,7 +222,7 @@ public final class Dispatcher {
       throw postponed;
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
       server.tallyOf(command).failed++;
-      fail(client, replyStart, fault);
+      fail(client, command, replyStart, fault);
     }
   }
 
@@ -261,12 +264,16 @@ public final class Dispatcher {
     reply.status("QUEUED");
   }
 
-  private void fail(Client client, long replyStart, Throwable fault) {
+  private void fail(Client client, @Nullable Command command, long replyStart, Throwable fault) {
     CommandException error = answerTo(client, fault);
     if (!(fault instanceof ScriptException failure && failure.isCounted())) {
       server.statistics.countError(error.reply());
     }
-    client.session().noteFault(error.reply());
+    if (client.session().origin != Origin.USER) {
+      client
+          .session()
+          .noteFault(command == null ? error.reply() : command.name() + ": " + error.reply());
+    }
     if (reply.rewindTo(replyStart)) {
       reply.error(error.reply());
     } else {

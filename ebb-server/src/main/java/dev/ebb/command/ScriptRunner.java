@@ -1,5 +1,6 @@
 package dev.ebb.command;
 
+import dev.ebb.client.Origin;
 import dev.ebb.effect.EffectSink;
 import dev.ebb.resp.ReplyValues;
 import dev.ebb.resp.ReplyWriter;
@@ -44,6 +45,7 @@ public final class ScriptRunner implements ScriptHost {
     if (script.declaresWrites()) {
       checks.requireWritable(call.client());
     }
+    checkState(script);
     readOnly = command.has(Flag.READONLY) || !script.mayWrite();
     outOfMemory = !readOnly && !makeRoom() && !script.flags().contains(ScriptFlag.ALLOW_OOM);
     if (outOfMemory && script.declaresWrites()) {
@@ -70,6 +72,26 @@ public final class ScriptRunner implements ScriptHost {
     boolean hasRoom = admission.makeRoomForScript(call);
     usedBeforeBytes = server.store.usedBytes();
     return hasRoom;
+  }
+
+  /** What a script has declared is judged before it starts, so that it is not cut short. */
+  private void checkState(Script script) {
+    if (call.session().origin != Origin.USER) {
+      return;
+    }
+    if (server.replication.refusesReads() && !script.flags().contains(ScriptFlag.ALLOW_STALE)) {
+      throw new CommandException(
+          script.kind() == Script.Kind.PLAIN
+              ? Checks.STALE_REFUSAL
+              : "MASTERDOWN Link with MASTER is down, replica-serve-stale-data is set to 'no' and 'allow-stale' flag is not set on the script.");
+    }
+    String refusal = server.writeRefusal();
+    if (script.declaresWrites() && refusal != null) {
+      throw new CommandException(
+          refusal.startsWith("READONLY")
+              ? "READONLY Can not run script with write flag on readonly replica"
+              : refusal);
+    }
   }
 
   @Override

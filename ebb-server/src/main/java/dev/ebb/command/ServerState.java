@@ -2,6 +2,7 @@ package dev.ebb.command;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
+import dev.ebb.client.Dialer;
 import dev.ebb.client.HeapBudget;
 import dev.ebb.client.Output;
 import dev.ebb.client.Pause;
@@ -12,10 +13,13 @@ import dev.ebb.client.Watches;
 import dev.ebb.config.Config;
 import dev.ebb.disk.Disk;
 import dev.ebb.effect.EffectLog;
+import dev.ebb.persistence.DataFiles;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.pubsub.ExpiryPacer;
 import dev.ebb.pubsub.KeyspaceEvents;
 import dev.ebb.pubsub.PubSub;
+import dev.ebb.replication.Replication;
+import dev.ebb.replication.Surroundings;
 import dev.ebb.script.ScriptException;
 import dev.ebb.script.Scripts;
 import dev.ebb.stats.CommandTally;
@@ -68,6 +72,8 @@ public final class ServerState {
   public final EffectLog effects;
   public final Scripts scripts;
   public final Persistence persistence;
+  public final Replication replication;
+  public final Shutdown shutdown = new Shutdown(this);
 
   /** Tells this run of the server from every other. */
   public final String runId;
@@ -88,7 +94,8 @@ public final class ServerState {
       PagePool pool,
       long heapBytes,
       CommandTable commands,
-      Disk disk) {
+      Disk disk,
+      Dialer dialer) {
     this.config = config;
     this.time = time;
     this.random = random;
@@ -120,6 +127,44 @@ public final class ServerState {
     persistence =
         new Persistence(config, time, store, buffers, clients, effects, gate, disk, runId);
     keepLibrariesInSnapshots();
+    replication =
+        new Replication(
+            new Surroundings(
+                config,
+                time,
+                random,
+                store,
+                buffers,
+                clients,
+                output,
+                pause,
+                pacer,
+                statistics,
+                effects,
+                persistence,
+                dialer,
+                new ReplicationHost(this)));
+    changes.alsoTell(replication.ownDeadlines::changed);
+  }
+
+  /** Loads the data in the turns to come. The server then runs {@code whenReady}, or else fails. */
+  public void start(DataFiles files, Runnable whenReady) throws IOException {
+    persistence.load(
+        files,
+        cause -> {
+          if (cause == null) {
+            replication.start();
+            whenReady.run();
+          } else {
+            fail(cause);
+          }
+        });
+  }
+
+  /** Returns when no other thread touches the server's files. */
+  public void closeFiles() {
+    replication.close();
+    persistence.close();
   }
 
   private void keepLibrariesInSnapshots() {
@@ -149,6 +194,12 @@ public final class ServerState {
     pubSub.unsubscribeFromAll(client);
     tracking.stop(client);
     monitors.remove(client);
+    replication.replicas.forget(client);
+  }
+
+  /** The error that a client's write gets now, from the disk or from the server's role. */
+  @Nullable String writeRefusal() {
+    return persistence.refusal() != null ? persistence.refusal() : replication.writeRefusal();
   }
 
   public CommandTally tallyOf(Command command) {

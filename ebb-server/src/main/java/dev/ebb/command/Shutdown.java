@@ -1,10 +1,14 @@
 package dev.ebb.command;
 
+import dev.ebb.config.ReplicationDirectives;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The orderly end of a server, for SHUTDOWN and for signals. */
+/**
+ * The orderly end of a server: replicas catch up, the data is secured, and only then does it stop.
+ */
 public final class Shutdown {
   private static final Logger LOG = LoggerFactory.getLogger(Shutdown.class);
 
@@ -17,23 +21,78 @@ public final class Shutdown {
     ABORT
   }
 
-  private Shutdown() {}
+  private final ServerState server;
+  private @Nullable Set<Option> pending;
+  private long startMillis;
 
-  /** Secures the data, and has the server stop. Returns false if it has to stay up instead. */
-  public static boolean attempt(ServerState server, Set<Option> options) {
+  Shutdown(ServerState server) {
+    this.server = server;
+  }
+
+  /** Afterwards the server is stopping, or this {@link #isPending}, or else it has failed. */
+  public void request(Set<Option> options) {
+    boolean waits =
+        !options.contains(Option.NOW)
+            && !server.scripts.watchdog.isBusy()
+            && server.config.get(ReplicationDirectives.SHUTDOWN_TIMEOUT) > 0;
+    if (!waits || replicasHaveAll()) {
+      finish(options);
+      return;
+    }
+    if (pending == null) {
+      LOG.info("Writes wait, so that the replicas can catch up before the shutdown");
+      startMillis = server.time.steadyMillis();
+      server.pause.holdWrites();
+      server.replication.askForAcknowledgements();
+    }
+    pending = options;
+  }
+
+  private boolean replicasHaveAll() {
+    server.effects.flush();
+    return server.replication.link() != null || server.replication.replicas.haveCaughtUp();
+  }
+
+  /** Whether it waits for replicas. */
+  public boolean isPending() {
+    return pending != null;
+  }
+
+  /** Runs between two requests. */
+  public void advance() {
+    if (pending == null) {
+      return;
+    }
+    if (replicasHaveAll()) {
+      finish(pending);
+    } else if ((server.time.steadyMillis() - startMillis) / 1000
+        >= server.config.get(ReplicationDirectives.SHUTDOWN_TIMEOUT)) {
+      LOG.warn("Not all replicas have caught up within shutdown-timeout");
+      finish(pending);
+    }
+  }
+
+  public void abort() {
+    if (pending != null) {
+      pending = null;
+      server.pause.releaseWrites();
+    }
+  }
+
+  private void finish(Set<Option> options) {
     boolean save =
         options.contains(Option.SAVE)
             || (server.persistence.saver.hasRules() && !options.contains(Option.NOSAVE));
     // A busy script is cut short, and what it has written must not reach the disk.
-    if (!server.scripts.watchdog.isBusy() && !server.persistence.secure(save)) {
-      if (!options.contains(Option.FORCE)) {
-        LOG.warn(
-            "The data could not be saved, so the server stays up. SHUTDOWN FORCE stops it anyway");
-        return false;
-      }
+    if (server.scripts.watchdog.isBusy() || server.persistence.secure(save)) {
+      server.shutDown();
+    } else if (options.contains(Option.FORCE)) {
       LOG.warn("The data could not be saved, and the server stops anyway");
+      server.shutDown();
+    } else {
+      LOG.warn(
+          "The data could not be saved, so the server stays up. SHUTDOWN FORCE stops it anyway");
+      abort();
     }
-    server.shutDown();
-    return true;
   }
 }

@@ -11,6 +11,8 @@ import dev.ebb.commands.key.DatabaseCommands;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.list.ListCommands;
 import dev.ebb.commands.pubsub.PubSubCommands;
+import dev.ebb.commands.replication.ReplicationCommands;
+import dev.ebb.commands.replication.WaitCommands;
 import dev.ebb.commands.script.ScriptCommands;
 import dev.ebb.commands.server.ServerCommands;
 import dev.ebb.commands.set.SetCommands;
@@ -20,7 +22,6 @@ import dev.ebb.commands.string.StringCommands;
 import dev.ebb.commands.transaction.TransactionCommands;
 import dev.ebb.commands.zset.SortedSetCommands;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Every command that Ebb has. */
 public final class Commands {
@@ -37,16 +38,29 @@ public final class Commands {
             new Group("sorted-set", SortedSetCommands.all()),
             new Group("stream", StreamCommands.all()),
             new Group(
-                "generic", both(both(KeyCommands.all(), SortCommands.all()), DumpCommands.all())),
+                "generic",
+                joined(
+                    List.of(
+                        KeyCommands.all(),
+                        SortCommands.all(),
+                        DumpCommands.all(),
+                        WaitCommands.all()))),
             new Group(
-                "connection", both(ConnectionCommands.all(), DatabaseCommands.ofConnection())),
-            new Group("server", both(ServerCommands.all(), DatabaseCommands.ofServer())),
+                "connection",
+                joined(List.of(ConnectionCommands.all(), DatabaseCommands.ofConnection()))),
+            new Group(
+                "server",
+                joined(
+                    List.of(
+                        ServerCommands.all(),
+                        DatabaseCommands.ofServer(),
+                        ReplicationCommands.all()))),
             new Group("pubsub", PubSubCommands.all()),
             new Group("scripting", ScriptCommands.all()),
             new Group("transactions", TransactionCommands.all())));
   }
 
-  private static List<Command> both(List<Command> first, List<Command> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
+  private static List<Command> joined(List<List<Command>> families) {
+    return families.stream().flatMap(List::stream).toList();
   }
 }

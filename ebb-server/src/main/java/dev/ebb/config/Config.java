@@ -138,6 +138,11 @@ public final class Config {
     }
   }
 
+  /** Notes a value that a command other than CONFIG SET has chosen. No listener is told. */
+  public <T> void record(Directive<T> directive, T value) {
+    values.put(directive, value);
+  }
+
   /** Runs the listener once after each {@link #set} that changes any of the directives. */
   public void onChange(Listener listener, Directive<?>... directives) {
     subscriptions.add(new Subscription(listener, List.of(directives)));

@@ -73,7 +73,7 @@ final class InactiveDirectives {
       case "node-name" -> TextTypes.nodeName();
       case "title" -> TextTypes.titleTemplate();
       case "words" -> ListTypes.anyWords();
-      case "primary" -> ListTypes.primary();
+
       case "shutdown" -> ListTypes.shutdownFlags();
       case "oom-scores" -> ListTypes.oomScores();
 

@@ -22,6 +22,8 @@ public final class EffectLog {
   private static final Bytes DEL = Bytes.ofLatin1("DEL");
   private static final Bytes HDEL = Bytes.ofLatin1("HDEL");
   private static final Set<EffectSink.Audience> EVERYONE = Set.of(EffectSink.Audience.values());
+  private static final Set<EffectSink.Audience> ONLY_REPLICAS =
+      Set.of(EffectSink.Audience.REPLICAS);
 
   private final List<EffectSink> sinks = new ArrayList<>();
   private final ReplyWriter out = new ReplyWriter(BUFFER_BYTES, this::distribute);
@@ -112,13 +114,17 @@ public final class EffectLog {
 
   private void write(int database, Request request) {
     if (!replaced) {
-      prepare(database, wanted);
-      out.array(request.count());
-      for (int i = 0; i < request.count(); i++) {
-        out.bulk(request.argument(i));
-      }
+      writeAsItCame(database, request, wanted);
     } else if (!pending.isEmpty()) {
       writePending();
+    }
+  }
+
+  private void writeAsItCame(int database, Request request, Set<EffectSink.Audience> audiences) {
+    prepare(database, audiences);
+    out.array(request.count());
+    for (int i = 0; i < request.count(); i++) {
+      out.bulk(request.argument(i));
     }
   }
 
@@ -138,6 +144,14 @@ public final class EffectLog {
     }
     grouping = false;
     wanted = EVERYONE;
+  }
+
+  /** Passes on a command that changes nothing, and that only replicas have a use for. */
+  public void relay(int database, Request request) {
+    if (wanted.contains(EffectSink.Audience.REPLICAS)
+        && sinks.stream().anyMatch(sink -> sink.audience() == EffectSink.Audience.REPLICAS)) {
+      writeAsItCame(database, request, ONLY_REPLICAS);
+    }
   }
 
   /** Logs that the store has removed a key. */

@@ -186,6 +186,9 @@ public final class ClientService {
       closeForMemory(client);
     } finally {
       server.output.endServing();
+      if (client.session().origin == Origin.PRIMARY) {
+        server.replication.afterPrimaryCommands();
+      }
     }
   }
 

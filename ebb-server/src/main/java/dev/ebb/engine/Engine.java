@@ -78,7 +78,9 @@ public final class Engine {
     dispatcher.serveReadyKeys();
     server.waits.timeOut(startNanos);
     persistence.exchange();
+    boolean workLeft = server.replication.exchange();
     boolean served = clientService.serveScheduled();
+    server.shutdown.advance();
     if (server.isShuttingDown()) {
       return 0;
     }
@@ -95,10 +97,11 @@ public final class Engine {
     servedNanos += nowNanos - startNanos;
     // Replies leave at the next poll, so a slice that is known to be needed lets them go first.
     sliceDeferred = served && quarters > 1 && !sliceDeferred;
-    boolean workLeft = sliceDeferred || runSlice();
+    workLeft |= sliceDeferred || runSlice();
     dispatcher.serveReadyKeys();
     workLeft |= server.tracking.endTurn();
     workLeft |= persistence.exchange();
+    workLeft |= server.replication.exchange() || persistence.snapshots.isDue();
     long untilResumption = server.suspensions.review(nowNanos);
     if (workLeft || server.clients.scheduledCount() > 0) {
       return 0;
@@ -139,6 +142,7 @@ public final class Engine {
     store.keepHouse(periodNanos);
     clientService.keepHouse();
     persistence.keepHouse();
+    server.replication.keepHouse();
     server.statistics.keepHouse(nowNanos);
   }
 }

@@ -40,11 +40,13 @@ final class InputLimits {
 
   /** Applies the limits after a client's commands have stopped for this turn. */
   void apply(Client client, Stop stop) {
+    // A log is fed at the pace at which it runs, and must be taken whatever it holds.
+    if (client.session().origin != Origin.USER) {
+      return;
+    }
     Inbox inbox = client.inbox();
     long limit = server.config.get(Directives.CLIENT_QUERY_BUFFER_LIMIT);
-    if (client.session().origin != Origin.USER) {
-      limit = Long.MAX_VALUE;
-    } else if (!server.clients.isAuthorized(client)) {
+    if (!server.clients.isAuthorized(client)) {
       limit = Math.min(limit, MAX_BYTES_BEFORE_AUTH);
     }
     // A blocked client is read on too, or its leaving would go unnoticed.

@@ -1,14 +1,18 @@
 package dev.ebb.net;
 
+import dev.ebb.client.Client;
+import dev.ebb.client.Connection;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.engine.ClientService;
 import dev.ebb.store.memory.Meter;
+import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
@@ -23,6 +27,8 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -142,7 +148,39 @@ public final class Network implements AutoCloseable {
     }
     connections.add(channel);
     transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
-    channel.pipeline().addLast(new SocketConnection(channel, clients, unsentByAll));
+    channel
+        .pipeline()
+        .addLast(new SocketConnection(channel, clients::connected, clients, unsentByAll));
+  }
+
+  /** See {@link Dialer}. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The listener hears of the outcome.
+  public void dial(
+      InetSocketAddress address,
+      Function<Connection, Client> onConnection,
+      Consumer<String> onFailure) {
+    ChannelFactory<SocketChannel> newSocket = transport::newSocket;
+    Bootstrap bootstrap =
+        new Bootstrap()
+            .group(loop)
+            .channelFactory(newSocket)
+            .option(ChannelOption.ALLOCATOR, allocator)
+            .option(ChannelOption.TCP_NODELAY, true)
+            .handler(new ChannelInboundHandlerAdapter());
+    ChannelFuture connecting = bootstrap.connect(address);
+    connections.add(connecting.channel());
+    connecting.addListener(
+        outcome -> {
+          if (outcome.isSuccess()) {
+            SocketChannel channel = (SocketChannel) connecting.channel();
+            transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
+            channel
+                .pipeline()
+                .addLast(new SocketConnection(channel, onConnection, clients, unsentByAll));
+          } else {
+            onFailure.accept(String.valueOf(outcome.cause().getMessage()));
+          }
+        });
   }
 
   /** This thread is the loop's, so it has to run the loop while it waits. */

@@ -18,6 +18,7 @@ import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +32,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private static final int ASSURED_BYTES = 4 << 10;
   private static final int MAX_UNSENT_BYTES = 128 << 10;
   private static final long MAX_UNSENT_BY_ALL = 8 << 20;
+  private static final int MAX_UNSENT_IN_BULK = 2 << 20;
 
   private static final WriteBufferWaterMark MARK = new WriteBufferWaterMark(1 << 30, 1 << 30);
 
@@ -39,14 +41,21 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private final InetSocketAddress remote;
   private final InetSocketAddress local;
   private final ClientService service;
+  private final Function<Connection, Client> adoption;
   private final Received received = new Received();
   private @Nullable Client client;
   private boolean readingPaused;
   private boolean inputEnded;
   private boolean starved;
   private boolean gone;
+  private int bulkAllowance;
 
-  SocketConnection(SocketChannel channel, ClientService service, Meter unsentByAll) {
+  SocketConnection(
+      SocketChannel channel,
+      Function<Connection, Client> adoption,
+      ClientService service,
+      Meter unsentByAll) {
+    this.adoption = adoption;
     channel.config().setWriteBufferWaterMark(MARK);
     this.channel = channel;
     this.unsentByAll = unsentByAll;
@@ -60,8 +69,8 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   }
 
   @Override
-  public void channelActive(ChannelHandlerContext context) {
-    client = service.connected(this);
+  public void handlerAdded(ChannelHandlerContext context) {
+    client = adoption.apply(this);
   }
 
   @Override
@@ -119,7 +128,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   @Override
   public int room() {
     int allowance = unsentByAll.bytes() < MAX_UNSENT_BY_ALL ? MAX_UNSENT_BYTES : ASSURED_BYTES;
-    int room = (int) Math.max(0, allowance - unsentBytes());
+    int room = (int) Math.max(0, Math.max(allowance, bulkAllowance) - unsentBytes());
     starved |= room == 0;
     return room;
   }
@@ -147,6 +156,11 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
       starved = false;
       service.drained(client());
     }
+  }
+
+  @Override
+  public void expectBulk() {
+    bulkAllowance = MAX_UNSENT_IN_BULK;
   }
 
   @Override

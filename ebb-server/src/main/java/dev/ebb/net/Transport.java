@@ -10,9 +10,12 @@ import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioChannelOption;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.uring.IoUring;
 import io.netty.channel.uring.IoUringBufferRingConfig;
 import io.netty.channel.uring.IoUringChannelOption;
@@ -20,6 +23,7 @@ import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringIoHandlerConfig;
 import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.channel.uring.IoUringSocketChannel;
 import java.util.Arrays;
 import jdk.net.ExtendedSocketOptions;
 
@@ -58,6 +62,13 @@ public enum Transport {
     }
 
     @Override
+    SocketChannel newSocket() {
+      SocketChannel socket = new IoUringSocketChannel();
+      socket.config().setOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
+      return socket;
+    }
+
+    @Override
     void configure(ServerBootstrap bootstrap) {
       bootstrap.childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
     }
@@ -87,6 +98,11 @@ public enum Transport {
     }
 
     @Override
+    SocketChannel newSocket() {
+      return new EpollSocketChannel();
+    }
+
+    @Override
     void setProbes(Channel channel, int idleSeconds, int intervalSeconds, int count) {
       channel.config().setOption(EpollChannelOption.TCP_KEEPIDLE, idleSeconds);
       channel.config().setOption(EpollChannelOption.TCP_KEEPINTVL, intervalSeconds);
@@ -108,6 +124,11 @@ public enum Transport {
     @Override
     ServerChannel newListener() {
       return new NioServerSocketChannel();
+    }
+
+    @Override
+    SocketChannel newSocket() {
+      return new NioSocketChannel();
     }
 
     @Override
@@ -135,6 +156,8 @@ public enum Transport {
   abstract IoHandlerFactory handlers(ByteBufAllocator allocator);
 
   abstract ServerChannel newListener();
+
+  abstract SocketChannel newSocket();
 
   void configure(ServerBootstrap bootstrap) {}
 

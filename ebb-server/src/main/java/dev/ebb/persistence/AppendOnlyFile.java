@@ -90,8 +90,9 @@ public final class AppendOnlyFile {
     gate.setMode(config.get(APPENDONLY) ? waiting : ReplyGate.Mode.NOBODY);
   }
 
-  private boolean isStrict() {
-    return config.get(APPENDFSYNC) == FsyncPolicy.ALWAYS;
+  /** Whether nobody may see a write before it is synced. */
+  public boolean isStrict() {
+    return config.get(APPENDONLY) && config.get(APPENDFSYNC) == FsyncPolicy.ALWAYS;
   }
 
   /** Goes on where the loaded files end. */
@@ -167,7 +168,7 @@ public final class AppendOnlyFile {
   }
 
   /** Ends the files with all that has been logged, and has a rewrite begin them anew if need be. */
-  public void closeLog() {
+  void closeLog() {
     cancelRewrite();
     stopLogging();
     AofFiles closing = files;
@@ -194,7 +195,7 @@ public final class AppendOnlyFile {
   }
 
   private long safeBytes() {
-    if (config.get(APPENDONLY) && isStrict()) {
+    if (isStrict()) {
 
       return syncedBytes();
     }

@@ -52,6 +52,8 @@ public final class Persistence implements AutoCloseable {
   /** Until the files have been loaded once, none may be written. */
   private boolean opened;
 
+  private boolean awaitsFirstBase;
+
   private @Nullable String refusal;
   private boolean behind;
 
@@ -72,7 +74,14 @@ public final class Persistence implements AutoCloseable {
     this.disk = disk;
     loading = new Loading(time);
     snapshots =
-        new Snapshots(config, time, store, buffers, disk, extras, () -> opened && loader == null);
+        new Snapshots(
+            config,
+            time,
+            store,
+            buffers,
+            disk,
+            extras,
+            () -> awaitsFirstBase || (opened && !loading.isOn()));
     saver = new Saver(config, time, effects, snapshots, runId);
     log = new AppendOnlyFile(config, time, effects, snapshots, gate, disk, buffers);
     config.onChange(
@@ -92,6 +101,34 @@ public final class Persistence implements AutoCloseable {
     store.keyspace().replay(true);
     loader = new Loader(files, config, store, clients, disk, loading, extras);
     afterLoad = sequel;
+  }
+
+  /**
+   * Like {@link #load}, for a full sync. The caller drops the old data, and the files start over.
+   */
+  public void replaceData(DataFiles files, Lane.Sequel sequel) throws IOException {
+    load(
+        files,
+        failure -> {
+          if (failure == null && saver.hasRules()) {
+            saver.request();
+          }
+          sequel.run(failure);
+        });
+    saver.cancel();
+    log.closeLog();
+  }
+
+  /** Whether a full sync has failed to load, and left no data to serve. */
+  public boolean isStranded() {
+    return opened && loading.isOn() && loader == null && !awaitsFirstBase;
+  }
+
+  /** Stops waiting for a full sync that can be loaded. */
+  public void serveWhatIsThere() {
+    if (isStranded()) {
+      resumeServing();
+    }
   }
 
   private void loadSome(Loader running) {
@@ -120,10 +157,11 @@ public final class Persistence implements AutoCloseable {
       LOG.info("Loaded {} bytes in {} ms", loading.totalBytes(), loading.elapsedMillis());
     }
     loader = null;
-    if (opened || !config.get(PersistenceDirectives.APPENDONLY) || log.isWhole()) {
+    awaitsFirstBase = !opened && config.get(PersistenceDirectives.APPENDONLY) && !log.isWhole();
+    opened = true;
+    if (!awaitsFirstBase) {
       endLoad();
     }
-    opened = true;
   }
 
   /** A new append-only file is given its base before any write is taken. */
@@ -137,6 +175,7 @@ public final class Persistence implements AutoCloseable {
   }
 
   private void endLoad() {
+    awaitsFirstBase = false;
     saver.noteLoaded();
     resumeServing();
     afterLoad.run(null);
@@ -147,15 +186,11 @@ public final class Persistence implements AutoCloseable {
     loading.end();
   }
 
-  /** Gives up a load, and what it has loaded: half of a data set must not be served. */
-  public void cancelLoad() {
+  /** Clients go on getting LOADING, since half of a data set must not be served. */
+  private void cancelLoad() {
     if (loader != null) {
       loader.close();
       loader = null;
-      store.keyspace().flushAll();
-      if (opened) {
-        resumeServing();
-      }
     }
   }
 
@@ -174,7 +209,7 @@ public final class Persistence implements AutoCloseable {
       loadSome(loader);
       return true;
     }
-    if (loading.isOn() && opened) {
+    if (awaitsFirstBase) {
       awaitFirstBase();
     }
     if (!snapshots.step()) {

@@ -75,6 +75,11 @@ public final class Snapshots {
     return running != null || !waiting.isEmpty();
   }
 
+  /** Whether a snapshot could begin, and has not. */
+  public boolean isDue() {
+    return running == null && !waiting.isEmpty() && mayBegin.getAsBoolean();
+  }
+
   public Progress progress() {
     return running == null
         ? new Progress(0, 0, 0)
@@ -87,7 +92,7 @@ public final class Snapshots {
 
   /** Begins the next snapshot at this moment, unless one is running. Never inside a transaction. */
   public void beginNext() {
-    while (running == null && !waiting.isEmpty() && mayBegin.getAsBoolean()) {
+    while (isDue()) {
       SnapshotOrder order = waiting.remove();
       try {
         SnapshotOrder.Target target = order.begin();

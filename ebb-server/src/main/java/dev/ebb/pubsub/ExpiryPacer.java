@@ -8,8 +8,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Slows a mass expiry to the pace of the subscribers that are reading its events, which would
- * otherwise pass their output limit and be closed. Expired keys stay hidden meanwhile.
+ * Slows a mass expiry to the pace of the subscribers and replicas that are reading of it, which
+ * would otherwise pass their output limit and be closed. Expired keys stay hidden meanwhile.
  */
 public final class ExpiryPacer {
   /** A subscriber that has read nothing for this long is not waited for. */
@@ -39,8 +39,8 @@ public final class ExpiryPacer {
     this.time = time;
   }
 
-  /** Notes a subscriber that has just been sent an {@code expired} event. */
-  void watch(Client subscriber) {
+  /** Notes a replica, or a subscriber that has just been sent an {@code expired} event. */
+  public void watch(Client subscriber) {
     if (isBehind(subscriber) && !laggards.containsKey(subscriber)) {
       long handedOver = subscriber.outbox().handedOverBytes();
       laggards.put(subscriber, new Laggard(time.steadyMillis(), handedOver));
@@ -52,7 +52,7 @@ public final class ExpiryPacer {
     if (laggards.isEmpty()) {
       return false;
     }
-    laggards.keySet().removeIf(client -> client.outbox().queuedBytes() == 0);
+    laggards.keySet().removeIf(client -> client.outbox().waitingBytes() == 0);
     long now = time.steadyMillis();
     boolean wait = false;
     for (Map.Entry<Client, Laggard> watched : laggards.entrySet()) {
@@ -73,7 +73,7 @@ public final class ExpiryPacer {
   /** Half of the nearer limit leaves room for the events of the slice that is running. */
   private boolean isBehind(Client subscriber) {
     OutputLimits.Limit limit = output.limitOf(subscriber);
-    long queued = subscriber.outbox().queuedBytes();
+    long queued = subscriber.outbox().waitingBytes();
     return (limit.softBytes() > 0 && queued > limit.softBytes() / 2)
         || (limit.hardBytes() > 0 && queued > limit.hardBytes() / 2);
   }

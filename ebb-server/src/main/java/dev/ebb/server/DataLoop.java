@@ -1,5 +1,7 @@
 package dev.ebb.server;
 
+import dev.ebb.client.Client;
+import dev.ebb.client.Connection;
 import dev.ebb.command.ServerState;
 import dev.ebb.command.Shutdown;
 import dev.ebb.commands.Commands;
@@ -16,6 +18,7 @@ import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
 import dev.ebb.version.Version;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.InstantSource;
 import java.util.EnumSet;
@@ -25,6 +28,8 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,7 +78,8 @@ final class DataLoop implements AutoCloseable {
             pool,
             Runtime.getRuntime().maxMemory(),
             Commands.table(),
-            new Disk(diskThreads, this::wakeUp));
+            new Disk(diskThreads, this::wakeUp),
+            this::dial);
     engine = new Engine(state);
     network = new Network(transport, config, engine.clients());
     engine.pollWhileBusy(this::pollBesideScript);
@@ -96,19 +102,14 @@ final class DataLoop implements AutoCloseable {
     config.onChange(() -> relisten("Unable to listen on this port"), Directives.PORT);
     config.onChange(() -> relisten("Failed to bind to specified addresses."), Directives.BIND);
     logSettings();
-    state.persistence.load(state.persistence.findDataFiles(), this::loaded);
+    state.start(
+        state.persistence.findDataFiles(),
+        () ->
+            LOG.info("Ready to accept connections on {}", String.join(", ", network.addresses())));
     long startNanos = System.nanoTime();
     while (state.persistence.loading.isOn() && System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS) {
       LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
       throwFailure();
-    }
-  }
-
-  private void loaded(@Nullable IOException failure) {
-    if (failure == null) {
-      LOG.info("Ready to accept connections on {}", String.join(", ", network.addresses()));
-    } else {
-      state.fail(failure);
     }
   }
 
@@ -184,7 +185,9 @@ final class DataLoop implements AutoCloseable {
 
   private boolean stopsOnRequest() {
     Stop stop = requestedStop;
-    if (stop == null || (stop == Stop.WHEN_SAVED && System.nanoTime() - nextStopNanos < 0)) {
+    if (stop == null
+        || state.shutdown.isPending()
+        || (stop == Stop.WHEN_SAVED && System.nanoTime() - nextStopNanos < 0)) {
       return false;
     }
     Set<Shutdown.Option> options =
@@ -196,15 +199,22 @@ final class DataLoop implements AutoCloseable {
         options.add(Shutdown.Option.valueOf(word.toUpperCase(Locale.ROOT)));
       }
     }
-    boolean stops = Shutdown.attempt(state, options);
+    state.shutdown.request(options);
     nextStopNanos = System.nanoTime() + STOP_RETRY_NANOS;
-    return stops;
+    return state.isShuttingDown();
   }
 
   /** Ends {@link #run}. Any thread may call this. */
   void requestStop(Stop stop) {
     requestedStop = stop;
     wakeUp();
+  }
+
+  private void dial(
+      InetSocketAddress address,
+      Function<Connection, Client> onConnection,
+      Consumer<String> onFailure) {
+    network.dial(address, onConnection, onFailure);
   }
 
   private void wakeUp() {
@@ -214,7 +224,7 @@ final class DataLoop implements AutoCloseable {
   @Override
   public void close() {
     try {
-      state.persistence.close();
+      state.closeFiles();
       network.close();
     } finally {
       diskThreads.shutdown();

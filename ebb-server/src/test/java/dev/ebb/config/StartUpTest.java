@@ -161,15 +161,12 @@ class StartUpTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "replicaof primary 6379",
-        "slaveof primary 6379",
         "tls-port 6380",
         "user alice on >secret",
         "aclfile users.acl",
         "rename-command FLUSHALL \"\"",
         "loadmodule module.so",
         "cluster-enabled yes",
-        "min-replicas-to-write 1",
         "sentinel monitor a b 1 1"
       })
   void whatIsUnsafeToIgnoreStopsStartUp(String line) {

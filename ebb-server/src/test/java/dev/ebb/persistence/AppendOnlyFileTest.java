@@ -2,6 +2,7 @@ package dev.ebb.persistence;
 
 import static dev.ebb.persistence.Folder.LOGGED;
 import static dev.ebb.persistence.Folder.STRICT;
+import static dev.ebb.testing.Replies.assertError;
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.encode;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -42,8 +42,7 @@ final class Folder implements AutoCloseable {
     }
     server =
         new TestServer(
-            clock,
-            disk,
+            new TestServer.Setting(clock, disk),
             Stream.concat(Stream.of("--dir", path.toString()), Stream.of(flags))
                 .toArray(String[]::new));
     client = server.connect();

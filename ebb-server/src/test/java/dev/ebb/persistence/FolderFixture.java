@@ -3,7 +3,6 @@ package dev.ebb.persistence;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.testing.Resp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,12 +28,6 @@ abstract class FolderFixture {
   @AfterEach
   final void stopServer() {
     folder.close();
-  }
-
-  static void assertError(Object reply, String start) {
-    assertThat(reply)
-        .isInstanceOfSatisfying(
-            Resp.Line.class, line -> assertThat(line.type() + line.text()).startsWith("-" + start));
   }
 
   /** The start must fail with these words, and leave every file as it was. */

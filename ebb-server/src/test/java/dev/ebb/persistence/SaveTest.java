@@ -1,5 +1,6 @@
 package dev.ebb.persistence;
 
+import static dev.ebb.testing.Replies.assertError;
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.status;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;

@@ -1,5 +1,7 @@
 package dev.ebb.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,5 +36,11 @@ public final class Replies {
         .filter(line -> !line.isEmpty() && !line.startsWith("#"))
         .map(line -> line.split(":", 2))
         .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+  }
+
+  public static void assertError(Object reply, String start) {
+    assertThat(reply)
+        .isInstanceOfSatisfying(
+            Resp.Line.class, line -> assertThat(line.type() + line.text()).startsWith("-" + start));
   }
 }

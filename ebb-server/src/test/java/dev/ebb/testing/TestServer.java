@@ -1,5 +1,6 @@
 package dev.ebb.testing;
 
+import dev.ebb.client.Dialer;
 import dev.ebb.command.CommandTable;
 import dev.ebb.command.ServerState;
 import dev.ebb.commands.Commands;
@@ -34,38 +35,53 @@ public final class TestServer implements AutoCloseable {
   }
 
   public TestServer(long ceilingBytes, CommandTable commands, String... flags) {
-    this(ceilingBytes, commands, new ManualClock(), new Disk(Runnable::run, () -> {}), flags);
+    this(
+        ceilingBytes,
+        commands,
+        new Setting(new ManualClock(), new Disk(Runnable::run, () -> {})),
+        flags);
+  }
+
+  /** What lies around a server. */
+  public record Setting(ManualClock clock, Disk disk, Dialer dialer, long seed) {
+    public Setting(ManualClock clock, Disk disk) {
+      this(
+          clock,
+          disk,
+          (address, onConnection, onFailure) -> onFailure.accept("there is no network"),
+          1);
+    }
   }
 
   /** Only a server whose flags name a {@code --dir} loads files, or saves unasked. */
-  public TestServer(ManualClock clock, Disk disk, String... flags) {
-    this(CEILING_BYTES, Commands.table(), clock, disk, flags);
+  public TestServer(Setting setting, String... flags) {
+    this(CEILING_BYTES, Commands.table(), setting, flags);
   }
 
-  private TestServer(
-      long ceilingBytes, CommandTable commands, ManualClock clock, Disk disk, String... flags) {
-    this.clock = clock;
+  private TestServer(long ceilingBytes, CommandTable commands, Setting setting, String... flags) {
+    clock = setting.clock();
     boolean hasFiles = List.of(flags).contains("--dir");
-    Config config = configOf(flags, hasFiles);
     pool = new PagePool(ceilingBytes, Runnable::run);
-    Time time = new Time(clock, clock::nanos);
     state =
-        new ServerState(config, time, new SplittableRandom(1), pool, HEAP_BYTES, commands, disk);
+        new ServerState(
+            configOf(flags, hasFiles),
+            new Time(clock, clock::nanos),
+            new SplittableRandom(setting.seed()),
+            pool,
+            HEAP_BYTES,
+            commands,
+            setting.disk(),
+            setting.dialer());
     engine = new Engine(state);
     try {
-      state.persistence.load(
-          hasFiles ? state.persistence.findDataFiles() : DataFiles.NONE,
-          failure -> {
-            if (failure != null) {
-              throw new UncheckedIOException(failure);
-            }
-          });
+      state.start(hasFiles ? state.persistence.findDataFiles() : DataFiles.NONE, () -> {});
       advance(Duration.ZERO);
-    } catch (IOException | UncheckedIOException e) {
+      if (state.failure() != null) {
+        throw state.failure();
+      }
+    } catch (IOException e) {
       close();
-      throw e instanceof IOException checked
-          ? new UncheckedIOException(checked)
-          : (UncheckedIOException) e;
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -122,7 +138,7 @@ public final class TestServer implements AutoCloseable {
 
   @Override
   public void close() {
-    state.persistence.close();
+    state.closeFiles();
     pool.close();
   }
 }

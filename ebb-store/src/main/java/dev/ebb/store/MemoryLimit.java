@@ -39,6 +39,7 @@ public final class MemoryLimit {
   private final Expirer expirer;
   private final Evictor evictor;
   private long maxBytes;
+  private boolean suspended;
 
   // Room that a waiting write has claimed, which smaller writes must leave alone.
   private long claimedBytes;
@@ -59,9 +60,14 @@ public final class MemoryLimit {
     this.maxBytes = maxBytes;
   }
 
+  /** While set, only the ceiling applies. */
+  public void suspend(boolean suspended) {
+    this.suspended = suspended;
+  }
+
   /** The limit in force: {@code maxmemory}, or less where the ceiling leaves no room for it. */
   public long limitBytes() {
-    return maxBytes == 0 || keyspace.isReplaying()
+    return maxBytes == 0 || suspended || keyspace.isReplaying()
         ? Long.MAX_VALUE
         : Math.min(maxBytes, dataCeilingBytes() / 8 * 7);
   }

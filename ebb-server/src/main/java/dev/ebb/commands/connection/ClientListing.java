@@ -98,6 +98,8 @@ final class ClientListing {
     Tracker tracker = client.session().tracker;
     String flags =
         (client.session().monitoring ? "O" : "")
+            + (client.session().replica ? "S" : "")
+            + (ClientType.of(client) == ClientType.MASTER ? "M" : "")
             + (ClientType.of(client) == ClientType.PUBSUB ? "P" : "")
             + (client.inbox().transaction() == null ? "" : "x")
             + (client.isBlocked() ? "b" : "")

@@ -3,6 +3,8 @@ package dev.ebb.commands.connection;
 import static dev.ebb.command.Flag.PUBSUB;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.Origin;
+import dev.ebb.client.Session;
 import dev.ebb.command.Call;
 import dev.ebb.command.Errors;
 
@@ -14,7 +16,11 @@ enum ClientType {
   REPLICA;
 
   static ClientType of(Client client) {
-    return client.session().subscriptions() > 0 ? PUBSUB : NORMAL;
+    Session session = client.session();
+    if (session.origin == Origin.PRIMARY || session.replica) {
+      return session.replica ? REPLICA : MASTER;
+    }
+    return session.subscriptions() > 0 ? PUBSUB : NORMAL;
   }
 
   static ClientType at(Call call, int index) {

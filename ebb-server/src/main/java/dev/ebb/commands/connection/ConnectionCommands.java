@@ -8,6 +8,7 @@ import static dev.ebb.command.Flag.NOSCRIPT;
 import static dev.ebb.command.Flag.NO_AUTH;
 import static dev.ebb.command.Flag.STALE;
 
+import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
@@ -87,6 +88,9 @@ public final class ConnectionCommands {
   private static void reset(Call call) {
     ServerState server = call.server();
     Session session = call.session();
+    if (session.replica || session.origin != Origin.USER) {
+      throw Errors.of("can only reset normal client connections");
+    }
     server.detach(call.client());
     session.database = 0;
     session.authenticated = server.config.get(Directives.REQUIREPASS).isEmpty();

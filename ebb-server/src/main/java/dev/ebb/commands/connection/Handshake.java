@@ -94,7 +94,7 @@ final class Handshake {
     }
     call.session().name = name;
     useResp3(call, resp3);
-    describeServer(call.reply(), call.client().id());
+    describeServer(call.reply(), call.client().id(), call.server().replication.link() != null);
   }
 
   private static boolean asksForResp3(Bytes version) {
@@ -108,14 +108,14 @@ final class Handshake {
     return number == 3;
   }
 
-  private static void describeServer(ReplyWriter reply, long clientId) {
+  private static void describeServer(ReplyWriter reply, long clientId, boolean isReplica) {
     reply.map(7);
     reply.field("server", "redis");
     reply.field("version", Version.REDIS);
     reply.field("proto", reply.isResp3() ? 3 : 2);
     reply.field("id", clientId);
     reply.field("mode", "standalone");
-    reply.field("role", "master");
+    reply.field("role", isReplica ? "replica" : "master");
     reply.bulk("modules");
     reply.array(0);
   }

@@ -99,9 +99,11 @@ public final class DumpCommands {
       readPayload(call, value);
       if (deadline == Entry.NO_DEADLINE || !TimeForm.hasCome(call, deadline)) {
         store(call, value, entry, deadline, options);
-      } else if (KeyCommands.delete(call, entry)) {
+      } else {
         call.server().statistics.count(Counter.EXPIRED_KEYS);
-        call.logAs("DEL").argument(1);
+        if (KeyCommands.delete(call, entry)) {
+          call.logAs("DEL").argument(1);
+        }
       }
     }
     call.reply().ok();

@@ -77,10 +77,12 @@ public final class PubSubCommands {
   }
 
   private static void publish(Call call) {
+    call.server().effects.relay(call.session().database, call.request());
     call.reply().integer(call.server().pubSub.publish(call.argument(1), call.argument(2)));
   }
 
   private static void publishToShard(Call call) {
+    call.server().effects.relay(call.session().database, call.request());
     call.reply().integer(call.server().pubSub.publishToShard(call.argument(1), call.argument(2)));
   }
 

@@ -10,6 +10,7 @@ import static dev.ebb.command.Flag.STALE;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
+import dev.ebb.command.CommandException;
 import dev.ebb.command.Errors;
 import dev.ebb.command.Shutdown;
 import dev.ebb.commands.server.catalog.CommandCommand;
@@ -85,9 +86,15 @@ public final class ServerCommands {
     for (int i = 1; i < call.count(); i++) {
       options.add(call.optionAt(i, Shutdown.Option.values()));
     }
+    Shutdown shutdown = call.server().shutdown;
     boolean save = options.contains(Shutdown.Option.SAVE);
     if (options.contains(Shutdown.Option.ABORT)) {
-      throw options.size() > 1 ? Errors.syntax() : Errors.of("No shutdown in progress.");
+      if (options.size() > 1 || !shutdown.isPending()) {
+        throw options.size() > 1 ? Errors.syntax() : Errors.of("No shutdown in progress.");
+      }
+      shutdown.abort();
+      call.reply().ok();
+      return;
     }
     if (save && options.contains(Shutdown.Option.NOSAVE)) {
       throw Errors.syntax();
@@ -96,8 +103,16 @@ public final class ServerCommands {
       throw call.server().scripts.watchdog.busyError();
     }
     LOG.info("Client {} asked for SHUTDOWN", call.client());
-    if (!Shutdown.attempt(call.server(), options)) {
-      throw Errors.of("Errors trying to SHUTDOWN. Check logs.");
+    shutdown.request(options);
+    if (call.server().isShuttingDown()) {
+      return;
     }
+    String failure = "ERR Errors trying to SHUTDOWN. Check logs.";
+    if (!shutdown.isPending()) {
+      throw new CommandException(failure);
+    }
+    call.server()
+        .suspensions
+        .awaitServer(call.client(), () -> !shutdown.isPending(), reply -> reply.error(failure));
   }
 }

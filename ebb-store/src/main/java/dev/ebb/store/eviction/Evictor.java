@@ -42,7 +42,7 @@ public final class Evictor {
 
   /** Works toward evicting one key, and mostly does. Returns false if no key is eligible. */
   public boolean evictSome() {
-    boolean evicts = policy != EvictionPolicy.NOEVICTION && !keyspace.keepsLapsed();
+    boolean evicts = policy != EvictionPolicy.NOEVICTION && keyspace.mayEvict();
     Database database = evicts ? drawDatabase() : null;
     if (database == null) {
       return false;

@@ -119,7 +119,7 @@ public final class Database {
   }
 
   /** Reclaims a key that lookups have passed over, so that its name can be used again. */
-  void expireHidden(Bytes key, long hash) {
+  public void expireHidden(Bytes key, long hash) {
     long record = table.find(hash, key);
     if (record == Memory.NONE) {
       return;
@@ -127,7 +127,7 @@ public final class Database {
     long deadline = records.deadline(record, records.header(record));
     if (deadline != Entry.NO_DEADLINE && shared.time.nowMillis() > deadline) {
       expire(record, hash);
-    } else {
+    } else if (fieldDeadlines.isIn(records.header(record))) {
       fieldDeadlines.reclaimAtLookup(record);
     }
   }
@@ -209,7 +209,7 @@ public final class Database {
 
   /** Removes a record to make room. */
   public void evict(long chosen) {
-    long record = admit(chosen);
+    long record = shared.rule == LapseRule.RECLAIM ? admit(chosen) : chosen;
     if (record != Memory.NONE) {
       shared.listener.evicted(number, records.key(record, keyView));
       remove(record, records.hashOf(record));

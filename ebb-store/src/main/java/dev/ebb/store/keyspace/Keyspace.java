@@ -21,6 +21,7 @@ public final class Keyspace {
   private final List<Database> readOnlyDatabases = Collections.unmodifiableList(databases);
   private final List<Timers> readOnlyTimers;
   private boolean keepsLapsed;
+  private boolean follows;
   private boolean replaying;
 
   public Keyspace(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
@@ -64,11 +65,21 @@ public final class Keyspace {
     chooseRule();
   }
 
+  /** While set, a primary decides when keys expire. What has lapsed is hidden, and stays. */
+  public void follow(boolean follows) {
+    this.follows = follows;
+    chooseRule();
+  }
+
+  public boolean mayEvict() {
+    return !keepsLapsed && !replaying;
+  }
+
   private void chooseRule() {
     if (replaying) {
       shared.rule = LapseRule.IGNORE;
     } else {
-      shared.rule = keepsLapsed ? LapseRule.HIDE : LapseRule.RECLAIM;
+      shared.rule = keepsLapsed || follows ? LapseRule.HIDE : LapseRule.RECLAIM;
     }
   }
 

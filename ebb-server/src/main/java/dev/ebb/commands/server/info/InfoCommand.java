@@ -27,7 +27,7 @@ public final class InfoCommand {
           new Section("Memory", Sections::memory),
           new Section("Persistence", PersistenceSection::write),
           new Section("Stats", Sections::stats),
-          new Section("Replication", (server, fields) -> Sections.replication(fields)),
+          new Section("Replication", ReplicationSection::write),
           new Section("CPU", (server, fields) -> Sections.cpu(fields)),
           new Section("Commandstats", false, CommandSections::calls),
           new Section("Errorstats", CommandSections::errors),

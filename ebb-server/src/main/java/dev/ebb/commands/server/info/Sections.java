@@ -96,7 +96,9 @@ final class Sections {
           fields.add("mem_fragmentation_bytes", bytes - figures.usedBytes());
         });
     fields.add("mem_not_counted_for_evict", 0); // Buffers are no part of used_memory.
-    fields.add("mem_clients_normal", server.bufferUse.bytes());
+    long backlogBytes = server.replication.offset() - server.replication.history.start();
+    fields.add("mem_clients_normal", server.bufferUse.bytes() - backlogBytes);
+    fields.add("mem_total_replication_buffers", backlogBytes);
     fields.add("lazyfree_pending_objects", store.keyspace().garbage().pendingItems());
 
     MemoryUse use = store.keyspace().memoryUse();
@@ -139,14 +141,6 @@ final class Sections {
 
   private static String kbps(Statistics statistics, Counter bytes) {
     return Fields.decimal(statistics.perSecond(bytes) / 1024, 2);
-  }
-
-  static void replication(Fields fields) {
-    fields.add("role", "master");
-    fields.add("connected_slaves", 0);
-    fields.add("master_failover_state", "no-failover");
-    fields.add("master_repl_offset", 0);
-    fields.add("repl_backlog_active", 0);
   }
 
   static void cpu(Fields fields) {

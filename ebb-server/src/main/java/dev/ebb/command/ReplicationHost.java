@@ -1,0 +1,52 @@
+package dev.ebb.command;
+
+import dev.ebb.client.Client;
+import dev.ebb.replication.Host;
+import dev.ebb.store.keyspace.Keyspace;
+import java.io.IOException;
+
+/** Does for replication what only the whole server can. */
+final class ReplicationHost implements Host {
+  private static final String DISMISSED =
+      "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)";
+
+  private final ServerState server;
+
+  ReplicationHost(ServerState server) {
+    this.server = server;
+  }
+
+  @Override
+  public int port() {
+    return server.port();
+  }
+
+  @Override
+  public void discardData() {
+    Keyspace keyspace = server.store.keyspace();
+    server.changes.changedWhole(keyspace, database -> true);
+    keyspace.flushAll();
+    server.scripts.libraries.clear();
+    server.replication.ownDeadlines.clear();
+  }
+
+  @Override
+  public void dataArrived() {
+    server.changes.changedWhole(server.store.keyspace(), database -> true);
+  }
+
+  @Override
+  public void dismissBlockedClients() {
+    for (Client client : server.clients.all()) {
+      if (server.waits.interrupt(client, reply -> reply.error(DISMISSED))
+          || server.suspensions.interrupt(client, DISMISSED)) {
+        server.clients.closeAfterReplies(client);
+      }
+    }
+  }
+
+  @Override
+  public void fail(IOException cause) {
+    server.fail(cause);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.ebb.commands.replication;
+
+import dev.ebb.text.Integers;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Category;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.Flag;
+import dev.ebb.command.Timeouts;
+import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.persistence.AppendOnlyFile;
+import dev.ebb.replication.Replication;
+import dev.ebb.resp.ReplyWriter;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** WAIT and WAITAOF. Both wait for all writes so far, of which the client's own are a part. */
+public final class WaitCommands {
+  private WaitCommands() {}
+
+  public static List<Command> all() {
+    return List.of(
+        waiting("WAIT", 3)
+            .doc("numreplicas timeout", "Waits until this many replicas have the writes so far.")
+            .runs(WaitCommands::awaitReplicas),
+        waiting("WAITAOF", 4)
+            .doc(
+                "numlocal numreplicas timeout",
+                "Waits until the writes so far are synced to append-only files.")
+            .runs(WaitCommands::awaitFiles));
+  }
+
+  private static Command.Builder waiting(String name, int arity) {
+    return Command.named(name)
+        .arity(arity)
+        .flags(Flag.BLOCKING)
+        .categories(Category.CONNECTION)
+        .tips("request_policy:all_shards", "response_policy:agg_min");
+  }
+
+  private static void awaitReplicas(Call call) {
+    Replication replication = call.server().replication;
+    if (replication.link() != null) {
+      throw Errors.of(
+          "WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated.");
+    }
+    long wanted = call.longAt(1);
+    long timeoutMillis = Timeouts.millisAt(call, 2);
+    long offset = replication.offsetOfLastWrite();
+    await(
+        call,
+        () -> replication.replicas.countAt(offset) >= wanted,
+        reply -> reply.integer(replication.replicas.countAt(offset)),
+        timeoutMillis);
+  }
+
+  private static void awaitFiles(Call call) {
+    Replication replication = call.server().replication;
+    long wantedHere = call.longAt(1);
+    if (wantedHere < 0 || wantedHere > 1) {
+      throw Errors.of("value is out of range, value must between 0 and 1");
+    }
+    long wanted = Integers.parseOr(call.argument(2), -1); if (wanted < 0) {
+      throw Errors.of("value is out of range, must be positive");
+    }
+    long timeoutMillis = Timeouts.millisAt(call, 3);
+    if (replication.link() != null) {
+      throw Errors.of(
+          "WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated.");
+    }
+    if (wantedHere > 0 && !call.server().config.get(PersistenceDirectives.APPENDONLY)) {
+      throw Errors.of("WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
+    }
+    AppendOnlyFile log = call.server().persistence.log;
+    long logged = log.loggedBytes();
+    long offset = replication.offsetOfLastWrite();
+    await(
+        call,
+        () ->
+            (wantedHere == 0 || log.syncedBytes() >= logged)
+                && replication.replicas.countOnDiskAt(offset) >= wanted,
+        reply -> {
+          reply.array(2);
+          reply.oneOrZero(log.syncedBytes() >= logged);
+          reply.integer(replication.replicas.countOnDiskAt(offset));
+        },
+        timeoutMillis);
+  }
+
+  private static void await(
+      Call call, BooleanSupplier isOver, Consumer<ReplyWriter> answer, long timeoutMillis) {
+    if (call.isNested() || isOver.getAsBoolean()) {
+      answer.accept(call.reply());
+    } else {
+      call.server().replication.askForAcknowledgements();
+      call.server().suspensions.awaitOthers(call.client(), isOver, answer, timeoutMillis);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.ebb.commands.server.info;
+
+import dev.ebb.command.ServerState;
+import dev.ebb.config.ReplicationDirectives;
+import dev.ebb.replication.History;
+import dev.ebb.replication.PrimaryLink;
+import dev.ebb.replication.Replica;
+import dev.ebb.replication.Replication;
+import java.util.List;
+import java.util.Locale;
+
+/** INFO replication, by which Sentinel steers. Redis counts the places in its backlog from 1. */
+final class ReplicationSection {
+  private ReplicationSection() {}
+
+  static void write(ServerState server, Fields fields) {
+    Replication replication = server.replication;
+    PrimaryLink link = replication.link();
+    fields.add("role", link == null ? "master" : "slave");
+    if (link != null) {
+      link(link, replication, fields);
+      fields.add("slave_priority", server.config.get(ReplicationDirectives.REPLICA_PRIORITY));
+      fields.addFlag("slave_read_only", server.config.get(ReplicationDirectives.REPLICA_READ_ONLY));
+      fields.addFlag(
+          "replica_announced", server.config.get(ReplicationDirectives.REPLICA_ANNOUNCED));
+    }
+    fields.add("replica_failed_commands", replication.divergence.count());
+    if (replication.divergence.count() > 0) {
+      fields.add("replica_last_error", replication.divergence.lastError());
+    }
+    replicas(server, fields);
+    fields.addChoice("master_failover_state", replication.failover.state());
+    history(replication, fields);
+  }
+
+  private static void link(PrimaryLink link, Replication replication, Fields fields) {
+    fields.add("master_host", link.address().host());
+    fields.add("master_port", link.address().port());
+    fields.add("master_link_status", link.isUp() ? "up" : "down");
+    fields.add("master_last_io_seconds_ago", link.isUp() ? link.silentSeconds() : -1);
+    fields.addFlag("master_sync_in_progress", link.isSyncing());
+    fields.add("slave_read_repl_offset", link.receivedOffset());
+    fields.add("slave_repl_offset", replication.offset());
+    if (link.isSyncing()) {
+      fields.add("master_sync_total_bytes", link.snapshotBytes());
+      fields.add("master_sync_read_bytes", link.downloadedBytes());
+      fields.add("master_sync_last_io_seconds_ago", link.silentSeconds());
+    }
+    if (!link.isUp()) {
+      fields.add("master_link_down_since_seconds", link.downSeconds());
+    }
+  }
+
+  private static void replicas(ServerState server, Fields fields) {
+    List<Replica> replicas = server.replication.replicas.all();
+    fields.add("connected_slaves", replicas.size());
+    if (server.replication.needsReplicas()) {
+      fields.add("min_slaves_good_slaves", server.replication.replicas.countInTouch());
+    }
+    for (int i = 0; i < replicas.size(); i++) {
+      Replica replica = replicas.get(i);
+      fields.add(
+          "slave" + i,
+          String.join(
+              ",",
+              "ip=" + replica.address().host(),
+              "port=" + replica.address().port(),
+              "state=" + replica.stage().name().toLowerCase(Locale.ROOT),
+              "offset=" + replica.acknowledged(),
+              "lag=" + replica.lagSeconds(server.time)));
+    }
+  }
+
+  private static void history(Replication replication, Fields fields) {
+    History history = replication.history;
+    fields.add("master_replid", history.id());
+    fields.add("master_replid2", history.formerId());
+    fields.add("master_repl_offset", replication.offset());
+    fields.add("second_repl_offset", history.formerEnd() < 0 ? -1 : history.formerEnd() + 1);
+    fields.addFlag("repl_backlog_active", history.isRecording());
+    fields.add("repl_backlog_size", replication.backlogBytes());
+    fields.add("repl_backlog_first_byte_offset", history.isRecording() ? history.start() + 1 : 0);
+    fields.add("repl_backlog_histlen", history.offset() - history.start());
+  }
+}

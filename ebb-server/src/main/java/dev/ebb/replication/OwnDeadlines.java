@@ -1,0 +1,80 @@
+package dev.ebb.replication;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.time.Time;
+import dev.ebb.store.type.Draft;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The keys to which clients of a writable replica have given a deadline. No primary will delete
+ * them.
+ */
+public final class OwnDeadlines {
+  private static final int KEYS_PER_TURN = 64;
+
+  private final Keyspace keyspace;
+  private final Time time;
+
+  /** For each database, the keys by their deadlines. */
+  private final Map<Integer, Draft> byDatabase = new HashMap<>();
+
+  private boolean active;
+
+  OwnDeadlines(Keyspace keyspace, Time time) {
+    this.keyspace = keyspace;
+    this.time = time;
+  }
+
+  void activate(boolean active) {
+    this.active = active;
+    clear();
+  }
+
+  public void clear() {
+    byDatabase.values().forEach(Draft::close);
+    byDatabase.clear();
+  }
+
+  public void changed(Entry entry) {
+    if (!active) {
+      return;
+    }
+    int database = entry.database().number();
+    if (!keyspace.isReplaying() && entry.exists() && entry.deadline() != Entry.NO_DEADLINE) {
+      byDatabase
+          .computeIfAbsent(database, number -> keyspace.newDraft())
+          .sortedSet()
+          .put(entry.key(), (double) entry.deadline());
+    } else if (!byDatabase.isEmpty()) {
+      Draft keys = byDatabase.get(database);
+      if (keys != null && keys.exists()) {
+        keys.sortedSet().remove(entry.key());
+      }
+    }
+  }
+
+  /** Reclaims a few that have lapsed. Returns whether there were any. */
+  boolean expireSome() {
+    int left = KEYS_PER_TURN;
+    for (Map.Entry<Integer, Draft> each : byDatabase.entrySet()) {
+      Draft keys = each.getValue();
+      while (left > 0
+          && keys.exists()
+          && keys.sortedSet().first()
+          && keys.sortedSet().score() < (double) time.nowMillis()) {
+        Bytes key = keys.sortedSet().element();
+        keyspace.database(each.getKey()).expireHidden(key, keyspace.hash(key));
+        keys.sortedSet().removeRange(0, 1);
+        left--;
+      }
+    }
+    return left < KEYS_PER_TURN;
+  }
+
+  boolean isEmpty() {
+    return byDatabase.isEmpty();
+  }
+}

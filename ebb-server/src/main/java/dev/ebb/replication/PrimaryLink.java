@@ -1,0 +1,336 @@
+package dev.ebb.replication;
+
+import dev.ebb.client.Client;
+import dev.ebb.client.Connection;
+import dev.ebb.config.FileErrors;
+import dev.ebb.disk.Errands;
+import dev.ebb.persistence.DataFiles;
+import dev.ebb.persistence.Persistence;
+import dev.ebb.store.memory.MemoryExhaustedException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A replica's tie to its primary, through any number of connections and syncs. */
+public final class PrimaryLink {
+  private static final Logger LOG = LoggerFactory.getLogger(PrimaryLink.class);
+  private static final long FIRST_RETRY_MILLIS = 100;
+  private static final int MAX_DOUBLINGS = 6;
+  private static final long NEVER = -1;
+
+  /** The stages of one attempt, in order. */
+  public enum Stage {
+    RESTING,
+    DIALING,
+    GREETING,
+    DOWNLOADING,
+    LOADING,
+    STREAMING
+  }
+
+  /** The primary's host and port. */
+  public record Address(String host, int port) {
+    @Override
+    public String toString() {
+      return PrimaryConnection.quoted(host + ":" + port);
+    }
+  }
+
+  private final Address address;
+  private final Surroundings server;
+  private final History history;
+  private final SavedPosition savedPosition;
+  private final Errands errands;
+  private final Divergence divergence;
+  private Stage stage = Stage.RESTING;
+  private long attempts;
+  private int failuresInARow;
+  private long stageMillis;
+  private long downMillis = NEVER;
+  private boolean takesOver;
+  private boolean acknowledgementDue;
+  private long acknowledgedOnDisk;
+  private @Nullable PrimaryConnection connection;
+  private @Nullable Greeting greeting;
+  private Greeting.@Nullable Answer answer;
+  private @Nullable Download download;
+
+  PrimaryLink(
+      Address address,
+      Surroundings server,
+      History history,
+      SavedPosition savedPosition,
+      Errands errands,
+      Divergence divergence) {
+    this.address = address;
+    this.server = server;
+    this.history = history;
+    this.savedPosition = savedPosition;
+    this.errands = errands;
+    this.divergence = divergence;
+  }
+
+  /** Has the next attempt ask the other server to take over as primary. */
+  void askToTakeOver() {
+    takesOver = true;
+  }
+
+  boolean isAskingToTakeOver() {
+    return takesOver;
+  }
+
+  boolean hasFailed() {
+    return failuresInARow > 0;
+  }
+
+  /** Does what can be done with what has arrived. Runs between two commands. */
+  void advance() {
+    try {
+      if (stage == Stage.RESTING && hasRested()) {
+        resolve();
+      } else if (connection != null && stage != Stage.LOADING) {
+        converse(connection);
+      }
+    } catch (IOException e) {
+      fail(FileErrors.reason(e));
+    } catch (MemoryExhaustedException e) {
+      fail("there is no memory left for what it sends");
+    }
+    if (connection != null) {
+      connection.applyBackPressure();
+    }
+  }
+
+  private boolean hasRested() {
+    return failuresInARow == 0
+        || server.time().steadyMillis() - stageMillis
+            >= FIRST_RETRY_MILLIS << Math.min(MAX_DOUBLINGS, failuresInARow - 1);
+  }
+
+  private void enter(Stage next) {
+    stage = next;
+    stageMillis = server.time().steadyMillis();
+  }
+
+  /** Looking a name up blocks, so it is an errand. */
+  private void resolve() {
+    enter(Stage.DIALING);
+    long attempt = ++attempts;
+    var found = new AtomicReference<InetAddress>();
+    errands.add(
+        () -> found.set(InetAddress.getByName(address.host())),
+        failure -> {
+          if (failure != null) {
+            failIfDialing(attempt, "its name is not known");
+          } else if (isDialing(attempt)) {
+            server
+                .dialer()
+                .dial(
+                    new InetSocketAddress(found.get(), address.port()),
+                    socket -> greet(attempt, socket),
+                    cause -> failIfDialing(attempt, cause));
+          }
+        });
+  }
+
+  private boolean isDialing(long attempt) {
+    return stage == Stage.DIALING && attempt == attempts;
+  }
+
+  private void failIfDialing(long attempt, String cause) {
+    if (isDialing(attempt)) {
+      fail(cause);
+    }
+  }
+
+  private Client greet(long attempt, Connection socket) {
+    PrimaryConnection opened = new PrimaryConnection(socket, server);
+    if (isDialing(attempt)) {
+      connection = opened;
+      enter(Stage.GREETING);
+    } else {
+      opened.close();
+    }
+    return opened.client();
+  }
+
+  private void converse(PrimaryConnection open) throws IOException {
+    if (stage == Stage.GREETING) {
+      greeting = greeting == null ? new Greeting(open, history, server, takesOver) : greeting;
+      answer = greeting.advance();
+      if (answer != null) {
+        follow(answer, open);
+      }
+    }
+    if (stage == Stage.DOWNLOADING) {
+      download(open);
+    }
+    if (stage == Stage.STREAMING) {
+      recordProgress();
+      open.feedCommands();
+    }
+    if (!open.client().isOpen() && stage != Stage.LOADING) {
+      throw new IOException("the connection has ended");
+    }
+  }
+
+  private void follow(Greeting.Answer granted, PrimaryConnection open) {
+    takesOver = false;
+    if (granted.needsSnapshot()) {
+      LOG.info("Primary {} starts a full sync", address);
+      enter(Stage.DOWNLOADING);
+      return;
+    }
+    LOG.info("Primary {} resumes at offset {}", address, history.offset());
+    if (!granted.id().equals(history.id())) {
+      history.branch(granted.id());
+    }
+    stream(open);
+  }
+
+  private void download(PrimaryConnection open) throws IOException {
+    if (download == null) {
+      String header = open.nextLine();
+      download = header == null ? null : new Download(header, server, errands);
+    }
+    if (download != null && download.takeFrom(open.incoming())) {
+      Persistence persistence = server.persistence();
+      persistence.replaceData(
+          DataFiles.snapshot(download.file()), failure -> loaded(failure, open));
+      history.stopRecording();
+      server.host().discardData();
+      enter(Stage.LOADING);
+    }
+  }
+
+  private void loaded(@Nullable IOException failure, PrimaryConnection open) {
+    int database = savedPosition.takeDatabase(server.config());
+    if (failure != null) {
+      server.host().discardData();
+      fail(failure.getMessage() + ". Clients get LOADING until a sync succeeds");
+      return;
+    }
+    Greeting.Answer granted = Objects.requireNonNull(answer);
+    history.startAt(granted.id(), granted.offset());
+    history.select(database);
+    divergence.clear();
+    discardDownload();
+    server.host().dataArrived();
+    LOG.info("The full sync from primary {} is complete", address);
+    stream(open);
+  }
+
+  private void stream(PrimaryConnection open) {
+    enter(Stage.STREAMING);
+    open.client().session().database = history.database();
+    acknowledgementDue = true;
+  }
+
+  /** Brings the history up to the commands that have run. */
+  void recordProgress() {
+    if (stage == Stage.STREAMING && connection != null) {
+      connection.record(history);
+      divergence.check(connection.client().session(), history);
+    }
+  }
+
+  public void acknowledgeSoon() {
+    acknowledgementDue = true;
+  }
+
+  void acknowledge(long offsetOnDisk) {
+    if (stage == Stage.STREAMING
+        && connection != null
+        && (acknowledgementDue || offsetOnDisk != acknowledgedOnDisk)) {
+      acknowledgementDue = false;
+      acknowledgedOnDisk = offsetOnDisk;
+      connection.send("REPLCONF", "ACK", history.offset(), "FACK", offsetOnDisk);
+    }
+  }
+
+  /** Runs once a second. */
+  void keepHouse() {
+    if (stage == Stage.LOADING && connection != null) {
+      connection.keepAlive();
+    } else if (stage != Stage.RESTING
+        && server.hasTimedOut(connection == null ? stageMillis : connection.heardMillis())) {
+      fail("it has been silent for longer than repl-timeout");
+    } else if (stage == Stage.STREAMING) {
+      acknowledgementDue = true;
+      // A link that breaks as soon as it is made must back off too.
+      failuresInARow = server.secondsSince(stageMillis) > 0 ? 0 : failuresInARow;
+    }
+  }
+
+  private void fail(String cause) {
+    LOG.warn("The link to primary {} is down: {}", address, cause);
+    failuresInARow++;
+    close();
+  }
+
+  void close() {
+    recordProgress();
+    if (stage == Stage.STREAMING) {
+      downMillis = server.time().steadyMillis();
+    }
+    if (connection != null) {
+      connection.close();
+    }
+    connection = null;
+    greeting = null;
+    discardDownload();
+    enter(Stage.RESTING);
+  }
+
+  private void discardDownload() {
+    if (download != null) {
+      download.discard();
+      download = null;
+    }
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  public Stage stage() {
+    return stage;
+  }
+
+  public boolean isUp() {
+    return stage == Stage.STREAMING;
+  }
+
+  public boolean isSyncing() {
+    return stage == Stage.DOWNLOADING || stage == Stage.LOADING;
+  }
+
+  /** The seconds since the primary last sent anything, or -1 without a connection. */
+  public long silentSeconds() {
+    return connection == null ? -1 : server.secondsSince(connection.heardMillis());
+  }
+
+  /** The seconds since the link was last up, or -1 if it never was. */
+  public long downSeconds() {
+    return downMillis == NEVER ? -1 : server.secondsSince(downMillis);
+  }
+
+  /** The offset that has arrived, whether or not it has run. */
+  public long receivedOffset() {
+    return history.offset() + (isUp() && connection != null ? connection.unrecordedBytes() : 0);
+  }
+
+  /** The length of the snapshot that is coming, or -1 if that is not known. */
+  public long snapshotBytes() {
+    return download == null ? -1 : download.size();
+  }
+
+  public long downloadedBytes() {
+    return download == null ? 0 : download.takenBytes();
+  }
+}

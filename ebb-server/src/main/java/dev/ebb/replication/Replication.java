@@ -1,0 +1,324 @@
+package dev.ebb.replication;
+
+import static dev.ebb.config.ReplicationDirectives.MIN_REPLICAS_MAX_LAG;
+import static dev.ebb.config.ReplicationDirectives.MIN_REPLICAS_TO_WRITE;
+import static dev.ebb.config.ReplicationDirectives.REPLICAOF;
+import static dev.ebb.config.ReplicationDirectives.REPLICA_IGNORE_MAXMEMORY;
+import static dev.ebb.config.ReplicationDirectives.REPLICA_READ_ONLY;
+import static dev.ebb.config.ReplicationDirectives.REPLICA_SERVE_STALE_DATA;
+import static dev.ebb.config.ReplicationDirectives.REPL_BACKLOG_SIZE;
+import static dev.ebb.config.ReplicationDirectives.REPL_BACKLOG_TTL;
+import static dev.ebb.config.ReplicationDirectives.REPL_PING_REPLICA_PERIOD;
+
+import dev.ebb.client.Client;
+import dev.ebb.config.Config;
+import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.disk.Errands;
+import dev.ebb.rdb.RdbWriter;
+import dev.ebb.stats.Counter;
+import dev.ebb.store.bytes.Bytes;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A server's role, and all that follows from it, as the loop and the commands see it. */
+public final class Replication implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
+  private static final Bytes PING = Bytes.ofLatin1("*1\r\n$4\r\nPING\r\n");
+  private static final Bytes GETACK =
+      Bytes.ofLatin1("*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n");
+
+  public final History history;
+  public final Replicas replicas;
+  public final Failover failover;
+  public final Divergence divergence;
+  public final OwnDeadlines ownDeadlines;
+
+  private final Surroundings server;
+  private final Config config;
+  private final Errands errands;
+  private final SavedPosition savedPosition;
+  private final SyncedOffset syncedOffset;
+  private @Nullable PrimaryLink link;
+  private boolean started;
+  private boolean roleChosen;
+  private boolean acknowledgementsWanted;
+  private long houseKeptMillis;
+  private long pingedMillis;
+  private long replicaSeenMillis;
+  private @Nullable String writeRefusal;
+  private boolean refusesReads;
+
+  public Replication(Surroundings server) {
+    this.server = server;
+    this.config = server.config();
+    errands = new Errands(server.persistence().disk);
+    history = new History(server.random(), server.buffers());
+    replicas = new Replicas(server, history, errands);
+    failover = new Failover(server, this);
+    divergence = new Divergence(server);
+    ownDeadlines = new OwnDeadlines(server.store().keyspace(), server.time());
+    savedPosition = new SavedPosition(server.persistence().extras);
+    syncedOffset = new SyncedOffset(history, server.persistence().log);
+    server.persistence().extras.onSave(this::writePosition);
+    config.onChange(
+        this::review,
+        REPLICA_READ_ONLY,
+        REPLICA_SERVE_STALE_DATA,
+        MIN_REPLICAS_TO_WRITE,
+        MIN_REPLICAS_MAX_LAG);
+    config.onChange(this::applyRoleToStore, REPLICA_IGNORE_MAXMEMORY);
+    link = chosenLink();
+    ownDeadlines.activate(link != null);
+    applyRoleToStore();
+    review();
+  }
+
+  private void writePosition(RdbWriter snapshot) {
+    if (history.isRecording()) {
+      // What follows on a primary then selects its database anew.
+      server.effects().restart();
+      SavedPosition.write(history, snapshot);
+    }
+  }
+
+  /** Runs when the data has been loaded, before any of it expires. */
+  public void start() {
+    started = true;
+    // The commands of an append-only file have taken the data beyond any place that its base names.
+    if (!config.get(PersistenceDirectives.APPENDONLY)
+        && savedPosition.restoreTo(history, config)
+        && link == null) {
+      lead();
+    }
+  }
+
+  /** The link to the primary, if this server is a replica. */
+  public @Nullable PrimaryLink link() {
+    return link;
+  }
+
+  /**
+   * Notes whom to follow, or with null nobody. It takes effect at the end of the turn at the
+   * latest.
+   */
+  public void choosePrimary(PrimaryLink.@Nullable Address primary) {
+    config.record(
+        REPLICAOF,
+        primary == null ? List.of() : List.of(primary.host(), Integer.toString(primary.port())));
+    roleChosen = true;
+  }
+
+  public PrimaryLink.@Nullable Address chosenPrimary() {
+    List<String> words = config.get(REPLICAOF);
+    return words.isEmpty()
+        ? null
+        : new PrimaryLink.Address(words.get(0), Integer.parseInt(words.get(1)));
+  }
+
+  private @Nullable PrimaryLink chosenLink() {
+    PrimaryLink.Address primary = chosenPrimary();
+    return primary == null
+        ? null
+        : new PrimaryLink(primary, server, history, savedPosition, errands, divergence);
+  }
+
+  /** Changes the role now. Never inside a transaction, whose effects must stay in one history. */
+  public void takeChosenRole() {
+    roleChosen = false;
+    PrimaryLink old = link;
+    if (Objects.equals(old == null ? null : old.address(), chosenPrimary())) {
+      return;
+    }
+    link = chosenLink();
+    if (old == null) {
+      server.effects().detach(history);
+      server.host().dismissBlockedClients();
+      ownDeadlines.activate(true);
+    } else {
+      old.close();
+    }
+    if (link == null) {
+      LOG.info("This server is now a primary");
+      ownDeadlines.activate(false);
+      server.persistence().serveWhatIsThere();
+      if (history.isRecording()) {
+        lead();
+      }
+    } else {
+      LOG.info("This server is now a replica of {}", link.address());
+    }
+    applyRoleToStore();
+    review();
+  }
+
+  /** Carries on a history that was another server's, or an earlier run's. */
+  private void lead() {
+    history.branch(history.newId());
+    server.effects().attach(history);
+    replicaSeenMillis = server.time().steadyMillis();
+  }
+
+  private void applyRoleToStore() {
+    server.store().keyspace().follow(link != null);
+    server.store().limit().suspend(link != null && config.get(REPLICA_IGNORE_MAXMEMORY));
+  }
+
+  /** The offset that a replica must reach to have all changes so far. */
+  public long offsetOfLastWrite() {
+    server.effects().flush();
+    return history.lastEffectEnd();
+  }
+
+  public long offset() {
+    server.effects().flush();
+    return history.offset();
+  }
+
+  /** Runs when the primary's client has had its turn. */
+  public void afterPrimaryCommands() {
+    if (link != null) {
+      link.recordProgress();
+    }
+  }
+
+  /** Takes on a replica that has data up to a place, if the backlog reaches back that far. */
+  public boolean resume(Client client, String id, long position) {
+    server.effects().flush();
+    boolean resumes = history.canContinue(id, position);
+    if (resumes) {
+      replicas.resume(client, position);
+    } else if (!id.equals("?")) {
+      server.statistics().count(Counter.SYNC_PARTIAL_ERR);
+    }
+    return resumes;
+  }
+
+  /** Takes on a replica that needs a snapshot. A {@code plain} one came with SYNC. */
+  public void startFromSnapshot(Client client, boolean plain) {
+    if (!history.isRecording()) {
+      history.startAt(history.newId(), history.offset());
+      server.effects().attach(history);
+    }
+    replicas.start(client, plain);
+  }
+
+  /** Has the replicas asked for their offsets at the end of this turn. */
+  public void askForAcknowledgements() {
+    acknowledgementsWanted = true;
+  }
+
+  /**
+   * Moves the streams on, between two requests. Returns whether another turn should follow at once.
+   */
+  public boolean exchange() {
+    if (roleChosen) {
+      takeChosenRole();
+    }
+    boolean busy = errands.advance();
+    if (!started || (link == null && !history.isRecording())) {
+      return busy;
+    }
+    if (link != null) {
+      link.advance();
+      busy |= !ownDeadlines.isEmpty() && !server.pause().isOn() && ownDeadlines.expireSome();
+    } else if (acknowledgementsWanted) {
+      acknowledgementsWanted = false;
+      tellReplicas(GETACK);
+    }
+    server.effects().flush();
+    failover.advance();
+    feed();
+    review();
+    return errands.advance() || busy;
+  }
+
+  private void feed() {
+    long onDisk = syncedOffset.update();
+    if (link != null) {
+      link.acknowledge(onDisk);
+    }
+    // With appendfsync always, a replica is a client that must not see a write before its sync.
+    long needed = replicas.feed(server.persistence().log.isStrict() ? onDisk : history.offset());
+    history.dropBefore(Math.min(needed, history.offset() - backlogBytes()));
+  }
+
+  public long backlogBytes() {
+    return Math.max(0, config.get(REPL_BACKLOG_SIZE));
+  }
+
+  private void tellReplicas(Bytes command) {
+    server.effects().flush();
+    if (!replicas.all().isEmpty()) {
+      history.append(command);
+    }
+  }
+
+  public void keepHouse() {
+    long now = server.time().steadyMillis();
+    if (server.secondsSince(houseKeptMillis) < 1) {
+      return;
+    }
+    houseKeptMillis = now;
+    replicas.keepHouse();
+    if (link != null) {
+      link.keepHouse();
+      return;
+    }
+    // A ping moves the offset, which a failover or a shutdown is waiting for replicas to reach.
+    if (server.secondsSince(pingedMillis) >= config.get(REPL_PING_REPLICA_PERIOD)
+        && !server.pause().holdsWrites()) {
+      pingedMillis = now;
+      tellReplicas(PING);
+    }
+    replicaSeenMillis = replicas.all().isEmpty() ? replicaSeenMillis : now;
+    long ttl = config.get(REPL_BACKLOG_TTL);
+    if (history.isRecording()
+        && ttl > 0
+        && server.secondsSince(replicaSeenMillis) > ttl
+        && replicas.all().isEmpty()) {
+      server.effects().detach(history);
+      history.stopRecording();
+    }
+  }
+
+  private void review() {
+    refusesReads = link != null && !link.isUp() && !config.get(REPLICA_SERVE_STALE_DATA);
+    if (link != null) {
+      writeRefusal =
+          config.get(REPLICA_READ_ONLY)
+              ? "READONLY You can't write against a read only replica."
+              : null;
+    } else {
+      boolean tooFew =
+          needsReplicas() && replicas.countInTouch() < config.get(MIN_REPLICAS_TO_WRITE);
+      writeRefusal = tooFew ? "NOREPLICAS Not enough good replicas to write." : null;
+    }
+  }
+
+  public boolean needsReplicas() {
+    return config.get(MIN_REPLICAS_TO_WRITE) > 0 && config.get(MIN_REPLICAS_MAX_LAG) > 0;
+  }
+
+  /** The error that clients' writes get, if any. */
+  public @Nullable String writeRefusal() {
+    return writeRefusal;
+  }
+
+  /** Whether clients must not see the data, because the link is down. */
+  public boolean refusesReads() {
+    return refusesReads;
+  }
+
+  /** Returns when no other thread touches a file of replication. */
+  @Override
+  public void close() {
+    replicas.close();
+    if (link != null) {
+      link.close();
+    }
+    errands.finish();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.ebb.replication;
+
+import dev.ebb.client.Clients;
+import dev.ebb.client.Dialer;
+import dev.ebb.client.Output;
+import dev.ebb.client.Pause;
+import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
+import dev.ebb.config.ReplicationDirectives;
+import dev.ebb.effect.EffectLog;
+import dev.ebb.persistence.Persistence;
+import dev.ebb.pubsub.ExpiryPacer;
+import dev.ebb.stats.Statistics;
+import dev.ebb.store.Store;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.time.Time;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.random.RandomGenerator;
+
+/** The parts of the server that replication works with. */
+public record Surroundings(
+    Config config,
+    Time time,
+    RandomGenerator random,
+    Store store,
+    Chunks buffers,
+    Clients clients,
+    Output output,
+    Pause pause,
+    ExpiryPacer pacer,
+    Statistics statistics,
+    EffectLog effects,
+    Persistence persistence,
+    Dialer dialer,
+    Host host) {
+  private static final int NAME_BYTES = 6;
+
+  /** Servers may share a folder, so the name is drawn at random. */
+  Path newTemporaryFile() {
+    byte[] name = new byte[NAME_BYTES];
+    random.nextBytes(name);
+    return config
+        .get(Directives.DIR)
+        .resolve("temp-sync-" + HexFormat.of().formatHex(name) + ".rdb");
+  }
+
+  long secondsSince(long steadyMillis) {
+    return (time.steadyMillis() - steadyMillis) / 1000;
+  }
+
+  boolean hasTimedOut(long lastSignMillis) {
+    return secondsSince(lastSignMillis) > config.get(ReplicationDirectives.REPL_TIMEOUT);
+  }
+}
