@@ -5,6 +5,7 @@ import dev.ebb.bench.measure.Churn;
 import dev.ebb.bench.measure.CollectionTypes;
 import dev.ebb.bench.measure.Lag;
 import dev.ebb.bench.measure.Memory;
+import dev.ebb.bench.measure.Saving;
 import dev.ebb.bench.measure.Scripts;
 import dev.ebb.bench.measure.Storm;
 import dev.ebb.bench.measure.Strategies;
@@ -32,6 +33,7 @@ import picocli.CommandLine.ScopeType;
       Throughput.class,
       CollectionTypes.class,
       Scripts.class,
+      Saving.class,
       Strategies.class
     })
 public final class EbbBench {

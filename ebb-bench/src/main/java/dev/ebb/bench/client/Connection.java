@@ -2,7 +2,9 @@ package dev.ebb.bench.client;
 
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
+import java.net.SocketException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
@@ -77,6 +79,19 @@ public final class Connection implements AutoCloseable {
   public Reply call(Object... words) {
     send(Request.of(words));
     return read().orThrow(words[0]);
+  }
+
+  /** Runs a command that the server answers by closing the connection, unless it refuses. */
+  public void callUntilClosed(Object... words) {
+    send(Request.of(words));
+    try {
+      out.flush();
+      Reply.read(in).orThrow(words[0]);
+    } catch (EOFException | SocketException closed) {
+      close();
+    } catch (IOException e) {
+      throw failure(e);
+    }
   }
 
   public Info info(String section) {

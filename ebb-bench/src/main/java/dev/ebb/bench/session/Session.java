@@ -26,11 +26,11 @@ public final class Session implements AutoCloseable {
 
   private final Endpoint endpoint;
   private final Progress progress;
-  private final Connection connection;
   private final Settings settings;
   private final Clock clock;
   private final List<Connection> connections = new ArrayList<>();
   private final Map<Character, Keys> families = new HashMap<>();
+  private Connection connection;
 
   /**
    * Connects to an empty server.
@@ -90,6 +90,16 @@ public final class Session implements AutoCloseable {
     settings.set(connection, directive, value);
   }
 
+  /**
+   * Shuts the server down without a save, and has a shell command start it on this machine. Returns
+   * the microseconds until it had loaded its data. Earlier connections are void.
+   */
+  public long restart(String command) {
+    long micros = Restart.time(endpoint, clock, command);
+    connection = connect();
+    return micros;
+  }
+
   /** A stage that pipelines writes, all of which must succeed. */
   public void load(String stage, int count, IntFunction<byte[]> writes) {
     run(stage, count, writes, reply -> reply.orThrow("a write"));
@@ -112,6 +122,11 @@ public final class Session implements AutoCloseable {
   /** Deletes a family's keys, expired or not, and numbers it from 0 again. */
   public void delete(Keys keys) {
     delete(connection, keys);
+  }
+
+  public void deleteAll() {
+    progress.stage("deleting the keys");
+    families.values().forEach(this::delete);
   }
 
   private void delete(Connection via, Keys keys) {
