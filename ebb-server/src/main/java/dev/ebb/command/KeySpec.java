@@ -27,7 +27,11 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     ALL_BUT_LAST,
     COUNTED,
     /** The first half of what follows the word STREAMS, which is looked for from the index on. */
-    AFTER_STREAMS
+    AFTER_STREAMS,
+    /** MIGRATE's single key, unless the option KEYS names others. */
+    UNLESS_KEYS,
+    /** All that follows that option, if the single key is empty. */
+    AFTER_KEYS
   }
 
   /** The key flags of COMMAND INFO. */
@@ -42,6 +46,8 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     DELETE,
     /** The arguments are shard channels, which a cluster routes like keys. */
     NOT_KEY,
+    /** A client that searches as COMMAND INFO says may miss keys. */
+    INCOMPLETE,
     VARIABLE_FLAGS
   }
 
@@ -88,9 +94,22 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     return new KeySpec(Shape.AFTER_STREAMS, index, 1, List.of(uses));
   }
 
+  public static KeySpec unlessKeysAt(int index, Use... uses) {
+    return new KeySpec(Shape.UNLESS_KEYS, index, 1, List.of(uses));
+  }
+
+  public static KeySpec afterKeysReplacing(int index, Use... uses) {
+    return new KeySpec(Shape.AFTER_KEYS, index, 1, List.of(uses));
+  }
+
+  /** The word that the keys follow, if they have no fixed start. */
+  public String keyword() {
+    return shape == Shape.AFTER_KEYS ? "KEYS" : "STREAMS";
+  }
+
   /** Whether {@link #first()} holds for every request. */
   public boolean hasFixedStart() {
-    return shape != Shape.AFTER_STREAMS && !isOpaque();
+    return shape != Shape.AFTER_STREAMS && shape != Shape.AFTER_KEYS && !isOpaque();
   }
 
   public boolean namesKeys() {
@@ -106,14 +125,30 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     return switch (shape) {
       case AFTER_STORE -> afterLastStore(request);
       case AFTER_STREAMS -> afterStreams(request);
+      case AFTER_KEYS -> Math.min(keysOption(request) + 1, request.count());
       default -> first();
     };
   }
 
   private int afterStreams(Request request) {
     for (int i = index; i < request.count(); i++) {
-      if (NameTable.equalsIgnoringCase(request.argument(i), "STREAMS")) {
+      if (NameTable.equalsIgnoringCase(request.argument(i), keyword())) {
         return i + 1;
+      }
+    }
+    return request.count();
+  }
+
+  /** The end of the request, if it has no KEYS. A database and a timeout precede the options. */
+  private int keysOption(Request request) {
+    for (int i = index + 3; i < request.count(); i++) {
+      Bytes word = request.argument(i);
+      if (NameTable.equalsIgnoringCase(word, "KEYS")) {
+        return i;
+      } else if (NameTable.equalsIgnoringCase(word, "AUTH")) {
+        i++;
+      } else if (NameTable.equalsIgnoringCase(word, "AUTH2")) {
+        i += 2;
       }
     }
     return request.count();
@@ -153,6 +188,12 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     }
     if (shape == Shape.AFTER_STREAMS) {
       return (first(request) + request.count()) / 2;
+    }
+    if (shape == Shape.UNLESS_KEYS) {
+      return keysOption(request) < request.count() ? index : index + 1;
+    }
+    if (shape == Shape.AFTER_KEYS) {
+      return request.argument(index).length() == 0 ? request.count() : first(request);
     }
     long keys = Integers.parseOr(request.argument(index), 0);
     return keys > 0 && keys <= (request.count() - first()) / step

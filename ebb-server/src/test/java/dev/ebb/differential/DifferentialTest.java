@@ -42,6 +42,8 @@ class DifferentialTest {
                         ? Stream.of(command)
                         : command.subcommands().stream())
             .map(command -> command.name().toUpperCase(Locale.ROOT))
+            // A spoiled request could name any address. MigrateTest compares it with Redis.
+            .filter(name -> !name.equals("MIGRATE"))
             .toList();
 
     assertThat(Generator.all().stream().flatMap(generator -> generator.commands().stream()))

@@ -1,5 +1,7 @@
 package dev.ebb.testing;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +18,17 @@ public final class Contents {
       Set.of("radix-tree-keys", "radix-tree-nodes", "seen-time", "active-time", "iids-duplicates");
 
   private Contents() {}
+
+  public static Map<String, Object> of(SocketClient client) {
+    return of(
+        request -> {
+          try {
+            return client.run(request);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
 
   /** Maps "database key" to its type, deadline and value. The client must speak RESP2. */
   public static Map<String, Object> of(Function<Object[], Object> client) {

@@ -93,12 +93,15 @@ public final class Peer implements AutoCloseable {
     }
   }
 
-  private static Peer start(Path program, String... arguments) throws IOException {
+  public static Peer start(Path program, String... arguments) throws IOException {
     Path folder = Files.createTempDirectory("ebb-peer");
     int port = freePort();
     var command = new ArrayList<>(List.of(program.toString()));
     command.addAll(List.of(arguments));
-    command.addAll(List.of("--bind", HOST, "--port", "" + port, "--dir", folder.toString()));
+    command.addAll(List.of("--bind", HOST, "--port", "" + port));
+    if (!command.contains("--dir")) {
+      command.addAll(List.of("--dir", folder.toString()));
+    }
     var peer =
         new Peer(new ProcessBuilder(command).redirectErrorStream(true).start(), folder, port);
 

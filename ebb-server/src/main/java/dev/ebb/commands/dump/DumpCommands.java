@@ -32,7 +32,7 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** DUMP and RESTORE. */
+/** DUMP, RESTORE and MIGRATE. */
 public final class DumpCommands {
   private static final Logger LOG = LoggerFactory.getLogger(DumpCommands.class);
   private static final int PAYLOAD = 3;
@@ -59,7 +59,8 @@ public final class DumpCommands {
             .doc(
                 "key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
                 "Creates a key from what DUMP gave, after checking all of it.")
-            .runs(DumpCommands::restore));
+            .runs(DumpCommands::restore),
+ Migration.command());
   }
 
   private static void dump(Call call) {

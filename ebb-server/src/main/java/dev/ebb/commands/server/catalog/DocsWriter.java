@@ -89,7 +89,7 @@ final class DocsWriter {
       return spec.shape() == KeySpec.Shape.AFTER_STORE && argument.token().equals("STORE");
     }
     if (!spec.hasFixedStart()) {
-      return argument.token().equals("STREAMS");
+      return argument.token().equals(spec.keyword());
     }
     return position == spec.first()
         || (spec.shape() == KeySpec.Shape.PAIR && position == spec.first() + 1);

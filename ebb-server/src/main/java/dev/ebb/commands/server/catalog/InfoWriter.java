@@ -98,9 +98,9 @@ final class InfoWriter {
 
   private static int lastKeyOffset(KeySpec spec) {
     return switch (spec.shape()) {
-      case SINGLE, UNKNOWN, AFTER_STORE -> 0;
+      case SINGLE, UNLESS_KEYS, UNKNOWN, AFTER_STORE -> 0;
       case PAIR -> 1;
-      case TO_THE_END, COUNTED, AFTER_STREAMS -> LAST_ARGUMENT;
+      case TO_THE_END, COUNTED, AFTER_STREAMS, AFTER_KEYS -> LAST_ARGUMENT;
       case ALL_BUT_LAST -> LAST_ARGUMENT - 1;
     };
   }
@@ -119,8 +119,9 @@ final class InfoWriter {
       reply.field("index", spec.index());
     } else {
       beginStep(reply, "begin_search", "keyword", 2);
-      reply.field("keyword", "STREAMS");
-      reply.field("startfrom", spec.index());
+      reply.field("keyword", spec.keyword());
+      // A password may be spelled KEYS, so clients are told to search from the end.
+      reply.field("startfrom", spec.shape() == KeySpec.Shape.AFTER_KEYS ? LAST_ARGUMENT - 1 : spec.index());
     }
     if (spec.shape() == KeySpec.Shape.COUNTED) {
       beginStep(reply, "find_keys", "keynum", 3);
@@ -131,7 +132,7 @@ final class InfoWriter {
       beginStep(reply, "find_keys", "range", 3);
       reply.field("lastkey", lastKeyOffset(spec));
       reply.field("keystep", spec.step());
-      reply.field("limit", spec.hasFixedStart() ? 0 : 2);
+      reply.field("limit", spec.shape() == KeySpec.Shape.AFTER_STREAMS ? 2 : 0);
     }
   }
 

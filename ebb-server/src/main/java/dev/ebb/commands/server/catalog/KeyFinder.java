@@ -83,7 +83,7 @@ final class KeyFinder {
     KeySpec.ExactUses exact = command.exactUses();
     int firstOption = Quoted.START + Math.abs(command.arity());
     return exact == null
-        ? spec.uses()
+        ? spec.uses().stream().filter(use -> use != KeySpec.Use.INCOMPLETE).toList()
         : exact.given(
             word -> IntStream.range(firstOption, call.count()).anyMatch(i -> call.is(i, word)));
   }
