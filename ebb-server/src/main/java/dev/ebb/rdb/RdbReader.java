@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Loads an RDB file into a keyspace, in slices. Keys and fields whose deadlines have passed are
- * loaded like others. The reader must be closed, and after a fault that is all it is good for; the
- * keys before the fault stay in the keyspace.
+ * loaded like others. The reader must be closed, and after a fault that is all it is good for; some
+ * keys from before the fault stay in the keyspace.
  */
 public final class RdbReader implements AutoCloseable {
   /** Hears of what a file holds beside keys. The bytes are void after the call. */
@@ -30,7 +30,9 @@ public final class RdbReader implements AutoCloseable {
   static final int STEP_WORK = 128;
 
   private static final Pattern HEADER = Pattern.compile("REDIS(\\d{4})|VALKEY(\\d{3})");
-  private static final int UNTOLD = -1;
+
+  /** A type and the lengths of a name and a value. */
+  private static final int LEAST_KEY_BYTES = 3;
 
   /** What is being read. */
   private enum State {
@@ -38,6 +40,7 @@ public final class RdbReader implements AutoCloseable {
     ITEM,
     AUX,
     FUNCTION,
+    TABLE,
     KEY,
     ENDED
   }
@@ -49,6 +52,8 @@ public final class RdbReader implements AutoCloseable {
   private final Values values;
   private final StringReader key;
   private final Entry entry;
+  private final StringBatch strings;
+  private final KeyFacts facts = new KeyFacts();
   private State state = State.HEADER;
   private int version;
   private int database;
@@ -56,9 +61,7 @@ public final class RdbReader implements AutoCloseable {
 
   private Encoding encoding = Encoding.STRING;
   private @Nullable ValueReader value;
-  private long deadline = Entry.NO_DEADLINE;
-  private long idleSeconds = UNTOLD;
-  private int frequency = UNTOLD;
+  private long announcedKeys;
 
   /**
    * @param channel a blocking one, which is read ahead and not closed
@@ -78,6 +81,7 @@ public final class RdbReader implements AutoCloseable {
     this.values = new Values(input, keyspace);
     this.key = new StringReader(input, keyspace.newDraft());
     this.entry = keyspace.newEntry();
+    this.strings = new StringBatch(keyspace);
   }
 
   /** Whether these first bytes of a file are those of an RDB, and not of a log of commands. */
@@ -111,12 +115,14 @@ public final class RdbReader implements AutoCloseable {
         case ITEM -> readItem();
         case AUX -> readAux();
         case FUNCTION -> readFunction();
+        case TABLE -> prepareTable();
         case KEY -> readKey();
         case ENDED -> {
           return false;
         }
       }
     }
+    storeStrings();
     return state != State.ENDED;
   }
 
@@ -145,10 +151,10 @@ public final class RdbReader implements AutoCloseable {
     switch (code) {
       case RdbFormat.DEADLINE_MILLIS -> expireAt(input.int64());
       case RdbFormat.DEADLINE_SECONDS -> expireAt(input.int32() * 1000L);
-      case RdbFormat.IDLE -> idleSeconds = input.length();
-      case RdbFormat.FREQUENCY -> frequency = input.uint8();
+      case RdbFormat.IDLE -> facts.idleSeconds = input.length();
+      case RdbFormat.FREQUENCY -> facts.frequency = input.uint8();
       case RdbFormat.DATABASE -> select(input.length());
-      case RdbFormat.TABLE_SIZES -> skipLengths(2);
+      case RdbFormat.TABLE_SIZES -> readTableSizes();
       case RdbFormat.SLOT_SIZES -> skipLengths(3);
       case RdbFormat.AUX -> state = State.AUX;
       case RdbFormat.FUNCTION -> state = State.FUNCTION;
@@ -174,7 +180,7 @@ public final class RdbReader implements AutoCloseable {
 
   /** The store has no deadlines before 1970, and one of 0 has passed just as well. */
   private void expireAt(long stated) {
-    deadline = stated == -1 ? Entry.NO_DEADLINE : Math.max(0, stated);
+    facts.deadline = stated == -1 ? Entry.NO_DEADLINE : Math.max(0, stated);
   }
 
   private void select(long number) throws RdbException {
@@ -183,7 +189,25 @@ public final class RdbReader implements AutoCloseable {
           "there is a database %s, but 'databases' is %d"
               .formatted(Long.toUnsignedString(number), databases));
     }
+    storeStrings();
     database = (int) number;
+  }
+
+  /** The number of keys is only a hint, and is not believed beyond what the file can hold. */
+  private void readTableSizes() throws IOException {
+    long keys = input.length();
+    skipLengths(1);
+    storeStrings();
+    announcedKeys = keys > 0 && keys <= input.remaining() / LEAST_KEY_BYTES ? keys : 0;
+    state = State.TABLE;
+  }
+
+  private void prepareTable() {
+    if (keyspace.database(database).prepareFor(announcedKeys)) {
+      input.spend(SLICE_WORK / 32);
+    } else {
+      state = State.ITEM;
+    }
   }
 
   private void skipLengths(int count) throws IOException {
@@ -193,6 +217,7 @@ public final class RdbReader implements AutoCloseable {
   }
 
   private void end() throws IOException {
+    storeStrings();
     if (version >= RdbFormat.FIRST_VERSION_WITH_CHECKSUM) {
       input.verifyChecksum();
     }
@@ -233,44 +258,45 @@ public final class RdbReader implements AutoCloseable {
   private void storeString(StringReader string) throws RdbException {
     if (string.isSpilled()) {
       store(string.spill());
+    } else if (StringBatch.takes(key.bytes(), string.bytes())) {
+      countKey();
+      if (strings.add(key.bytes(), string.bytes(), facts)) {
+        storeStrings();
+      }
     } else {
-      absentEntry().setString(string.bytes(), deadline);
-      restoreUsage();
+      absentEntry().setString(string.bytes(), facts.deadline);
+      facts.restoreUsage(entry);
     }
+  }
+
+  private void storeStrings() throws RdbException {
+    strings.storeIn(keyspace.database(database));
   }
 
   /** Old versions of Redis could leave empty collections, which later ones skip too. */
   private void store(Draft draft) throws RdbException {
     if (draft.exists()) {
       draft.moveTo(absentEntry());
-      entry.setDeadline(deadline);
-      restoreUsage();
+      entry.setDeadline(facts.deadline);
+      facts.restoreUsage(entry);
     }
   }
 
   private Entry absentEntry() throws RdbException {
+    countKey();
     Bytes name = key.bytes();
-    if (keyspace.database(database).lookUp(name, keyspace.hash(name), entry).exists()) {
-      throw input.fault("database " + database + " has a key twice");
-    }
-    loadedKeys++;
+    facts.requireAbsent(keyspace.database(database).lookUp(name, keyspace.hash(name), entry));
     return entry;
   }
 
-  private void restoreUsage() {
-    if (idleSeconds >= 0) {
-      entry.setIdleSeconds(idleSeconds);
-    }
-    if (frequency >= 0) {
-      entry.setFrequency(frequency);
-    }
+  private void countKey() {
+    facts.offset = input.offset();
+    loadedKeys++;
   }
 
   private void endKey() {
     value = null;
-    deadline = Entry.NO_DEADLINE;
-    idleSeconds = UNTOLD;
-    frequency = UNTOLD;
+    facts.clear();
     endItem();
   }
 

@@ -174,7 +174,7 @@ final class DataLoop implements AutoCloseable {
       while (!state.isShuttingDown() && !stopsOnRequest()) {
         network.poll(waitNanos);
         waitNanos = engine.turn();
-        ticker.afterTurn(waitNanos == 0);
+        ticker.afterTurn(waitNanos == 0 && !state.persistence.loading.isOn());
       }
     }
     engine.finish();

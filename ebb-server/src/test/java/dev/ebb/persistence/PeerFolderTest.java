@@ -144,6 +144,8 @@ final class PeerFolderTest extends FolderFixture {
     return Stream.generate(new Workload(SEED)::next)
         .flatMap(List::stream)
         .filter(request -> !SOON_DUE.contains(request.get(0)))
+        // The peers wrap such an index around, and log the request that Ebb must refuse.
+        .filter(request -> !(request.get(0).equals("LSET") && request.get(2).length() > 9))
         .limit(REQUESTS)
         .toList();
   }

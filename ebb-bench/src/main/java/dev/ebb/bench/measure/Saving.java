@@ -107,6 +107,9 @@ public final class Saving extends Rates {
         var paced = new PacedReads(session.clock(), startMicros, reads);
         if (round == 0) {
           paced.runUntil(startMicros + 2 * runMillis * 1_000);
+          var calm = new PacedReads(session.clock(), session.clock().micros(), reads);
+          calm.runUntil(session.clock().micros() + runMillis * 1_000);
+          add(table, "longest read before, ms", 2, List.of(calm), c -> c.waitMicros().getMaxValue() / 1e3);
           restingBytes = session.residentBytes();
         } else {
           double extraBytes = save(session, paced, restingBytes);

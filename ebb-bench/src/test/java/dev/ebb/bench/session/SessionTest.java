@@ -3,6 +3,7 @@ package dev.ebb.bench.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.bench.client.Connection;
 import dev.ebb.bench.client.Request;
 import dev.ebb.bench.testing.Redis;
 import org.junit.jupiter.api.Test;
@@ -10,6 +11,22 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class SessionTest {
   @RegisterExtension final Redis redis = new Redis();
+
+  @Test
+  void aRestartReturnsWhenTheSavedKeysAreBack() {
+    try (Session session = redis.session()) {
+      session.connection().call("SET", session.keys('k').next(), "saved");
+      session.connection().call("SAVE");
+      session.connection().call("SET", session.keys('k').next(), "lost");
+
+      assertThat(session.restart(redis.startCommand())).isPositive();
+      assertThat(session.keysHeld()).isOne();
+    } finally {
+      try (Connection connection = Connection.open(redis.endpoint())) {
+        connection.callUntilClosed("SHUTDOWN", "NOSAVE");
+      }
+    }
+  }
 
   @Test
   void closingDeletesOnlyTheSessionsKeys() {

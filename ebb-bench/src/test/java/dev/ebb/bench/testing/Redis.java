@@ -16,7 +16,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.Map;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -26,6 +28,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class Redis implements BeforeEachCallback, AfterEachCallback {
   private Path folder;
   private Process process;
+  private String startCommand;
   private Endpoint endpoint;
   private Connection connection;
 
@@ -48,7 +51,7 @@ public final class Redis implements BeforeEachCallback, AfterEachCallback {
 
     folder = Files.createTempDirectory("ebb-bench");
     endpoint = new Endpoint("127.0.0.1", freePort(), null);
-    process =
+    var builder =
         new ProcessBuilder(
                 server.toString(),
                 "--bind",
@@ -60,9 +63,9 @@ public final class Redis implements BeforeEachCallback, AfterEachCallback {
                 "--save",
                 "",
                 "--loglevel",
-                "notice")
-            .redirectErrorStream(true)
-            .start();
+                "notice");
+    startCommand = "'" + String.join("' '", builder.command()) + "'";
+    process = builder.redirectErrorStream(true).start();
     assertThat(
             process.inputReader(UTF_8).lines().anyMatch(line -> line.contains("Ready to accept")))
         .as("Redis started")
@@ -77,12 +80,21 @@ public final class Redis implements BeforeEachCallback, AfterEachCallback {
     }
     if (process != null) {
       stop();
-      Files.delete(folder);
+      try (Stream<Path> files = Files.walk(folder)) {
+        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(file);
+        }
+      }
     }
   }
 
   public void stop() throws InterruptedException {
     process.destroyForcibly().waitFor();
+  }
+
+  /** A shell command that starts it again. Whoever runs that must also shut it down. */
+  public String startCommand() {
+    return startCommand;
   }
 
   public Endpoint endpoint() {

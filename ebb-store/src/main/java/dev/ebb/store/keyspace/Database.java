@@ -132,6 +132,11 @@ public final class Database {
     }
   }
 
+  /** Takes a step in sizing an empty table for its keys. Returns false when none is left. */
+  public boolean prepareFor(long keys) {
+    return table.prepareFor(keys);
+  }
+
   /** Warms the processor's cache for lookups of these hashes. */
   public void prefetch(Longs hashes) {
     table.prefetch(hashes, Long.SIZE);

@@ -16,6 +16,9 @@ final class Directory {
   /** Well under what a split leaves in two halves, so that a table cannot flap. */
   private static final int MERGE_AT_MOST = 512;
 
+  /** Leaves the largest size of segment room for what chance adds to this average. */
+  private static final int PREPARED_AT_MOST = 800;
+
   private final Memory memory;
   private final Heap heap;
   private final RecordKeys keys;
@@ -24,6 +27,9 @@ final class Directory {
   private final int[] segmentsByDepth = new int[Integer.SIZE];
   private Segment[] segments = {new Segment(noMemory)};
   private int depth;
+
+  /** The lowest hash whose segment {@link #prepareFor} has yet to size. */
+  private long unprepared;
 
   Directory(PagePool pool, Meter meter, RecordKeys keys) {
     this.memory = pool.memory();
@@ -52,6 +58,26 @@ final class Directory {
   private int indexOf(long hash) {
     // Two shifts, because Java takes a shift by 64 as one by 0.
     return (int) (hash >>> 1 >>> (Long.SIZE - 1 - depth));
+  }
+
+  /** See {@link KeyTable#prepareFor}. */
+  boolean prepareFor(long keys) {
+    boolean isDone = unprepared == 0 && depth > 0;
+    if (keys <= PREPARED_AT_MOST || isDone) {
+      return false;
+    }
+    int wantedDepth = Long.SIZE - Long.numberOfLeadingZeros((keys - 1) / PREPARED_AT_MOST);
+    Segment segment = segmentOf(unprepared);
+    long prefix = prefixOf(unprepared, segment.depth);
+    ordered.clear();
+    while (segment.depth < wantedDepth) {
+      long upperPrefix = prefix | Long.MIN_VALUE >>> segment.depth;
+      rebuildOrSplit(divide(segment, upperPrefix), upperPrefix, ordered);
+    }
+    rebuild(segment, prefix, Segment.bytesFor((int) (keys >>> wantedDepth)), ordered);
+    segment.expectKeys();
+    unprepared = (prefix | -1L >>> segment.depth) + 1;
+    return unprepared != 0;
   }
 
   /** Rebuilds the hash's segment with one more slot. */

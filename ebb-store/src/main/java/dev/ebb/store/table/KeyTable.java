@@ -36,6 +36,14 @@ public final class KeyTable {
     return size;
   }
 
+  /**
+   * Lays out one more segment of an empty table that is about to get this many keys, so that it
+   * need not grow. Returns false when none is left. The table can be used after any step.
+   */
+  public boolean prepareFor(long keys) {
+    return size == 0 && directory.prepareFor(keys);
+  }
+
   /** The record that has this key, or {@link Memory#NONE}. */
   public long find(long hash, Bytes key) {
     if (size == 0) {

@@ -77,7 +77,7 @@ final class Segment {
     for (int bytes : SIZES) {
       int slots = slotsIn(bytes);
       int homes = homesIn(slots);
-      if (ordered.size() + ordered.size() / 16 <= limitOf(homes)) {
+      if (hasRoomToGrow(ordered.size(), homes)) {
         int end = 0;
         for (int i = 0; i < ordered.size(); i++) {
           end = Math.max(end, home(tag(ordered.get(i)), homes)) + 1;
@@ -88,6 +88,18 @@ final class Segment {
       }
     }
     return 0;
+  }
+
+  /** The same for slots that are yet to come, which some size must hold. */
+  static int bytesFor(int count) {
+    return IntStream.of(SIZES)
+        .filter(bytes -> hasRoomToGrow(count, homesIn(slotsIn(bytes))))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static boolean hasRoomToGrow(int count, int homes) {
+    return count + count / 16 <= limitOf(homes);
   }
 
   private static int slotsIn(int bytes) {
@@ -116,12 +128,21 @@ final class Segment {
     count = ordered.size();
     // Slots that crowd one end, as when keys are deleted in scan order, fit no smaller size. The
     // second bound keeps such a segment from being rebuilt at every removal.
-    sparseBelow = Math.min((homes - 8) / 3, count - count / 4);
+    sparseBelow = Math.min(fewKeys(), count - count / 4);
     int index = 0;
     for (int i = 0; i < count; i++) {
       index = Math.max(index, home(tag(ordered.get(i))));
       set(index++, ordered.get(i));
     }
+  }
+
+  /** Has a segment that was laid out empty shrink as if it had been laid out full. */
+  void expectKeys() {
+    sparseBelow = fewKeys();
+  }
+
+  private int fewKeys() {
+    return (homes - 8) / 3;
   }
 
   void moveTo(Memory memory, long address) {

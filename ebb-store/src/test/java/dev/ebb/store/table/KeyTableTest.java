@@ -183,6 +183,31 @@ class KeyTableTest implements RecordKeys {
   }
 
   @Test
+  void aPreparedTableHardlyGrowsAndIsAboutAsFullAsAnyOther() {
+    int keys = 50_000;
+    while (table.prepareFor(keys)) {
+      assertMatchesModel();
+    }
+    long preparedBytes = meter.bytes();
+    assertThat(table.prepareFor(10 * keys)).isFalse();
+
+    random.longs(keys).forEach(this::insert);
+
+    assertThat(meter.bytes()).isBetween(preparedBytes, preparedBytes * 21 / 20).isLessThan(11L * keys);
+  }
+
+  @Test
+  void aTableCanBeUsedWhenItIsHalfPrepared() {
+    for (int step = 0; step < 5; step++) {
+      assertThat(table.prepareFor(10_000)).isTrue();
+    }
+
+    random.longs(10_000).forEach(this::insert);
+
+    assertThat(table.prepareFor(10_000)).isFalse();
+  }
+
+  @Test
   void segmentThatCannotShrinkIsNotRebuiltAtEveryRemoval() {
     Segment segment = new Segment(ByteBuffer.allocate(0));
     Longs crowded = new Longs();
