@@ -67,12 +67,15 @@ class MeasuresTest {
   void persistenceSavesAndLogsAndPutsTheDirectivesBack() {
     redis.call("CONFIG", "SET", "appendfsync", "no");
 
-    assertThat(figures("persistence --keys 2000 --overwrites 1 --duration 0.05 --rounds 2 --connections 2"))
+    assertThat(
+            figures(
+                "persistence --keys 2000 --overwrites 1 --duration 0.05 --rounds 2 --connections 2"))
         .containsKeys(
             "longest read, ms", "extra memory, MB", "SET EX, pipeline 32, everysec, per second")
         .doesNotContainKey("start and load, s");
     assertThat(redis.call("INFO", "persistence").text())
-        .contains("rdb_saves:3", "aof_rewrites:1", "aof_enabled:0", "rdb_changes_since_last_save:0");
+        .contains(
+            "rdb_saves:3", "aof_rewrites:1", "aof_enabled:0", "rdb_changes_since_last_save:0");
     assertThat(redis.directive("appendfsync")).isEqualTo("no");
   }
 

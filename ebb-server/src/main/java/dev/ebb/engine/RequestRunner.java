@@ -44,6 +44,12 @@ final class RequestRunner {
   /** More would push the first keys out of the cache before their turn. */
   private static final int MAX_PREFETCHED_KEYS = 256;
 
+  /**
+   * A client's share of a turn during a snapshot. Its writes then save other keys first, and the
+   * first time in code that the JVM has yet to compile.
+   */
+  private static final long SHARE_WHILE_SAVING_NANOS = 500_000;
+
   private final ServerState server;
   private final Keyspace keyspace;
   private final Dispatcher dispatcher;
@@ -91,11 +97,16 @@ final class RequestRunner {
     Inbox inbox = client.inbox();
     inbox.front(window, scratch);
     position = window.offset();
+    boolean saving = server.persistence.snapshots.isBusy();
+    long startNanos = saving ? server.time.nanos() : 0;
     Stop stop = null;
     while (stop == null) {
       headers.limit(server.clients.maxStringBytes(client), server.clients.isAuthorized(client));
       SpooledRequest large = inbox.largeRequest();
       stop = large == null ? runBatch(client) : runLarge(client, large);
+      if (stop == null && saving && server.time.nanos() - startNanos > SHARE_WHILE_SAVING_NANOS) {
+        stop = Stop.NEEDS_TURN;
+      }
     }
     // More can have arrived while a script was busy.
     boolean seesAll = window.length() == inbox.unparsedBytes();

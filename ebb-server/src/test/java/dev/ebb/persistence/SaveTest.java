@@ -96,6 +96,22 @@ final class SaveTest extends FolderFixture {
   }
 
   @Test
+  void duringASnapshotALongPipelineGivesWayToOthers() {
+    folder.start("--save", "").disk.hold();
+    folder.run("BGSAVE");
+    var reader = folder.server.connect();
+    folder.clock.chargePerReading(Duration.ofNanos(10_000));
+
+    folder.client.deliver("INCR n\n".repeat(2_000));
+    reader.deliver("GET n\n");
+    folder.server.engine().turn();
+
+    assertThat(Integer.parseInt((String) reader.replies().get(0))).isLessThan(200);
+    folder.server.serveClients();
+    assertThat(reader.run("GET", "n")).isEqualTo("2000");
+  }
+
+  @Test
   void aRuleNeedsBothItsTimeAndItsWrites() {
     folder.start("--save", "10 2").send("SET a 1");
     folder.pass(Duration.ofSeconds(20));

@@ -4,8 +4,7 @@ import dev.ebb.bench.client.BenchException;
 import dev.ebb.bench.client.Connection;
 import dev.ebb.bench.client.Info;
 import dev.ebb.bench.client.Request;
-import dev.ebb.bench.load.PacedReads;
-import dev.ebb.bench.load.SteadyWrites;
+import dev.ebb.bench.load.PacedThread;
 import dev.ebb.bench.load.Workload;
 import dev.ebb.bench.measure.Rounds.Case;
 import dev.ebb.bench.measure.Rounds.Run;
@@ -15,6 +14,7 @@ import dev.ebb.bench.session.Keys;
 import dev.ebb.bench.session.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.IntConsumer;
 import java.util.function.ToDoubleFunction;
 import org.HdrHistogram.Histogram;
@@ -86,60 +86,75 @@ public final class Saving extends Rates {
   }
 
   private void addSnapshots(Table table, Session session, Keys keys, IntConsumer reads) {
-    Connection writer = session.connect();
-    byte[] value = Keys.value(VALUE_BYTES);
-    List<Snapshot> snapshots = new ArrayList<>();
-    double dataBytes = session.usedBytes();
-    double restingBytes = 0;
-    // Round 0 only warms up the load, so the server's first snapshot counts like any other.
-    for (int round = 0; round <= rounds; round++) {
-      session.progress().stage(round == 0 ? "warming up" : "BGSAVE: round " + round);
-      var writes =
-          new SteadyWrites(
-              session.clock(),
-              writer,
-              overwritesPerMilli,
-              random ->
-                  Request.of(
-                      "SET", keys.name(random.nextLong(keys.issued())), value, "EX", DAY_SECONDS));
-      try (writes) {
-        long startMicros = session.clock().micros();
-        var paced = new PacedReads(session.clock(), startMicros, reads);
-        if (round == 0) {
-          paced.runUntil(startMicros + 2 * runMillis * 1_000);
-          var calm = new PacedReads(session.clock(), session.clock().micros(), reads);
-          calm.runUntil(session.clock().micros() + runMillis * 1_000);
-          add(table, "longest read before, ms", 2, List.of(calm), c -> c.waitMicros().getMaxValue() / 1e3);
-          restingBytes = session.residentBytes();
-        } else {
-          double extraBytes = save(session, paced, restingBytes);
-          double seconds = (session.clock().micros() - startMicros) / 1e6;
-          snapshots.add(new Snapshot(seconds, paced.waitMicros(), writes.stop(), extraBytes));
-        }
+    Clock clock = session.clock();
+    Connection control = session.connect();
+    IntConsumer writes = overwrites(session.connect(), keys);
+    session.progress().stage("warming up");
+    Histogram calm = new Histogram(3);
+    for (long millis : List.of(2 * runMillis, runMillis)) {
+      try (var writer = new PacedThread(clock, writes);
+          var reader = new PacedThread(clock, reads)) {
+        clock.sleep(millis);
+        calm = reader.stop();
+        writer.stop();
       }
     }
+    double dataBytes = session.usedBytes();
+    double restingBytes = session.residentBytes();
+
+    // No snapshot warms up, so the server's first counts like any other.
+    List<Snapshot> snapshots = new ArrayList<>();
+    for (int round = 1; round <= rounds; round++) {
+      session.progress().stage("BGSAVE: round " + round);
+      try (var writer = new PacedThread(clock, writes);
+          var reader = new PacedThread(clock, reads)) {
+        long startMicros = clock.micros();
+        double extraBytes = save(clock, control, restingBytes);
+        double seconds = (clock.micros() - startMicros) / 1e6;
+        snapshots.add(new Snapshot(seconds, reader.stop(), writer.stop(), extraBytes));
+      }
+    }
+    add(table, "longest read before, ms", 2, List.of(calm), waits -> waits.getMaxValue() / 1e3);
     add(table, "BGSAVE, s", 2, snapshots, Snapshot::seconds);
     add(table, "read p99, ms", 2, snapshots, s -> s.readMicros().getValueAtPercentile(99) / 1e3);
     add(table, "longest read, ms", 2, snapshots, s -> s.readMicros().getMaxValue() / 1e3);
     add(table, "longest write, ms", 2, snapshots, s -> s.writeMicros().getMaxValue() / 1e3);
     add(table, "extra memory, MB", 1, snapshots, s -> s.extraBytes() / (1 << 20));
-    add(table, "extra memory, % of used_memory", 1, snapshots, s -> 100 * s.extraBytes() / dataBytes);
+    add(
+        table,
+        "extra memory, % of used_memory",
+        1,
+        snapshots,
+        s -> 100 * s.extraBytes() / dataBytes);
   }
 
-  /** Reads until a snapshot has been saved, and returns the most memory that it took. */
-  private static double save(Session session, PacedReads reads, double restingBytes) {
-    Clock clock = session.clock();
-    session.connection().call("BGSAVE");
+  private IntConsumer overwrites(Connection connection, Keys keys) {
+    var random = new SplittableRandom(1);
+    byte[] value = Keys.value(VALUE_BYTES);
+    return millis ->
+        connection.pipeline(
+            millis * overwritesPerMilli,
+            i ->
+                Request.of(
+                    "SET", keys.name(random.nextLong(keys.issued())), value, "EX", DAY_SECONDS),
+            reply -> reply.orThrow("SET"));
+  }
+
+  /** Has a snapshot saved, and returns the most memory that it took. */
+  private static double save(Clock clock, Connection control, double restingBytes) {
+    control.call("BGSAVE");
     double extraBytes = 0;
     Info info;
     do {
-      reads.runUntil((clock.millis() + POLL_MILLIS) * 1_000);
-      extraBytes = Math.max(extraBytes, session.residentBytes() - restingBytes);
-      info = session.connection().info("persistence");
+      clock.sleep(POLL_MILLIS);
+      info = Info.parse(control.call("INFO", "memory", "persistence").text());
+      extraBytes = Math.max(extraBytes, info.number("used_memory_rss") - restingBytes);
     } while (info.number("rdb_bgsave_in_progress") > 0);
     requireOk(info, "rdb_last_bgsave_status");
     // What a fork has had to copy does not show in its parent's resident size.
-    return Math.max(extraBytes, info.fields().containsKey("rdb_last_cow_size") ? info.number("rdb_last_cow_size") : 0);
+    return Math.max(
+        extraBytes,
+        info.fields().containsKey("rdb_last_cow_size") ? info.number("rdb_last_cow_size") : 0);
   }
 
   private void addLoggedWrites(Table table, Session session, Keys keys) {

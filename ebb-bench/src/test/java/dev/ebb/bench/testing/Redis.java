@@ -18,8 +18,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -53,17 +53,17 @@ public final class Redis implements BeforeEachCallback, AfterEachCallback {
     endpoint = new Endpoint("127.0.0.1", freePort(), null);
     var builder =
         new ProcessBuilder(
-                server.toString(),
-                "--bind",
-                endpoint.host(),
-                "--port",
-                Integer.toString(endpoint.port()),
-                "--dir",
-                folder.toString(),
-                "--save",
-                "",
-                "--loglevel",
-                "notice");
+            server.toString(),
+            "--bind",
+            endpoint.host(),
+            "--port",
+            Integer.toString(endpoint.port()),
+            "--dir",
+            folder.toString(),
+            "--save",
+            "",
+            "--loglevel",
+            "notice");
     startCommand = "'" + String.join("' '", builder.command()) + "'";
     process = builder.redirectErrorStream(true).start();
     assertThat(
