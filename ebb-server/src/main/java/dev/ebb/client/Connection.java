@@ -10,6 +10,11 @@ public interface Connection {
 
   boolean isLoopback();
 
+  /** If so, both of its addresses are {@code path:0}. */
+  default boolean isUnixSocket() {
+    return false;
+  }
+
   /** How many bytes it takes now. After answering 0, it tells the engine when it has room again. */
   int room();
 

@@ -1,6 +1,7 @@
 package dev.ebb.command;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.Connection;
 import dev.ebb.client.Output;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
@@ -54,10 +55,17 @@ public final class Monitors {
             now.getEpochSecond(),
             now.get(ChronoField.MICRO_OF_SECOND),
             call.session().database,
-            call.isInScript() ? "lua" : call.client().connection().remoteAddress());
+            call.isInScript() ? "lua" : source(call.client().connection()));
     for (Client client : clients) {
       output.push(client, writer -> writeLine(writer, head, call));
     }
+  }
+
+  private static String source(Connection connection) {
+    String address = connection.remoteAddress();
+    return connection.isUnixSocket()
+        ? "unix:" + address.substring(0, address.lastIndexOf(':'))
+        : address;
   }
 
   private static void writeLine(ReplyWriter writer, String head, Call call) {

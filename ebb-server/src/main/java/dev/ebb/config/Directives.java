@@ -30,7 +30,7 @@ public final class Directives {
           "port",
           integer(0, 65535),
           6379,
-          "The TCP port to listen on. 0 would leave none, and stops start-up.");
+          "The TCP port to listen on. 0 means none, which needs another way to connect.");
 
   public static final Directive<List<String>> BIND =
       DECLARED.add(
@@ -38,6 +38,23 @@ public final class Directives {
           ListTypes.bindAddresses(),
           List.of("*", "-::*"),
           "The addresses to listen on. `*` is every IPv4 address and `::*` every IPv6 one. One that starts with `-` is skipped if the machine lacks it.");
+
+  /** Ordinary text, ready for {@link Path#resolve(String)}. */
+  public static final Directive<String> UNIXSOCKET =
+      DECLARED.add(
+          "unixsocket",
+          TextTypes.path(),
+          "",
+          "A Unix socket to listen on as well; empty means none.",
+          IMMUTABLE);
+
+  public static final Directive<Integer> UNIXSOCKETPERM =
+      DECLARED.add(
+          "unixsocketperm",
+          NumberTypes.permissions(),
+          0,
+          "The permissions of that socket; 0 leaves them to the umask.",
+          IMMUTABLE);
 
   public static final Directive<Integer> TCP_BACKLOG =
       DECLARED.add(

@@ -64,7 +64,6 @@ final class InactiveDirectives {
       case "long" -> integer(arguments, Long.MAX_VALUE);
       case "size" -> NumberTypes.size(Long.parseLong(arguments.get(0)));
       case "size-or-percent" -> NumberTypes.sizeOrPercent();
-      case "permissions" -> NumberTypes.permissions();
       case "text" -> TextTypes.text();
       case "filename", "dirname" ->
           TextTypes.baseName(name, spec.get(0), arguments.contains("or-empty"));

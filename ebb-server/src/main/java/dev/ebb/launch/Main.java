@@ -52,7 +52,7 @@ public final class Main {
 
   /** Serves until SHUTDOWN, a signal or a failure, and returns the exit status. */
   private static int serve(Config config) throws ConfigException, IOException {
-    if (config.get(Directives.PORT) == 0) {
+    if (config.get(Directives.PORT) == 0 && config.get(Directives.UNIXSOCKET).isEmpty()) {
       throw new ConfigException("port 0 turns TCP off, which leaves nothing to listen on");
     }
     ServerLog.follow(config);

@@ -24,6 +24,7 @@ import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -101,6 +102,37 @@ public final class Network implements AutoCloseable {
       throw new IOException("bind names no address to listen on");
     }
     return boundPort;
+  }
+
+  /** Listens on a Unix socket as well, until {@link #close}. */
+  public void listenOnFile(Path file) throws IOException {
+    var socket = new UnixSocket(file);
+    ServerBootstrap bootstrap =
+        new ServerBootstrap()
+            .group(loop)
+            .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
+            .childOption(ChannelOption.ALLOCATOR, allocator)
+            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+            .childHandler(
+                new ChannelInitializer<Channel>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    connections.add(channel);
+                    channel
+                        .pipeline()
+                        .addLast(
+                            new SocketConnection(
+                                channel, clients::connected, clients, unsentByAll));
+                  }
+                });
+    ChannelFuture bound = socket.bind(bootstrap, transport);
+    await(bound);
+    if (!bound.isSuccess()) {
+      throw socket.failure(String.valueOf(bound.cause().getMessage()));
+    }
+    connections.add(bound.channel());
+    bound.channel().pipeline().addLast(new AcceptFailures());
+    socket.permit(config.get(Directives.UNIXSOCKETPERM));
   }
 
   /** The addresses that are listened on, as {@code host:port}. */

@@ -1,5 +1,8 @@
 package dev.ebb.net;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.engine.ClientService;
@@ -17,6 +20,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +42,8 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 
   private final Channel channel;
   private final Meter unsentByAll;
-  private final InetSocketAddress remote;
-  private final InetSocketAddress local;
+  private final SocketAddress remote;
+  private final SocketAddress local;
   private final ClientService service;
   private final Function<Connection, Client> adoption;
   private final Received received = new Received();
@@ -51,7 +55,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private int bulkAllowance;
 
   SocketConnection(
-      SocketChannel channel,
+      Channel channel,
       Function<Connection, Client> adoption,
       ClientService service,
       Meter unsentByAll) {
@@ -59,8 +63,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
     channel.config().setWriteBufferWaterMark(MARK);
     this.channel = channel;
     this.unsentByAll = unsentByAll;
-    this.remote = channel.remoteAddress();
-    this.local = channel.localAddress();
+    // Both ends of a Unix socket go by the name of its file.
+    this.local = (channel instanceof SocketChannel ? channel : channel.parent()).localAddress();
+    this.remote = channel instanceof SocketChannel ? channel.remoteAddress() : local;
     this.service = service;
   }
 
@@ -112,17 +117,28 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 
   @Override
   public String remoteAddress() {
-    return NetUtil.toSocketAddressString(remote);
+    return written(remote);
   }
 
   @Override
   public String localAddress() {
-    return NetUtil.toSocketAddressString(local);
+    return written(local);
+  }
+
+  private static String written(SocketAddress address) {
+    return address instanceof InetSocketAddress inet
+        ? NetUtil.toSocketAddressString(inet)
+        : new String(address.toString().getBytes(UTF_8), ISO_8859_1) + ":0";
+  }
+
+  @Override
+  public boolean isUnixSocket() {
+    return !(local instanceof InetSocketAddress);
   }
 
   @Override
   public boolean isLoopback() {
-    return remote.getAddress().isLoopbackAddress();
+    return !(remote instanceof InetSocketAddress inet) || inet.getAddress().isLoopbackAddress();
   }
 
   @Override

@@ -19,6 +19,7 @@ import dev.ebb.store.time.Time;
 import dev.ebb.version.Version;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.InstantSource;
 import java.util.EnumSet;
@@ -30,6 +31,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +65,7 @@ final class DataLoop implements AutoCloseable {
   private final ServerState state;
   private final Engine engine;
   private final Network network;
+  private final @Nullable Path unixSocket;
   private volatile @Nullable Stop requestedStop;
   private long nextStopNanos = System.nanoTime();
   private volatile int port;
@@ -69,6 +73,8 @@ final class DataLoop implements AutoCloseable {
   DataLoop(Config config, InstantSource clock, Transport transport) {
     this.config = config;
     this.transport = transport;
+    String socketName = config.get(Directives.UNIXSOCKET);
+    unixSocket = socketName.isEmpty() ? null : config.get(Directives.DIR).resolve(socketName);
     var random = new SplittableRandom(new SecureRandom().nextLong());
     state =
         new ServerState(
@@ -99,13 +105,15 @@ final class DataLoop implements AutoCloseable {
   void start() throws IOException {
     ClientCapacity.follow(config);
     listenOn(config.get(Directives.PORT));
+    if (unixSocket != null) {
+      network.listenOnFile(unixSocket);
+    }
     config.onChange(() -> relisten("Unable to listen on this port"), Directives.PORT);
     config.onChange(() -> relisten("Failed to bind to specified addresses."), Directives.BIND);
     logSettings();
     state.start(
         state.persistence.findDataFiles(),
-        () ->
-            LOG.info("Ready to accept connections on {}", String.join(", ", network.addresses())));
+        () -> LOG.info("Ready to accept connections on {}", addresses()));
     long startNanos = System.nanoTime();
     while (state.persistence.loading.isOn() && System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS) {
       LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
@@ -121,15 +129,26 @@ final class DataLoop implements AutoCloseable {
   }
 
   private void listenOn(int wantedPort) throws IOException {
-    port = network.listen(wantedPort);
+    if (config.get(Directives.PORT) == 0 && unixSocket != null) {
+      network.stopListening();
+      port = 0;
+    } else {
+      port = network.listen(wantedPort);
+    }
     state.listensOn(port);
+  }
+
+  private String addresses() {
+    return Stream.concat(network.addresses().stream(), Stream.ofNullable(unixSocket))
+        .map(Object::toString)
+        .collect(Collectors.joining(", "));
   }
 
   private void relisten(String refusal) throws ConfigException {
     int configured = config.get(Directives.PORT);
     try {
       listenOn(configured == 0 ? port : configured);
-      LOG.info("Listening on {}", String.join(", ", network.addresses()));
+      LOG.info("Listening on {}", addresses());
     } catch (IOException e) {
       LOG.warn("{}", e.getMessage());
       throw new ConfigException(refusal, e);

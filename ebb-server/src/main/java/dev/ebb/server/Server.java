@@ -1,6 +1,7 @@
 package dev.ebb.server;
 
 import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
 import dev.ebb.net.Transport;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -23,7 +24,10 @@ public final class Server implements AutoCloseable {
 
   /** Returns once the server listens. Port 0 is any free port. The server then owns the config. */
   public static Server start(Config config) throws IOException {
-    return start(config, InstantSource.system(), Transport.best());
+    // On a Unix socket, only Netty's epoll goes on answering a client that has ended its output.
+    boolean needsEpoll =
+        !config.get(Directives.UNIXSOCKET).isEmpty() && Transport.EPOLL.isAvailable();
+    return start(config, InstantSource.system(), needsEpoll ? Transport.EPOLL : Transport.best());
   }
 
   public static Server start(Config config, InstantSource clock, Transport transport)

@@ -2,14 +2,10 @@ package dev.ebb.persistence;
 
 import static dev.ebb.persistence.Folder.LOGGED;
 import static dev.ebb.persistence.Samples.assertSucceeded;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testing.Resp;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,7 +23,8 @@ final class OldFilesTest extends FolderFixture {
     assertThat(folder.files().get("dump.rdb")).startsWith("REDIS00" + version);
 
     try (Folder old = newFolder()) {
-      Files.copy(Samples.FOLDER.resolve("version-" + version + ".rdb"), old.path.resolve("dump.rdb"));
+      Files.copy(
+          Samples.FOLDER.resolve("version-" + version + ".rdb"), old.path.resolve("dump.rdb"));
       assertThat(old.start().contents()).isEqualTo(folder.contents());
       assertThat(old.run("FCALL twice 0 21")).isEqualTo(42L);
     }

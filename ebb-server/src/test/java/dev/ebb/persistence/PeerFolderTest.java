@@ -21,14 +21,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real servers and Ebb take turns in one folder. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -46,9 +44,11 @@ final class PeerFolderTest extends FolderFixture {
 
   enum Form {
     SNAPSHOT("--list-compress-depth", "1", "--maxmemory-policy", "allkeys-lfu"),
-    PLAIN_SNAPSHOT("--rdbcompression", "no", "--rdbchecksum", "no", "--maxmemory-policy", "allkeys-lru"),
+    PLAIN_SNAPSHOT(
+        "--rdbcompression", "no", "--rdbchecksum", "no", "--maxmemory-policy", "allkeys-lru"),
     LOG("--appendonly", "yes"),
-    LOG_OF_COMMANDS("--appendonly", "yes", "--aof-use-rdb-preamble", "no", "--aof-timestamp-enabled", "yes");
+    LOG_OF_COMMANDS(
+        "--appendonly", "yes", "--aof-use-rdb-preamble", "no", "--aof-timestamp-enabled", "yes");
 
     final String[] flags;
 
@@ -76,7 +76,8 @@ final class PeerFolderTest extends FolderFixture {
   void ebbTakesOverFromAPeerAndHandsBackToRedis(Brand brand, Form form) throws Exception {
     try (Peer peer = start(brand, form);
         SocketClient client = new SocketClient(peer.port())) {
-      assertSucceeded(Transcript.of(peer, Samples.upTo(brand == Brand.REDIS ? NEWEST_VERSION : 12)));
+      assertSucceeded(
+          Transcript.of(peer, Samples.upTo(brand == Brand.REDIS ? NEWEST_VERSION : 12)));
       assertSucceeded(Transcript.of(peer, Samples.large(true)));
       if (form.isLog()) {
         rewrite(client);
@@ -163,7 +164,9 @@ final class PeerFolderTest extends FolderFixture {
     do {
       info = Replies.infoFields(client.run("INFO", "persistence"));
     } while (info.get("aof_rewrite_in_progress").equals("1"));
-    assertThat(info).containsEntry("aof_rewrites", "1").containsEntry("aof_last_bgrewrite_status", "ok");
+    assertThat(info)
+        .containsEntry("aof_rewrites", "1")
+        .containsEntry("aof_last_bgrewrite_status", "ok");
   }
 
   private Map<String, Object> loadedBy(Brand brand, Form form) throws IOException {
@@ -176,7 +179,8 @@ final class PeerFolderTest extends FolderFixture {
   private void assertRedisTakesOver(Form form) throws Exception {
     Map<String, Object> held = folder.contents();
     folder.close();
-    Path file = folder.path.resolve(form.isLog() ? "appendonlydir/appendonly.aof.manifest" : "dump.rdb");
+    Path file =
+        folder.path.resolve(form.isLog() ? "appendonlydir/appendonly.aof.manifest" : "dump.rdb");
     Process check =
         new ProcessBuilder(
                 Peer.redis(form.isLog() ? "redis-check-aof" : "redis-check-rdb").toString(),

@@ -108,6 +108,7 @@ final class ClientListing {
             + (tracker != null && tracker.mode == Tracker.Mode.BCAST ? "B" : "")
             + (call.server().watches.isDisturbed(client, call.nowMillis()) ? "d" : "")
             + (client.isOpen() ? "" : "c")
+            + (client.connection().isUnixSocket() ? "U" : "")
             + (client.session().noEvict ? "e" : "")
             + (client.session().noTouch ? "T" : "");
     return flags.isEmpty() ? "N" : flags;

@@ -60,7 +60,7 @@ public final class DumpCommands {
                 "key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
                 "Creates a key from what DUMP gave, after checking all of it.")
             .runs(DumpCommands::restore),
- Migration.command());
+        Migration.command());
   }
 
   private static void dump(Call call) {

@@ -61,7 +61,9 @@ final class Migration {
 
   private static boolean isCredential(Call call, int index) {
     return index > TIMEOUT + 1
-        && (call.is(index - 1, "AUTH") || call.is(index - 1, "AUTH2") || call.is(index - 2, "AUTH2"));
+        && (call.is(index - 1, "AUTH")
+            || call.is(index - 1, "AUTH2")
+            || call.is(index - 2, "AUTH2"));
   }
 
   private void run() {
@@ -141,7 +143,9 @@ final class Migration {
     Entry entry = call.peek(index);
     // A time to live, so that the two clocks need not agree. One of 0 would mean for ever.
     long ttl =
-        entry.deadline() == Entry.NO_DEADLINE ? 0 : Math.max(1, entry.deadline() - call.nowMillis());
+        entry.deadline() == Entry.NO_DEADLINE
+            ? 0
+            : Math.max(1, entry.deadline() - call.nowMillis());
     try (Draft payload = call.newDraft()) {
       DumpCommands.serialize(call, entry, payload);
       out.array(replace ? 5 : 4);

@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The server that MIGRATE sends to. Every step blocks for at most the timeout, and a failure is
- * thrown as the client's IOERR. It takes a selector, because a plain socket's writes never time out.
+ * thrown as the client's IOERR. It takes a selector, because a plain socket's writes never time
+ * out.
  */
 final class Target implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Target.class);

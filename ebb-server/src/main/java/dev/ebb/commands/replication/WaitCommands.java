@@ -1,7 +1,5 @@
 package dev.ebb.commands.replication;
 
-import dev.ebb.text.Integers;
-
 import dev.ebb.command.Call;
 import dev.ebb.command.Category;
 import dev.ebb.command.Command;
@@ -12,6 +10,7 @@ import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.persistence.AppendOnlyFile;
 import dev.ebb.replication.Replication;
 import dev.ebb.resp.ReplyWriter;
+import dev.ebb.text.Integers;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -62,7 +61,8 @@ public final class WaitCommands {
     if (wantedHere < 0 || wantedHere > 1) {
       throw Errors.of("value is out of range, value must between 0 and 1");
     }
-    long wanted = Integers.parseOr(call.argument(2), -1); if (wanted < 0) {
+    long wanted = Integers.parseOr(call.argument(2), -1);
+    if (wanted < 0) {
       throw Errors.of("value is out of range, must be positive");
     }
     long timeoutMillis = Timeouts.millisAt(call, 3);

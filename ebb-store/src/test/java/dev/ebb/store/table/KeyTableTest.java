@@ -193,7 +193,9 @@ class KeyTableTest implements RecordKeys {
 
     random.longs(keys).forEach(this::insert);
 
-    assertThat(meter.bytes()).isBetween(preparedBytes, preparedBytes * 21 / 20).isLessThan(11L * keys);
+    assertThat(meter.bytes())
+        .isBetween(preparedBytes, preparedBytes * 21 / 20)
+        .isLessThan(11L * keys);
   }
 
   @Test

@@ -121,7 +121,8 @@ final class InfoWriter {
       beginStep(reply, "begin_search", "keyword", 2);
       reply.field("keyword", spec.keyword());
       // A password may be spelled KEYS, so clients are told to search from the end.
-      reply.field("startfrom", spec.shape() == KeySpec.Shape.AFTER_KEYS ? LAST_ARGUMENT - 1 : spec.index());
+      reply.field(
+          "startfrom", spec.shape() == KeySpec.Shape.AFTER_KEYS ? LAST_ARGUMENT - 1 : spec.index());
     }
     if (spec.shape() == KeySpec.Shape.COUNTED) {
       beginStep(reply, "find_keys", "keynum", 3);
