@@ -39,6 +39,8 @@ final class ArchitectureTest {
           .definedBy("dev.ebb.lua..")
           .layer("files")
           .definedBy("dev.ebb.persistence..", "dev.ebb.replication..")
+          .layer("keys")
+          .definedBy("dev.ebb.rules..", "dev.ebb.insight..")
           .layer("clients")
           .definedBy(
               "dev.ebb.client..", "dev.ebb.pubsub..", "dev.ebb.effect..", "dev.ebb.tracking..")
@@ -63,6 +65,8 @@ final class ArchitectureTest {
           .whereLayer("lua")
           .mayOnlyBeAccessedByLayers("script")
           .whereLayer("files")
+          .mayOnlyAccessLayers("clients", "formats", "store")
+          .whereLayer("keys")
           .mayOnlyAccessLayers("clients", "formats", "store")
           .whereLayer("formats")
           .mayOnlyAccessLayers("store")

@@ -3,6 +3,7 @@ package dev.ebb.command;
 import dev.ebb.client.Client;
 import dev.ebb.client.Session;
 import dev.ebb.effect.Effect;
+import dev.ebb.insight.Removal.Reason;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
@@ -77,9 +78,20 @@ public final class Call {
   void runHandler() {
     int selected = session().database;
     Request running = request();
+    boolean succeeded = false;
+    server.rules.deliverFeeds();
     server.effects.beginCommand();
     try {
       command().handler().run(this);
+      succeeded = true;
+    } finally {
+      end(selected, running, succeeded);
+    }
+  }
+
+  private void end(int selected, Request running, boolean succeeded) {
+    try {
+      server.rules.endCommand(selected, running, succeeded);
     } finally {
       server.effects.endCommand(selected, running);
     }
@@ -227,7 +239,7 @@ public final class Call {
 
   /** The key at an index, to read its value: a hit or a miss, and a use of the key. */
   public Entry read(int index) {
-    return touched(inspect(index));
+    return accessed(inspect(index));
   }
 
   /** The key at an index, to read about it, as TTL does: a hit or a miss, but no use. */
@@ -255,7 +267,7 @@ public final class Call {
 
   /** The key at an index, to change it: a use of the key, but no hit or miss. */
   public Entry write(int index) {
-    return touched(peek(index));
+    return accessed(peek(index));
   }
 
   /** Like {@link #read(int)}, for a key that must be absent or of a type. */
@@ -281,7 +293,7 @@ public final class Call {
   }
 
   public Entry writeIn(Database database, int index) {
-    return touched(peekIn(database, index));
+    return accessed(peekIn(database, index));
   }
 
   /** The key at an index, leaving no trace in statistics or eviction. */
@@ -299,6 +311,19 @@ public final class Call {
   /** Voids the entries handed out so far, so that a loop over many keys can reuse them. */
   public void releaseEntries() {
     entriesInUse = 0;
+  }
+
+  private Entry accessed(Entry entry) {
+    if (entry.exists() && !session().noTouch) {
+      use(entry);
+    }
+    return entry;
+  }
+
+  /** Records an access to a key that exists, for eviction and for a sliding deadline. */
+  public void use(Entry entry) {
+    entry.touch();
+    server.rules.accessed(entry);
   }
 
   private Entry touched(Entry entry) {
@@ -351,7 +376,23 @@ public final class Call {
 
   /** Tells of a change that has just been made to a key. Every change must be told. */
   public void changed(Entry entry, KeyEvent event) {
+    if (!entry.exists()) {
+      noteRemoval(entry, event);
+    }
     server.changes.changed(entry, event);
+  }
+
+  private void noteRemoval(Entry entry, KeyEvent event) {
+    Reason reason =
+        switch (event) {
+          case DEL -> Reason.DELETED;
+          case RENAME_FROM -> Reason.RENAMED;
+          case MOVE_FROM -> Reason.MOVED;
+          default -> null;
+        };
+    if (reason != null) {
+      server.removals.note(entry, reason, client(), command().name());
+    }
   }
 
   /** Tells of a change to the fields of a hash that the arguments at these indexes name. */

@@ -1,10 +1,13 @@
 package dev.ebb.command;
 
+import dev.ebb.client.ReplyGate;
 import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
 import dev.ebb.effect.EffectLog;
+import dev.ebb.insight.RemovalHistory;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.pubsub.KeyspaceEvents;
+import dev.ebb.rules.Rules;
 import dev.ebb.stats.Counter;
 import dev.ebb.stats.Statistics;
 import dev.ebb.store.bytes.Bytes;
@@ -24,6 +27,12 @@ final class Changes implements RemovalListener {
   private final Waits waits;
   private final Tracking tracking;
   private final Statistics statistics;
+  private final RemovalHistory removals;
+  private final ReplyGate gate;
+
+  @SuppressWarnings("NullAway.Init") // They need the store, which needs this.
+  private Rules rules;
+
   private Consumer<Entry> follower = entry -> {};
 
   Changes(
@@ -32,7 +41,11 @@ final class Changes implements RemovalListener {
       Watches watches,
       Waits waits,
       Tracking tracking,
-      Statistics statistics) {
+      Statistics statistics,
+      RemovalHistory removals,
+      ReplyGate gate) {
+    this.removals = removals;
+    this.gate = gate;
     this.watches = watches;
     this.waits = waits;
     this.tracking = tracking;
@@ -46,6 +59,10 @@ final class Changes implements RemovalListener {
     this.follower = follower;
   }
 
+  void obey(Rules rules) {
+    this.rules = rules;
+  }
+
   void changed(Entry entry, KeyEvent event) {
     boolean wasAbsent = entry.takeWasAbsent();
     int database = entry.database().number();
@@ -54,13 +71,31 @@ final class Changes implements RemovalListener {
     effects.noteChange();
     tracking.changed(entry.key());
     follower.accept(entry);
+    rules.changed(entry, event, wasAbsent);
     if (wasAbsent && entry.exists() && event != KeyEvent.NEW) {
       events.publish(KeyEvent.NEW, database, entry.key());
     }
     events.publish(event, database, entry.key());
   }
 
+  /** Tells of an entry that a feed has added to a stream, and has logged itself. */
+  void appended(Entry stream) {
+    int database = stream.database().number();
+    watches.changed(database, stream.key());
+    waits.changed(stream);
+    tracking.removed(stream.key());
+    if (gate.mode() == ReplyGate.Mode.WITNESSES) {
+      gate.noteWrite();
+      gate.noteWriteOf(stream.keyHash());
+    }
+    if (stream.takeWasAbsent()) {
+      events.publish(KeyEvent.NEW, database, stream.key());
+    }
+    events.publish(KeyEvent.XADD, database, stream.key());
+  }
+
   void changedBookkeeping(Entry entry, KeyEvent event) {
+    rules.changed(entry, event, false);
     effects.noteChange();
     events.publish(event, entry.database().number(), entry.key());
   }
@@ -70,6 +105,7 @@ final class Changes implements RemovalListener {
     effects.noteChange();
     waits.changedWhole(databases);
     tracking.changedWhole();
+    rules.changedWhole();
     Entry entry = keyspace.newEntry();
     watches.changed(
         key -> {
@@ -80,6 +116,12 @@ final class Changes implements RemovalListener {
                   .lookUp(name, keyspace.hash(name), entry)
                   .exists();
         });
+  }
+
+  @Override
+  public void leaving(Entry entry, Cause cause) {
+    removals.note(entry, cause);
+    rules.leaving(entry, cause);
   }
 
   @Override

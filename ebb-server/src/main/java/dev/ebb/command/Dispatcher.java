@@ -97,13 +97,15 @@ public final class Dispatcher {
         && (command == null || !command.name().startsWith("client|"));
   }
 
-  /** Runs the blocked requests again whose keys have changed. */
+  /** Runs the blocked requests again whose keys have changed, by a command or by a feed. */
   public void serveReadyKeys() {
-    if (server.waits.hasReadyKeys()
+    server.rules.deliverFeeds();
+    while (server.waits.hasReadyKeys()
         && !server.pause.isOn()
         && !server.scripts.watchdog.isBusy()
         && !server.persistence.loading.isOn()) {
       server.waits.serveReadyKeys(server.store.keyspace(), this::rerun);
+      server.rules.deliverFeeds();
     }
   }
 

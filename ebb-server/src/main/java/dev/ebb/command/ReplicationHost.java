@@ -26,6 +26,7 @@ final class ReplicationHost implements Host {
     Keyspace keyspace = server.store.keyspace();
     server.changes.changedWhole(keyspace, database -> true);
     keyspace.flushAll();
+    server.removals.clear();
     server.scripts.libraries.clear();
     server.replication.ownDeadlines.clear();
   }

@@ -6,6 +6,7 @@ import dev.ebb.command.CommandTable.Group;
 import dev.ebb.commands.bitmap.BitmapCommands;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.dump.DumpCommands;
+import dev.ebb.commands.ebb.EbbCommands;
 import dev.ebb.commands.hash.HashCommands;
 import dev.ebb.commands.key.DatabaseCommands;
 import dev.ebb.commands.key.KeyCommands;
@@ -55,6 +56,7 @@ public final class Commands {
                         ServerCommands.all(),
                         DatabaseCommands.ofServer(),
                         ReplicationCommands.all()))),
+            new Group("ebb", EbbCommands.all()),
             new Group("pubsub", PubSubCommands.all()),
             new Group("scripting", ScriptCommands.all()),
             new Group("transactions", TransactionCommands.all())));

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** The directives of snapshots and of the append-only file. File names are ordinary text. */
 public final class PersistenceDirectives {
-  static final Catalog.Builder DECLARED = Directives.DECLARED;
+  static final Catalog.Builder DECLARED = KeyDirectives.DECLARED;
 
   public static final Directive<List<SaveRule>> SAVE =
       DECLARED.add(

@@ -5,6 +5,8 @@ import dev.ebb.resp.Request;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.type.StreamId;
+import dev.ebb.text.Integers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -20,6 +22,7 @@ public final class EffectLog {
   private static final Bytes MULTI = Bytes.ofLatin1("*1\r\n$5\r\nMULTI\r\n");
   private static final Bytes EXEC = Bytes.ofLatin1("*1\r\n$4\r\nEXEC\r\n");
   private static final Bytes DEL = Bytes.ofLatin1("DEL");
+  private static final Bytes PEXPIREAT = Bytes.ofLatin1("PEXPIREAT");
   private static final Bytes HDEL = Bytes.ofLatin1("HDEL");
   private static final Set<EffectSink.Audience> EVERYONE = Set.of(EffectSink.Audience.values());
   private static final Set<EffectSink.Audience> ONLY_REPLICAS =
@@ -28,6 +31,8 @@ public final class EffectLog {
   private final List<EffectSink> sinks = new ArrayList<>();
   private final ReplyWriter out = new ReplyWriter(BUFFER_BYTES, this::distribute);
   private final PendingEffect pending;
+  private final byte[] digits = new byte[Integers.MAX_LENGTH];
+  private final Slice digitsView = new Slice();
   private Set<EffectSink.Audience> wanted = EVERYONE;
   private Set<EffectSink.Audience> addressed = EVERYONE;
   private int selected = NO_DATABASE;
@@ -99,6 +104,11 @@ public final class EffectLog {
   }
 
   public void endCommand(int database, Request request) {
+    logCommand(database, request);
+    releaseGroup();
+  }
+
+  private void logCommand(int database, Request request) {
     if (changed) {
       writes++;
       if (!sinks.isEmpty()) {
@@ -107,6 +117,21 @@ public final class EffectLog {
       changed = false;
       replaced = false;
     }
+  }
+
+  /** Logs the command whose handler has ended, as one step with what is logged until its end. */
+  public void logCommandFirst(int database, Request request) {
+    grouping |= changed;
+    logCommand(database, request);
+  }
+
+  /** Makes all that is logged until {@link #releaseGroup} one step. */
+  public void holdGroup() {
+    grouping = true;
+    depth++;
+  }
+
+  public void releaseGroup() {
     if (--depth == 0 && grouping) {
       endGroup();
     }
@@ -161,6 +186,33 @@ public final class EffectLog {
       out.array(2);
       out.bulk(DEL);
       out.bulk(key);
+    }
+  }
+
+  /** Logs that a rule has given a key a deadline. */
+  public void movedDeadline(int database, Bytes key, long deadline) {
+    writes++;
+    if (!sinks.isEmpty()) {
+      prepare(database, EVERYONE);
+      out.array(3);
+      out.bulk(PEXPIREAT);
+      out.bulk(key);
+      out.bulk(digitsView.wrap(digits, 0, Integers.format(deadline, digits, 0)));
+    }
+  }
+
+  /** Logs that a feed has added an entry to a stream, and has left it with this length. */
+  public void appended(int database, Bytes stream, long length, StreamId id, List<Bytes> fields) {
+    writes++;
+    if (!sinks.isEmpty()) {
+      prepare(database, EVERYONE);
+      out.array(5L + fields.size());
+      out.bulk("XADD");
+      out.bulk(stream);
+      out.bulk("MAXLEN");
+      out.bulk(Long.toString(length));
+      out.bulk(id.toString());
+      fields.forEach(out::bulk);
     }
   }
 

@@ -132,6 +132,8 @@ public final class Engine {
     servedNanos = 0;
     long budgetNanos = Math.max(SLICE_NANOS, share);
     boolean workLeft = store.runSlice(budgetNanos);
+    server.rules.deliverFeeds();
+    workLeft |= server.forecaster.runSlice(budgetNanos);
     workLeft |= persistence.runSlice(budgetNanos);
     quarters = workLeft ? Math.min(MAX_QUARTERS, quarters + 1) : 1;
     return workLeft;
@@ -140,6 +142,7 @@ public final class Engine {
   private void keepHouse(long nowNanos, long periodNanos) {
     time.tick();
     store.keepHouse(periodNanos);
+    server.rules.deliverFeeds();
     clientService.keepHouse();
     persistence.keepHouse();
     server.replication.keepHouse();

@@ -8,7 +8,7 @@ import dev.ebb.store.bytes.Bytes;
  * lengths.
  */
 public final class Glob {
-  private static final int MISMATCH = -1;
+  static final int MISMATCH = -1;
 
   private final String pattern;
 
@@ -50,7 +50,7 @@ public final class Glob {
   }
 
   /** Returns the index after the element at {@code at}, if that takes the byte. */
-  private int matchOne(int at, int value) {
+  int matchOne(int at, int value) {
     if (at == pattern.length()) {
       return MISMATCH;
     }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +53,18 @@ class ExamplesTest {
   @ValueSource(strings = {"python/expiry_listener.py", "java/ExpiryListener.java"})
   void aListenerHearsOfKeysInTheOrderOfTheirDeadlines(String example) throws Exception {
     assertThat(run(example)).containsExactly("Expired: lease:scanner", "Expired: lease:printer");
+  }
+
+  @Test
+  void aWorkerThatIsRestartedMissesNoLapsedOrder() throws Exception {
+    assertThat(run("python/lapsed_orders.py"))
+        .containsExactly(
+            "Paid: order:2",
+            "Cancelled: order:1 (a lamp)",
+            "The worker dies with order:3 in its hands",
+            "The worker starts again",
+            "Cancelled: order:3 (a chair)",
+            "Cancelled: order:4 (a rug)");
   }
 
   private List<String> run(String example) throws IOException, InterruptedException {

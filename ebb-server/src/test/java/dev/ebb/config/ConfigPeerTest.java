@@ -27,7 +27,12 @@ import redis.clients.jedis.exceptions.JedisDataException;
 class ConfigPeerTest {
   private static final Set<String> EBB_ONLY =
       Set.of(
-          "expire-strategy", "expire-sample-size", "expire-repeat-percent", "expire-time-percent");
+          "expire-strategy",
+          "expire-sample-size",
+          "expire-repeat-percent",
+          "expire-time-percent",
+          "key-rule",
+          "removal-history");
 
   /** {@link Peer} sets these, and a new value would move the server. */
   private static final Set<String> PLACE = Set.of("bind", "port", "dir");

@@ -28,7 +28,7 @@ class DifferentialTest {
 
   /** These are about a connection or a server, not about data, and have tests of their own. */
   private static final Set<String> EXEMPT_GROUPS =
-      Set.of("connection", "server", "pubsub", "scripting", "transactions");
+      Set.of("connection", "server", "ebb", "pubsub", "scripting", "transactions");
 
   @Test
   void everyDataCommandHasAGenerator() {

@@ -39,6 +39,7 @@ public final class MemoryLimit {
   private final Expirer expirer;
   private final Evictor evictor;
   private long maxBytes;
+  private long exemptBytes;
   private boolean suspended;
 
   // Room that a waiting write has claimed, which smaller writes must leave alone.
@@ -65,6 +66,20 @@ public final class MemoryLimit {
     this.suspended = suspended;
   }
 
+  /** Leaves this much of the used memory out of what {@code maxmemory} is compared with. */
+  public void exempt(long bytes) {
+    exemptBytes = bytes;
+  }
+
+  public long exemptBytes() {
+    return exemptBytes;
+  }
+
+  /** How high the used memory may go. */
+  private long allowedBytes() {
+    return Math.min(limitBytes(), Long.MAX_VALUE - exemptBytes) + exemptBytes;
+  }
+
   /** The limit in force: {@code maxmemory}, or less where the ceiling leaves no room for it. */
   public long limitBytes() {
     return maxBytes == 0 || suspended || keyspace.isReplaying()
@@ -80,7 +95,7 @@ public final class MemoryLimit {
   /** Whether a write that adds at most this much needs no further thought. */
   public boolean hasRoomFor(long bytes) {
     long used = use.totalBytes();
-    return used + bytes + claimedBytes <= limitBytes() && !isNearCeiling(bytes) && !isLoose(used);
+    return used + bytes + claimedBytes <= allowedBytes() && !isNearCeiling(bytes) && !isLoose(used);
   }
 
   /** Whether this much would fit into an empty cache. */
@@ -95,7 +110,7 @@ public final class MemoryLimit {
    * @param replacedBytes what those keys hold now
    */
   public Verdict admit(long writtenBytes, long replacedBytes) {
-    long limit = limitBytes();
+    long limit = allowedBytes();
     if (!couldEverHold(writtenBytes)) {
       return Verdict.REFUSED;
     }
@@ -127,7 +142,7 @@ public final class MemoryLimit {
    * @param usedBeforeBytes what was in use before them, which a lowered limit can be less than
    */
   public boolean catchUp(long usedBeforeBytes) {
-    long target = Math.max(limitBytes(), usedBeforeBytes);
+    long target = Math.max(allowedBytes(), usedBeforeBytes);
     if (use.totalBytes() <= target) {
       return true;
     }
@@ -164,7 +179,7 @@ public final class MemoryLimit {
 
   /** Works toward the limit from above. Returns whether there was work. */
   boolean step() {
-    return use.totalBytes() > limitBytes() && freeSome();
+    return use.totalBytes() > allowedBytes() && freeSome();
   }
 
   private boolean freeSome() {

@@ -17,6 +17,7 @@ import dev.ebb.config.Directives;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.persistence.Saver;
 import dev.ebb.resp.ReplyWriter;
+import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.text.Integers;
 import java.util.List;
@@ -102,10 +103,19 @@ public final class DatabaseCommands {
     existing(call, first);
     existing(call, second);
     IntPredicate swapped = number -> first != second && (number == first || number == second);
+    noteRemovals(call, swapped, false);
     call.changedWhole(swapped);
     call.server().store.keyspace().swap(first, second);
     call.changedWhole(swapped);
     call.reply().ok();
+  }
+
+  private static void noteRemovals(Call call, IntPredicate numbers, boolean flushed) {
+    List<Database> databases =
+        call.server().store.keyspace().databases().stream()
+            .filter(database -> numbers.test(database.number()))
+            .toList();
+    call.server().removals.noteAll(databases, flushed, call.client(), call.command().name());
   }
 
   private static int swappedAt(Call call, int index, String ordinal) {
@@ -143,6 +153,7 @@ public final class DatabaseCommands {
   private static void flush(Call call, IntPredicate databases, Consumer<Keyspace> empty) {
     long steps = stepsBeforeReply(call);
     Keyspace keyspace = call.server().store.keyspace();
+    noteRemovals(call, databases, true);
     call.changedWhole(databases);
     empty.accept(keyspace);
     while (steps > 0 && keyspace.garbage().freeSome()) {

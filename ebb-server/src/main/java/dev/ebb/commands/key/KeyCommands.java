@@ -91,7 +91,7 @@ public final class KeyCommands {
       if (entry.exists()) {
         found++;
         if (touch) {
-          entry.touch();
+          call.use(entry);
         }
       }
       call.releaseEntries();

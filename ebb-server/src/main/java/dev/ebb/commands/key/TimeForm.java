@@ -51,7 +51,7 @@ public enum TimeForm {
     if (amount < 0) {
       throw Errors.of("invalid expire time, must be >= 0");
     }
-    long deadline = deadline(call, amount);
+    long deadline = instantOf(call, amount);
     if (deadline > MAX_FIELD_DEADLINE) {
       throw invalidTime(call);
     }
@@ -63,8 +63,14 @@ public enum TimeForm {
     return -Math.floorDiv(origin(call) - deadline, unitMillis);
   }
 
-  /** The deadline in epoch milliseconds that an amount states. It may be negative. */
+  /** The deadline in epoch milliseconds that an amount states for a key. It may be negative. */
   long deadline(Call call, long amount) {
+    long deadline = instantOf(call, amount);
+    call.server().rules.stated(deadline, relative);
+    return deadline;
+  }
+
+  private long instantOf(Call call, long amount) {
     try {
       return Math.addExact(Math.multiplyExact(amount, unitMillis), origin(call));
     } catch (ArithmeticException overflow) {

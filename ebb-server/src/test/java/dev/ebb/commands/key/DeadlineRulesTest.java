@@ -377,7 +377,8 @@ class DeadlineRulesTest {
         Commands.table().groups().stream()
             .filter(
                 group ->
-                    !Set.of("server", "pubsub", "scripting", "transactions").contains(group.name()))
+                    !Set.of("server", "ebb", "pubsub", "scripting", "transactions")
+                        .contains(group.name()))
             .flatMap(group -> group.commands().stream())
             .filter(command -> !command.keys().isEmpty())
             .map(command -> command.name().toUpperCase(Locale.ROOT))

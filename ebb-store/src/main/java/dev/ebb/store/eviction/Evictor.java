@@ -32,6 +32,7 @@ public final class Evictor {
     this.policy = policy;
     this.samples = samples;
     pool.clear();
+    keyspace.shield().forget();
     usage.track(
         switch (policy.order()) {
           case LEAST_FREQUENTLY_USED -> Usage.Tracking.FREQUENCY;
@@ -47,13 +48,18 @@ public final class Evictor {
     if (database == null) {
       return false;
     }
+    if (keyspace.shield().blocksPolicy()) {
+      return keyspace.shield().search(databases, policy.volatileOnly());
+    }
     switch (policy.order()) {
       case RANDOM -> database.evict(drawRecord(database));
       case NEAREST_DEADLINE -> evictSoonest(database);
       default -> {
         sample(database, samples);
         for (int i = 0; i < sampled.size(); i++) {
-          pool.offer(database, sampled.get(i));
+          if (!keyspace.shield().refuses(sampled.get(i))) {
+            pool.offer(database, sampled.get(i));
+          }
         }
         pool.evictColdest(policy.volatileOnly());
       }
@@ -98,6 +104,11 @@ public final class Evictor {
   }
 
   private void evictSoonest(Database anyEligible) {
+    if (keyspace.shield().isUp()) {
+      sample(anyEligible, samples);
+      keyspace.shield().evictSoonestOf(anyEligible, sampled);
+      return;
+    }
     Database soonest = anyEligible;
     for (int i = 0; i < databases.size(); i++) {
       Database other = databases.get(i);

@@ -8,6 +8,7 @@ import dev.ebb.store.memory.Span;
 import dev.ebb.store.table.KeyTable;
 import dev.ebb.store.value.Garbage;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,7 @@ public final class Database {
   private final Shared shared;
   private final Records records;
   private final Span keyView;
+  private final Entry leaving;
   private final Longs scanned = new Longs();
   final Heap heap;
   final KeyTable table;
@@ -38,6 +40,7 @@ public final class Database {
     this.number = number;
     this.records = shared.records;
     this.keyView = new Span(shared.memory);
+    this.leaving = new Entry(shared);
     this.table = new KeyTable(shared.pool, shared.use.tables(), records);
     this.heap = new Heap(shared.pool, shared.use.records(), this::moved);
     this.timers = new Timers(shared, table, new KeyDeadlines(records, this));
@@ -163,6 +166,48 @@ public final class Database {
     return next;
   }
 
+  /** One small step of a {@link #scan} that shows only deadlines, and reclaims nothing. */
+  public long scanDeadlines(long cursor, LongConsumer visitor) {
+    return scanRecords(
+        cursor, record -> visitor.accept(records.deadline(record, records.header(record))));
+  }
+
+  /** Shows the hashes of all keys, lapsed or not, in one go. */
+  public void forEachHash(LongConsumer visitor) {
+    long cursor = 0;
+    do {
+      cursor = scanRecords(cursor, record -> visitor.accept(records.hashOf(record)));
+    } while (cursor != 0);
+  }
+
+  private long scanRecords(long cursor, LongConsumer visitor) {
+    scanned.clear();
+    long next = table.scan(cursor, SCAN_BATCH, scanned);
+    records.prefetch(scanned);
+    for (int i = 0; i < scanned.size(); i++) {
+      visitor.accept(scanned.get(i));
+    }
+    return next;
+  }
+
+  /** Finds a key that the running command has met, by its {@link Entry#keyHash}. */
+  public Entry lookUpAgain(long hash, Entry entry) {
+    long record = recordOf(hash);
+    Bytes key = record == Memory.NONE ? Entry.NO_KEY : records.key(record, keyView);
+    return entry.point(this, key, hash, record);
+  }
+
+  long recordOf(long hash) {
+    scanned.clear();
+    table.collect(hash, Long.SIZE, scanned);
+    for (int i = 0; i < scanned.size(); i++) {
+      if (records.hashOf(scanned.get(i)) == hash) {
+        return scanned.get(i);
+      }
+    }
+    return Memory.NONE;
+  }
+
   /**
    * Draws a key from a database that is not empty. The entry does not exist if the key drawn had
    * expired.
@@ -212,19 +257,27 @@ public final class Database {
     return false;
   }
 
-  /** Removes a record to make room. */
+  /** Removes a record to make room, unless the {@link Shield} covers it. */
   public void evict(long chosen) {
     long record = shared.rule == LapseRule.RECLAIM ? admit(chosen) : chosen;
-    if (record != Memory.NONE) {
-      shared.listener.evicted(number, records.key(record, keyView));
-      remove(record, records.hashOf(record));
+    if (record != Memory.NONE && shared.shield.admitsEviction(record)) {
+      long hash = records.hashOf(record);
+      shared.listener.evicted(number, tellLeaving(record, hash, RemovalListener.Cause.EVICTED));
+      remove(record, hash);
     }
   }
 
   void expire(long record, long hash) {
     long lagMillis = shared.time.nowMillis() - records.deadline(record, records.header(record));
-    shared.listener.expired(number, records.key(record, keyView), lagMillis);
+    Bytes key = tellLeaving(record, hash, RemovalListener.Cause.EXPIRED);
+    shared.listener.expired(number, key, lagMillis);
     remove(record, hash);
+  }
+
+  /** Returns the record's key. */
+  private Bytes tellLeaving(long record, long hash, RemovalListener.Cause cause) {
+    shared.listener.leaving(leaving.point(this, records.key(record, keyView), hash, record), cause);
+    return leaving.key();
   }
 
   /** Lets a running snapshot save a key before it is changed, removed or created. */

@@ -76,6 +76,16 @@ public final class Entry extends Holder {
     return key;
   }
 
+  /** The key's keyed hash. */
+  public long keyHash() {
+    return hash;
+  }
+
+  /** Whether an absent key is still stored: it has lapsed, and may not be reclaimed yet. */
+  public boolean isHidden() {
+    return !exists() && database().table.find(hash, key) != Memory.NONE;
+  }
+
   long record() {
     return record;
   }
@@ -227,12 +237,16 @@ public final class Entry extends Holder {
 
   @Override
   protected void allFieldsExpired(long firstDeadline, boolean byCommand) {
+    if (!byCommand) {
+      Entry leaving = new Entry(shared).point(database(), storedKey(), hash, record);
+      shared.listener.leaving(leaving, RemovalListener.Cause.FIELDS_EXPIRED);
+    }
     shared.listener.allFieldsExpired(
         database().number(), storedKey(), hash(), lagOf(firstDeadline), byCommand);
   }
 
   /** The key that was looked up may be a view of where the record was before it shrank. */
-  private Bytes storedKey() {
+  public Bytes storedKey() {
     return records.key(record, new Span(memory));
   }
 

@@ -71,6 +71,10 @@ public final class Keyspace {
     chooseRule();
   }
 
+  public boolean follows() {
+    return follows;
+  }
+
   public boolean mayEvict() {
     return !keepsLapsed && !replaying;
   }
@@ -140,6 +144,10 @@ public final class Keyspace {
 
   public Garbage garbage() {
     return shared.garbage;
+  }
+
+  public Shield shield() {
+    return shared.shield;
   }
 
   public Usage usage() {

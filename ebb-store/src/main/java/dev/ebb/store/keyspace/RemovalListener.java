@@ -8,6 +8,16 @@ import dev.ebb.store.type.HashValue;
  * not call back into the store, and the key's bytes are void once it returns.
  */
 public interface RemovalListener {
+  /** Why the store removes a key. */
+  enum Cause {
+    EXPIRED,
+    FIELDS_EXPIRED,
+    EVICTED
+  }
+
+  /** Comes before the method for its cause, with an entry that may be read. */
+  default void leaving(Entry entry, Cause cause) {}
+
   /** The key's deadline passed {@code lagMillis} ago. */
   void expired(int database, Bytes key, long lagMillis);
 

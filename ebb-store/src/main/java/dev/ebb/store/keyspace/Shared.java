@@ -27,6 +27,7 @@ final class Shared {
   final ValueSpace values;
   final ChunkedStrings strings;
   final Records records;
+  final Shield shield;
 
   /** The timers of all databases that are in the keyspace. */
   final List<Timers> timers = new ArrayList<>();
@@ -45,6 +46,7 @@ final class Shared {
     this.values = new ValueSpace(chunks, garbage, hash, time, random);
     this.strings = values.strings;
     this.records = new Records(memory, strings, hash, time.nowMillis());
+    this.shield = new Shield(records, memory);
   }
 
   long lapsedBeforeMillis() {

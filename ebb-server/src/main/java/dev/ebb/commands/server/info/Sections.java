@@ -95,7 +95,7 @@ final class Sections {
           fields.add("mem_fragmentation_ratio", figures.fragmentation(bytes));
           fields.add("mem_fragmentation_bytes", bytes - figures.usedBytes());
         });
-    fields.add("mem_not_counted_for_evict", 0); // Buffers are no part of used_memory.
+    fields.add("mem_not_counted_for_evict", store.limit().exemptBytes());
     long backlogBytes = server.replication.offset() - server.replication.history.start();
     fields.add("mem_clients_normal", server.bufferUse.bytes() - backlogBytes);
     fields.add("mem_total_replication_buffers", backlogBytes);

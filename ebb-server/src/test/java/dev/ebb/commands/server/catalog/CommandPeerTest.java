@@ -30,6 +30,7 @@ class CommandPeerTest {
   void commandInfoIsRedis(int protocol) throws IOException {
     String script = "HELLO " + protocol + "\nCOMMAND";
     Map<Object, List<Object>> ours = byName(Transcript.of(ebb, script).get(1));
+    ours.keySet().removeIf(name -> name.toString().startsWith("ebb."));
     try (Peer redis = Peer.startRedis()) {
       Map<Object, List<Object>> theirs = byName(Transcript.of(redis, script).get(1));
       assertThat(ours).containsKeys("get", "client|kill");
@@ -42,6 +43,7 @@ class CommandPeerTest {
   @Test
   void groupsAreRedis() throws IOException {
     Map<String, Object> ours = Replies.map(Transcript.of(ebb, "COMMAND DOCS").get(0));
+    ours.keySet().removeIf(name -> name.startsWith("ebb."));
     try (Peer redis = Peer.startRedis()) {
       Map<String, Object> theirs = Replies.map(Transcript.of(redis, "COMMAND DOCS").get(0));
       assertThat(ours)

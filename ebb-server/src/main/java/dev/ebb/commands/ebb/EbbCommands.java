@@ -1,0 +1,14 @@
+package dev.ebb.commands.ebb;
+
+import dev.ebb.command.Command;
+import java.util.List;
+
+/** The commands that only Ebb has. */
+public final class EbbCommands {
+  private EbbCommands() {}
+
+  public static List<Command> all() {
+    return List.of(
+        RuleCommand.declaration(), WhyCommand.declaration(), ForecastCommand.declaration());
+  }
+}

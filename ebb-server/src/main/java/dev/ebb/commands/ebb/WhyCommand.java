@@ -1,0 +1,40 @@
+package dev.ebb.commands.ebb;
+
+import dev.ebb.command.Call;
+import dev.ebb.command.Category;
+import dev.ebb.command.Command;
+import dev.ebb.command.Flag;
+import dev.ebb.command.KeySpec;
+import dev.ebb.insight.Explanation;
+import java.util.Map;
+
+/** EBB.WHY. */
+final class WhyCommand {
+  private WhyCommand() {}
+
+  /** It names other clients, as CLIENT LIST does, and is as dangerous. */
+  static Command declaration() {
+    return Command.named("EBB.WHY")
+        .arity(2)
+        .flags(Flag.READONLY)
+        .categories(Category.KEYSPACE, Category.DANGEROUS)
+        .keys(KeySpec.at(1, KeySpec.Use.RO))
+        .tips("nondeterministic_output")
+        .doc("key", "Tells what last removed a key, and a live key's deadline and rule.")
+        .runs(WhyCommand::run);
+  }
+
+  private static void run(Call call) {
+    Map<String, Object> facts =
+        Explanation.of(call.peek(1), call.server().removals, call.server().rules.book());
+    call.reply().map(facts.size());
+    facts.forEach(
+        (name, fact) -> {
+          if (fact instanceof Long number) {
+            call.reply().field(name, number);
+          } else {
+            call.reply().field(name, fact.toString());
+          }
+        });
+  }
+}

@@ -1,0 +1,5 @@
+/** The commands that only Ebb has. */
+@NullMarked
+package dev.ebb.commands.ebb;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,24 @@
+package dev.ebb.config;
+
+import java.util.List;
+
+/** The directives of key rules and of the history of removals. Redis has neither. */
+public final class KeyDirectives {
+  static final Catalog.Builder DECLARED = Directives.DECLARED;
+
+  public static final Directive<List<KeyRule>> KEY_RULE =
+      DECLARED.add(
+          "key-rule",
+          new KeyRulesType(),
+          List.of(),
+          "A [rule](key-rules.md) for the keys that match a glob. Lines add up, and the first match wins.");
+
+  public static final Directive<Integer> REMOVAL_HISTORY =
+      DECLARED.add(
+          "removal-history",
+          NumberTypes.integer(0, 1_000_000),
+          65_536,
+          "How many removals `EBB.WHY` remembers, at 28 bytes each. A change empties the history.");
+
+  private KeyDirectives() {}
+}

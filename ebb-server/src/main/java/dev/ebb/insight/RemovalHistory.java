@@ -1,0 +1,178 @@
+package dev.ebb.insight;
+
+import dev.ebb.client.Client;
+import dev.ebb.client.Origin;
+import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
+import dev.ebb.config.KeyDirectives;
+import dev.ebb.insight.Removal.Reason;
+import dev.ebb.store.keyspace.Database;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.RemovalListener;
+import dev.ebb.store.time.Time;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest removals, in a ring of fixed size. A key is known by its keyed 64-bit hash. Noting one
+ * is four stores in a row and no lookup; a question searches the ring.
+ */
+public final class RemovalHistory {
+  /** Up to this many keys, a flush notes each. More would stall it, and wipe out the history. */
+  private static final int MAX_KEYS_NOTED_AT_ONCE = 1000;
+
+  private static final int REASON_BITS = 4;
+  private static final long NO_CLIENT = -1;
+  private static final long DATABASE_SPREAD = 0x9E3779B97F4A7C15L;
+  private static final long WHOLE_DATABASE = 0;
+  private static final List<Reason> REASONS = List.of(Reason.values());
+
+  private final Config config;
+  private final Time time;
+  private final Authors authors = new Authors();
+
+  private long[] subjects = {};
+  private long[] timesAndReasons = {};
+  private long[] clients = {};
+  private @Nullable String[] means = {};
+  private int next;
+  private boolean full;
+  private long startMillis;
+  private String policy = "";
+
+  public RemovalHistory(Config config, Time time) {
+    this.config = config;
+    this.time = time;
+    resize();
+    readPolicy();
+    config.onChange(this::resize, KeyDirectives.REMOVAL_HISTORY);
+    config.onChange(this::readPolicy, Directives.MAXMEMORY_POLICY);
+  }
+
+  private void resize() {
+    int size = config.get(KeyDirectives.REMOVAL_HISTORY);
+    subjects = new long[size];
+    timesAndReasons = new long[size];
+    clients = new long[size];
+    means = new String[size];
+    clear();
+  }
+
+  private void readPolicy() {
+    policy = wordOf(config.get(Directives.MAXMEMORY_POLICY));
+  }
+
+  /** A constant as users see it. */
+  public static String wordOf(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** Starts afresh, as when the data is replaced by another server's. */
+  public void clear() {
+    next = 0;
+    full = false;
+    startMillis = time.nowMillis();
+  }
+
+  /** Notes a removal that the store makes of its own accord. */
+  public void note(Entry entry, RemovalListener.Cause cause) {
+    long subject = subjectOf(entry.database(), entry.keyHash());
+    switch (cause) {
+      case EXPIRED -> add(subject, Reason.EXPIRED, null, NO_CLIENT);
+      case FIELDS_EXPIRED -> add(subject, Reason.FIELDS_EXPIRED, null, NO_CLIENT);
+      case EVICTED -> add(subject, Reason.EVICTED, policy, NO_CLIENT);
+    }
+  }
+
+  /** Notes a removal by a command. */
+  public void note(Entry entry, Reason reason, Client client, String command) {
+    boolean unexplained = reason == Reason.DELETED && client.session().origin == Origin.PRIMARY;
+    add(
+        subjectOf(entry.database(), entry.keyHash()),
+        unexplained ? Reason.REMOVED_BY_PRIMARY : reason,
+        client,
+        command);
+  }
+
+  /** Notes that all keys of these databases are about to be flushed, or else swapped away. */
+  public void noteAll(List<Database> databases, boolean flushed, Client client, String command) {
+    long allowance = Math.min(MAX_KEYS_NOTED_AT_ONCE, subjects.length);
+    for (Database database : databases) {
+      if (database.size() <= allowance) {
+        allowance -= database.size();
+        Reason reason = flushed ? Reason.FLUSHED : Reason.SWAPPED;
+        database.forEachHash(hash -> add(subjectOf(database, hash), reason, client, command));
+      } else {
+        Reason reason = flushed ? Reason.FLUSHED_IF_PRESENT : Reason.SWAPPED_IF_PRESENT;
+        add(subjectOf(database, WHOLE_DATABASE), reason, client, command);
+      }
+    }
+  }
+
+  /** What a file replays happened at another time, and for a reason that it does not tell. */
+  private void add(long subject, Reason reason, Client client, String command) {
+    if (subjects.length > 0 && client.session().origin != Origin.FILE) {
+      authors.note(client);
+      add(subject, reason, command, client.id());
+    }
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The number never leaves the process.
+  private void add(long subject, Reason reason, @Nullable String how, long client) {
+    if (subjects.length == 0) {
+      return;
+    }
+    subjects[next] = subject;
+    timesAndReasons[next] = time.nowMillis() << REASON_BITS | reason.ordinal();
+    clients[next] = client;
+    means[next] = how;
+    if (++next == subjects.length) {
+      next = 0;
+      full = true;
+    }
+  }
+
+  private static long subjectOf(Database database, long keyHash) {
+    return keyHash + database.number() * DATABASE_SPREAD;
+  }
+
+  /** The last removal of a key, present or not, if the history has one. */
+  public @Nullable Removal lastOf(Entry entry) {
+    long key = subjectOf(entry.database(), entry.keyHash());
+    long database = subjectOf(entry.database(), WHOLE_DATABASE);
+    int index = lastIndexOf(key, database, 0, next);
+    if (index < 0 && full) {
+      index = lastIndexOf(key, database, next, subjects.length);
+    }
+    if (index < 0) {
+      return null;
+    }
+    return new Removal(
+        REASONS.get((int) timesAndReasons[index] & ((1 << REASON_BITS) - 1)),
+        timeAt(index),
+        means[index],
+        clients[index] == NO_CLIENT ? null : authors.find(clients[index]));
+  }
+
+  private int lastIndexOf(long key, long database, int from, int to) {
+    for (int i = to - 1; i >= from; i--) {
+      if (subjects[i] == key || subjects[i] == database) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /** The history has every removal after this time, in epoch milliseconds. */
+  public long sinceMillis() {
+    if (subjects.length == 0) {
+      return time.nowMillis();
+    }
+    return full ? timeAt(next) : startMillis;
+  }
+
+  private long timeAt(int index) {
+    return timesAndReasons[index] >> REASON_BITS;
+  }
+}

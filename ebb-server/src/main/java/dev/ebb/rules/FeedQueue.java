@@ -1,0 +1,139 @@
+package dev.ebb.rules;
+
+import dev.ebb.config.KeyRule;
+import dev.ebb.rdb.PayloadWriter;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.Slice;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.MemoryExhaustedException;
+import dev.ebb.store.memory.Spool;
+import dev.ebb.store.type.ValueType;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds copies of removed keys off the heap, from the removal until their streams may be touched.
+ *
+ * <pre>
+ * item   database, feed, type, evicted, deadline, key length, value length; key; value
+ * </pre>
+ */
+final class FeedQueue {
+  /** A string or a DUMP payload that is longer is left out. */
+  static final int MAX_VALUE_BYTES = 64 << 10;
+
+  private static final int HEADER_BYTES = 4 * Integer.BYTES + 2 + Long.BYTES;
+  private static final int LEFT_OUT = -1;
+  private static final int SPOOL_SLACK_BYTES = 128 << 10;
+  private static final List<ValueType> TYPES = List.of(ValueType.values());
+
+  /** The key and the value are void after {@link #removeFirst}. */
+  record Item(
+      int database,
+      KeyRule.Feed feed,
+      ValueType type,
+      boolean evicted,
+      long deadline,
+      Bytes key,
+      @Nullable Bytes value) {}
+
+  /** Ends the writing of a payload, which could otherwise take seconds. */
+  private static final class TooLong extends RuntimeException {
+    TooLong() {
+      super(null, null, false, false);
+    }
+  }
+
+  private final Chunks buffers;
+  private final Spool spool;
+  private final List<KeyRule.Feed> feeds = new ArrayList<>();
+  private final byte[] headerBytes = new byte[HEADER_BYTES];
+  private final ByteBuffer header = ByteBuffer.wrap(headerBytes);
+  private final byte[] payload = new byte[MAX_VALUE_BYTES];
+  private int payloadLength;
+
+  FeedQueue(Chunks buffers) {
+    this.buffers = buffers;
+    this.spool = new Spool(buffers);
+  }
+
+  boolean isEmpty() {
+    return spool.isEmpty();
+  }
+
+  /**
+   * Copies a key that is about to go.
+   *
+   * @throws MemoryExhaustedException before anything is added
+   */
+  void add(Entry entry, KeyRule.Feed feed, boolean evicted) {
+    Bytes value = valueOf(entry);
+    buffers.pool().require(SPOOL_SLACK_BYTES + 17L * entry.key().length() / 16 + MAX_VALUE_BYTES);
+    if (!feeds.contains(feed)) {
+      feeds.add(feed);
+    }
+    header
+        .clear()
+        .putInt(entry.database().number())
+        .putInt(feeds.indexOf(feed))
+        .put((byte) TYPES.indexOf(entry.type()))
+        .put((byte) (evicted ? 1 : 0))
+        .putLong(entry.deadline())
+        .putInt(entry.key().length())
+        .putInt(value == null ? LEFT_OUT : value.length());
+    spool.append(Bytes.of(headerBytes));
+    spool.append(entry.key());
+    if (value != null) {
+      spool.append(value);
+    }
+  }
+
+  private @Nullable Bytes valueOf(Entry entry) {
+    if (entry.type() == ValueType.STRING) {
+      return entry.string().length() <= MAX_VALUE_BYTES ? entry.string() : null;
+    }
+    payloadLength = 0;
+    try {
+      PayloadWriter.write(entry, false, this::collect);
+      return new Slice().wrap(payload, 0, payloadLength);
+    } catch (TooLong e) {
+      return null;
+    }
+  }
+
+  private void collect(Slice piece) {
+    if (piece.length() > payload.length - payloadLength) {
+      throw new TooLong();
+    }
+    piece.copyTo(0, payload, payloadLength, piece.length());
+    payloadLength += piece.length();
+  }
+
+  Item first() {
+    spool.peek(0, headerBytes, 0, HEADER_BYTES);
+    int database = header.clear().getInt();
+    KeyRule.Feed feed = feeds.get(header.getInt());
+    ValueType type = TYPES.get(header.get());
+    boolean evicted = header.get() != 0;
+    long deadline = header.getLong();
+    Bytes key = spool.view(HEADER_BYTES, header.getInt());
+    int valueLength = header.getInt();
+    Bytes value =
+        valueLength == LEFT_OUT
+            ? null
+            : spool.view((long) HEADER_BYTES + key.length(), valueLength);
+    return new Item(database, feed, type, evicted, deadline, key, value);
+  }
+
+  void removeFirst(Item first) {
+    Bytes value = first.value();
+    spool.skip((long) HEADER_BYTES + first.key().length() + (value == null ? 0 : value.length()));
+    if (spool.isEmpty()) {
+      spool.clear();
+      feeds.clear();
+    }
+  }
+}
