@@ -5,6 +5,7 @@ import dev.ebb.bench.measure.Churn;
 import dev.ebb.bench.measure.CollectionTypes;
 import dev.ebb.bench.measure.Lag;
 import dev.ebb.bench.measure.Memory;
+import dev.ebb.bench.measure.Rules;
 import dev.ebb.bench.measure.Saving;
 import dev.ebb.bench.measure.Scripts;
 import dev.ebb.bench.measure.Storm;
@@ -34,6 +35,7 @@ import picocli.CommandLine.ScopeType;
       CollectionTypes.class,
       Scripts.class,
       Saving.class,
+      Rules.class,
       Strategies.class
     })
 public final class EbbBench {

@@ -195,6 +195,7 @@ class MeasuresTest {
   void missingDirectiveIsNamedBeforeAnythingIsFlushed() {
     redis.call("SET", "precious", "data");
 
+    assertFails("rules --flush", "no directive 'key-rule'");
     assertFails("strategies --flush", "no directive 'expire-strategy'");
     assertThat(redis.call("GET", "precious").text()).isEqualTo("data");
   }
