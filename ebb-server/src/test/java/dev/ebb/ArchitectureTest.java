@@ -43,7 +43,11 @@ final class ArchitectureTest {
           .definedBy("dev.ebb.rules..", "dev.ebb.insight..")
           .layer("clients")
           .definedBy(
-              "dev.ebb.client..", "dev.ebb.pubsub..", "dev.ebb.effect..", "dev.ebb.tracking..")
+              "dev.ebb.acl..",
+              "dev.ebb.client..",
+              "dev.ebb.pubsub..",
+              "dev.ebb.effect..",
+              "dev.ebb.tracking..")
           .layer("formats")
           .definedBy("dev.ebb.resp..", "dev.ebb.config..", "dev.ebb.text..", "dev.ebb.rdb..")
           .layer("store")

@@ -20,7 +20,7 @@ public final class Client {
 
   private final long id;
   private final Connection connection;
-  private final Session session = new Session();
+  private final Session session;
   private final Inbox inbox;
   private final Outbox outbox;
   private final long connectedMillis;
@@ -35,7 +35,8 @@ public final class Client {
   boolean disconnected;
   long overSoftLimitMillis = NOT_OVER_LIMIT;
 
-  Client(long id, Connection connection, Chunks buffers, long steadyMillis) {
+  Client(long id, Connection connection, Session session, Chunks buffers, long steadyMillis) {
+    this.session = session;
     this.id = id;
     this.connection = connection;
     this.inbox = new Inbox(buffers);

@@ -1,5 +1,6 @@
 package dev.ebb.client;
 
+import dev.ebb.acl.Users;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.store.memory.Chunks;
@@ -16,26 +17,29 @@ public final class Clients {
   private final Config config;
   private final Time time;
   private final Chunks buffers;
+  private final Users users;
   private final Map<Long, Client> byId = new LinkedHashMap<>();
   private final Queue<Client> scheduled = new ArrayDeque<>();
   private long lastId;
 
-  public Clients(Config config, Time time, Chunks buffers) {
+  public Clients(Config config, Time time, Chunks buffers, Users users) {
+    this.users = users;
     this.config = config;
     this.time = time;
     this.buffers = buffers;
   }
 
   public Client add(Connection connection) {
-    Client client = new Client(++lastId, connection, buffers, time.steadyMillis());
-    client.session().authenticated = config.get(Directives.REQUIREPASS).isEmpty();
+    Client client =
+        new Client(++lastId, connection, new Session(users), buffers, time.steadyMillis());
     byId.put(client.id(), client);
     return client;
   }
 
   /** A client for the commands of a file. No command can list it, kill it or time it out. */
   public Client forFile() {
-    Client client = new Client(0, NoConnection.INSTANCE, buffers, time.steadyMillis());
+    Client client =
+        new Client(0, NoConnection.INSTANCE, new Session(users), buffers, time.steadyMillis());
     client.session().replayFrom(Origin.FILE);
     return client;
   }
@@ -55,7 +59,12 @@ public final class Clients {
 
   /** Whether a client may run more than AUTH, HELLO, QUIT and RESET. */
   public boolean isAuthorized(Client client) {
-    return client.session().authenticated || config.get(Directives.REQUIREPASS).isEmpty();
+    return client.session().authenticated || users.admitsAnyone();
+  }
+
+  /** Whether a client has to log in, and never has. */
+  public boolean isStranger(Client client) {
+    return !client.session().everAuthenticated && !isAuthorized(client);
   }
 
   /**
@@ -99,6 +108,15 @@ public final class Clients {
     } else if (client.isOpen()) {
       client.stage = Client.Stage.FINISHING;
       schedule(client);
+    }
+  }
+
+  /** Closes a client for another's command. If that is its own, it still gets the reply. */
+  public void kill(Client victim, Client caller) {
+    if (victim == caller) {
+      closeAfterReplies(victim);
+    } else {
+      close(victim);
     }
   }
 

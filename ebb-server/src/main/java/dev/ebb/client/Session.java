@@ -1,5 +1,7 @@
 package dev.ebb.client;
 
+import dev.ebb.acl.User;
+import dev.ebb.acl.Users;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +21,12 @@ public final class Session {
   public int database;
   public Origin origin = Origin.USER;
   public boolean resp3;
-  public boolean authenticated;
+
+  /** Whose rules bind it, if its origin is a user. */
+  public User user;
+
+  boolean authenticated;
+  boolean everAuthenticated;
   public Replies replies = Replies.ON;
 
   /** The client's reads and writes are no uses of a key, as eviction sees it. */
@@ -54,6 +61,24 @@ public final class Session {
 
   public int faultCount;
 
+  Session(Users users) {
+    user = users.defaultUser();
+    logOut(users);
+  }
+
+  public void logIn(User as) {
+    user = as;
+    authenticated = true;
+    everAuthenticated = true;
+  }
+
+  /** Goes back to the default user, who may need no password. */
+  public void logOut(Users users) {
+    user = users.defaultUser();
+    authenticated = users.admitsAnyone();
+    everAuthenticated |= authenticated;
+  }
+
   /** Marks the commands as ones that have been checked, and have run, elsewhere. */
   public void replayFrom(Origin source) {
     origin = source;
@@ -66,6 +91,11 @@ public final class Session {
       fault = fault == null ? error : fault;
       faultCount++;
     }
+  }
+
+  /** The client that gets its invalidations, or -1 if it does not track. */
+  public long redirect() {
+    return tracker == null ? -1 : tracker.redirect;
   }
 
   public int subscriptions() {

@@ -1,6 +1,8 @@
 package dev.ebb.command;
 
-/** The ACL categories. In lower case and after an {@code @}, each name is Redis's. */
+import java.util.Locale;
+
+/** The ACL categories. They are Redis's, even those in which Ebb has no command. */
 public enum Category {
   KEYSPACE,
   READ,
@@ -10,7 +12,10 @@ public enum Category {
   LIST,
   HASH,
   STRING,
+  ARRAY,
   BITMAP,
+  HYPERLOGLOG,
+  GEO,
   STREAM,
   PUBSUB,
   ADMIN,
@@ -20,5 +25,9 @@ public enum Category {
   DANGEROUS,
   CONNECTION,
   TRANSACTION,
-  SCRIPTING
+  SCRIPTING;
+
+  public String word() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 }

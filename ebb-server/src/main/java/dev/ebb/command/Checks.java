@@ -4,6 +4,7 @@ import dev.ebb.client.Client;
 import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
 import dev.ebb.client.Transaction;
+import dev.ebb.command.AccessControl.Moment;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.resp.Request;
 import java.util.Objects;
@@ -37,6 +38,10 @@ final class Checks {
     }
     if (!server.clients.isAuthorized(client) && !command.has(Flag.NO_AUTH)) {
       throw new CommandException("NOAUTH Authentication required.");
+    }
+    if (!client.session().user.isUnrestricted()) {
+      server.access.require(
+          client, command, request, call.isInScript() ? Moment.IN_SCRIPT : Moment.SENT);
     }
     // What holds up a client was decided when its script started.
     if (call.isInScript()) {

@@ -1,11 +1,14 @@
 package dev.ebb.command;
 
+import dev.ebb.resp.QuotedRequest;
+import dev.ebb.resp.Request;
 import dev.ebb.store.bytes.Bytes;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,24 @@ public final class Command {
   @FunctionalInterface
   public interface Secrets {
     boolean include(Call call, int index);
+
+    /** For a command that asks about another, whose name is the argument at {@code start}. */
+    static Secrets ofQuoted(int start) {
+      return (call, index) -> {
+        Command quoted = call.server().commands.resolve(new QuotedRequest(call.request(), start));
+        return index > start && (quoted == null || quoted.declared.secrets != null);
+      };
+    }
+  }
+
+  /**
+   * Which arguments are channels that the user must be allowed. Leaving one needs no permission.
+   */
+  public enum Channels {
+    NONE,
+    FIRST,
+    ALL,
+    PATTERNS
   }
 
   /** The one command that the dispatcher knows by name: its refusal ends the transaction. */
@@ -92,8 +113,15 @@ public final class Command {
     return declared.keys;
   }
 
-  public KeySpec.@Nullable ExactUses exactUses() {
-    return declared.exactUses;
+  /** What a request does with the keys of a spec. Options follow what the arity demands. */
+  public List<KeySpec.Use> usesOf(KeySpec spec, Request request) {
+    KeySpec.ExactUses exact = declared.exactUses;
+    return exact == null
+        ? spec.uses()
+        : exact.given(
+            word ->
+                IntStream.range(Math.abs(arity), request.count())
+                    .anyMatch(i -> NameTable.equalsIgnoringCase(request.argument(i), word)));
   }
 
   /** The keys that are worth prefetching. */
@@ -101,9 +129,30 @@ public final class Command {
     return leadingKeys;
   }
 
-  /** The ACL categories that do not follow from the flags. */
-  public List<Category> categories() {
-    return declared.categories;
+  /** The ACL categories: those that were declared, and those that follow from the flags. */
+  public Set<Category> categories() {
+    Set<Category> categories = EnumSet.of(fast ? Category.FAST : Category.SLOW);
+    categories.addAll(declared.categories);
+    if (has(Flag.WRITE)) {
+      categories.add(Category.WRITE);
+    }
+    if (has(Flag.READONLY) && !categories.contains(Category.SCRIPTING)) {
+      categories.add(Category.READ);
+    }
+    if (has(Flag.ADMIN)) {
+      categories.addAll(List.of(Category.ADMIN, Category.DANGEROUS));
+    }
+    if (has(Flag.BLOCKING)) {
+      categories.add(Category.BLOCKING);
+    }
+    if (has(Flag.PUBSUB)) {
+      categories.add(Category.PUBSUB);
+    }
+    return categories;
+  }
+
+  Channels channels() {
+    return declared.channels;
   }
 
   public List<String> tips() {
@@ -151,7 +200,10 @@ public final class Command {
   }
 
   Bytes shownArgument(Call call, int index) {
-    return index > 0 && declared.secrets.include(call, index) ? REDACTED : call.argument(index);
+    Secrets secrets = declared.secrets;
+    return index > 0 && secrets != null && secrets.include(call, index)
+        ? REDACTED
+        : call.argument(index);
   }
 
   /** Whether it has keys, and touches none that its arguments do not name. */
@@ -195,12 +247,13 @@ public final class Command {
     private List<KeySpec> keys = List.of();
     private KeySpec.@Nullable ExactUses exactUses;
     private List<Category> categories = List.of();
+    private Channels channels = Channels.NONE;
     private List<String> tips = List.of();
     private List<Command> subcommands = List.of();
     private String syntax = "";
     private String summary = "";
     private Predicate<Call> mayWrite = call -> false;
-    private Secrets secrets = (call, index) -> false;
+    private @Nullable Secrets secrets;
     private boolean whileSubscribed;
     private boolean queued = true;
     private Demand.@Nullable Estimator estimator;
@@ -232,6 +285,11 @@ public final class Command {
 
     public Builder categories(Category... categories) {
       this.categories = List.of(categories);
+      return this;
+    }
+
+    public Builder channels(Channels channels) {
+      this.channels = channels;
       return this;
     }
 

@@ -6,6 +6,7 @@ import dev.ebb.client.ReplyGate;
 import dev.ebb.client.Session;
 import dev.ebb.client.Transaction;
 import dev.ebb.client.Wait;
+import dev.ebb.command.AccessControl.Moment;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import dev.ebb.script.ScriptException;
@@ -172,8 +173,9 @@ public final class Dispatcher {
     }
   }
 
-  /** It has been checked and counted, and sees the instant of the change that woke it. */
+  /** It has been counted, and sees the instant of the change that woke it. */
   private void runAgain(Client client, Command command, Request request) {
+    server.access.require(client, command, request, Moment.SENT);
     call.begin(client, command, request);
     if (command.mayGrow()) {
       admission.admit(call);
@@ -185,6 +187,7 @@ public final class Dispatcher {
 
   /** The whole was admitted by its requests' sizes, which say nothing of how far some can grow. */
   private void runPart(Client client, Command command, Request request) {
+    server.access.require(client, command, request, Moment.AT_EXEC);
     call.begin(client, command, request);
 
     if (command.growsBeyondRequest()) {

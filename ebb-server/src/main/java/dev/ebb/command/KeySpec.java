@@ -26,7 +26,7 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     /** Up to the last argument, which is a timeout. */
     ALL_BUT_LAST,
     COUNTED,
-    /** The first half of what follows the word STREAMS, which is looked for from the index on. */
+    /** The first half of what follows the word STREAMS, which is at the index or later. */
     AFTER_STREAMS,
     /** MIGRATE's single key, unless the option KEYS names others. */
     UNLESS_KEYS,
@@ -130,10 +130,14 @@ public record KeySpec(Shape shape, int index, int step, List<Use> uses) {
     };
   }
 
-  private int afterStreams(Request request) {
-    for (int i = index; i < request.count(); i++) {
-      if (NameTable.equalsIgnoringCase(request.argument(i), keyword())) {
+  /** A group or a consumer may be named STREAMS too. */
+  private static int afterStreams(Request request) {
+    for (int i = 1; i < request.count(); i++) {
+      if (NameTable.equalsIgnoringCase(request.argument(i), "STREAMS")) {
         return i + 1;
+      }
+      if (NameTable.equalsIgnoringCase(request.argument(i), "GROUP")) {
+        i += 2;
       }
     }
     return request.count();

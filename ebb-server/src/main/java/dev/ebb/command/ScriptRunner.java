@@ -134,7 +134,6 @@ public final class ScriptRunner implements ScriptHost {
     written |= command.has(Flag.WRITE);
   }
 
-  /** The one user may run every command. */
   @Override
   public boolean permits(Request request) {
     Command command = server.commands.resolve(request);
@@ -144,7 +143,7 @@ public final class ScriptRunner implements ScriptHost {
     if (!command.acceptsCount(request.count())) {
       throw new ScriptException("ERR Wrong number of args for redis.acl_check_cmd()");
     }
-    return true;
+    return server.access.permits(call.client(), command, request);
   }
 
   @Override

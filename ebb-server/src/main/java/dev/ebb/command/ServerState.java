@@ -1,5 +1,6 @@
 package dev.ebb.command;
 
+import dev.ebb.acl.Users;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Dialer;
@@ -60,6 +61,8 @@ public final class ServerState {
   /** Off-heap room for requests, replies and the working sets of commands. */
   public final Chunks buffers;
 
+  public final Users users;
+  public final AccessControl access = new AccessControl(this);
   public final Clients clients;
   public final Output output;
   public final PubSub pubSub;
@@ -108,7 +111,8 @@ public final class ServerState {
     this.commands = commands;
     statistics = new Statistics(time.nanos(), commands.withSubcommands().size());
     buffers = new Chunks(pool, bufferUse);
-    clients = new Clients(config, time, buffers);
+    users = new Users(config, AccessControl.vocabularyOf(commands));
+    clients = new Clients(config, time, buffers, users);
     gate = new ReplyGate(clients);
     output = new Output(config, time, clients, statistics, buffers, gate);
     suspensions = new Suspensions(clients, output, gate, time);

@@ -14,13 +14,13 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 
 /** Replaces a file so that a crash leaves either the old contents or the new. */
-final class AtomicFiles {
+public final class AtomicFiles {
   private AtomicFiles() {}
 
   /**
    * Follows a symbolic link and keeps the permissions. A new file is readable by its owner only.
    */
-  static void replace(Path file, byte[] contents) throws IOException {
+  public static void replace(Path file, byte[] contents) throws IOException {
     boolean exists = Files.exists(file);
     Path target = exists ? file.toRealPath() : file.toAbsolutePath();
     Path folder = requireNonNull(target.getParent());

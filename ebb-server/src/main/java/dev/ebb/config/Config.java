@@ -4,6 +4,7 @@ import dev.ebb.config.Directive.Trait;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Config {
   private final @Nullable Path file;
   private final List<Subscription> subscriptions = new ArrayList<>();
+  private final Map<Directive<?>, Runnable> sequels = new HashMap<>();
   private Values values;
 
   /** Puts changed values into effect. */
@@ -136,6 +138,12 @@ public final class Config {
       }
       throw failure;
     }
+    sequels.forEach(
+        (directive, sequel) -> {
+          if (values.differs(directive, before)) {
+            sequel.run();
+          }
+        });
   }
 
   /** Notes a value that a command other than CONFIG SET has chosen. No listener is told. */
@@ -146,6 +154,13 @@ public final class Config {
   /** Runs the listener once after each {@link #set} that changes any of the directives. */
   public void onChange(Listener listener, Directive<?>... directives) {
     subscriptions.add(new Subscription(listener, List.of(directives)));
+  }
+
+  /**
+   * For a directive's one effect that could not be undone: it runs once {@link #set} has succeeded.
+   */
+  public void afterChange(Runnable sequel, Directive<?> directive) {
+    sequels.put(directive, sequel);
   }
 
   /**
@@ -174,8 +189,10 @@ public final class Config {
       String typed = change.getKey();
       Directive<?> directive = findForClient(typed);
       if (directive == null) {
+        // After a password, this may be the rest of one that has spaces.
+        String shown = names.stream().anyMatch(Config::isSecret) ? "(redacted)" : typed;
         throw new ConfigException(
-            "Unknown option or number of arguments for CONFIG SET - '" + typed + "'");
+            "Unknown option or number of arguments for CONFIG SET - '" + shown + "'");
       }
       if (directive.is(Trait.IMMUTABLE)) {
         throw setFailed(typed, "can't set immutable config");

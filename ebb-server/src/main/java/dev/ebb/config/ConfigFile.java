@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a configuration file into lines, and keeps every byte so that it can be written back. */
-final class ConfigFile {
+public final class ConfigFile {
   static final String BYTE_ORDER_MARK = ByteStrings.fromText("\uFEFF");
 
   private static final int MAX_MEGABYTES = 16;
@@ -28,7 +28,7 @@ final class ConfigFile {
   private ConfigFile() {}
 
   /** The file's contents, as a byte string. */
-  static String read(Path file) throws IOException {
+  public static String read(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MAX_MEGABYTES << 20);
       if (in.read() >= 0) {

@@ -25,7 +25,8 @@ public final class ReplicationDirectives {
           "masteruser",
           TextTypes.text(),
           "",
-          "The user as whom a replica logs in; empty means the default one.");
+          "The user as whom a replica logs in; empty means the default one.",
+          SECRET);
 
   public static final Directive<String> MASTERAUTH =
       DECLARED.add(

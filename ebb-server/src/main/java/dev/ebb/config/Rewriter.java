@@ -2,6 +2,7 @@ package dev.ebb.config;
 
 import static dev.ebb.config.ConfigFile.BYTE_ORDER_MARK;
 import static dev.ebb.config.Directives.DIR;
+import static dev.ebb.config.SecurityDirectives.USER;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.config.ConfigFile.Line;
@@ -80,7 +81,7 @@ final class Rewriter {
     loader.applyLines(lines);
     Values loaded = loader.unsettledValues();
     return AllDirectives.CATALOG.directives().stream()
-        .filter(directive -> !directive.is(Directive.Trait.FILE_ONLY))
+        .filter(directive -> !directive.is(Directive.Trait.FILE_ONLY) || directive.equals(USER))
         .filter(
             directive ->
                 loaded.differs(directive, running)

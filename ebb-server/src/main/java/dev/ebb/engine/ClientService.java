@@ -55,7 +55,7 @@ public final class ClientService {
       refuse(client, "ERR max number of clients reached");
     } else if (!connection.isLoopback()
         && server.config.get(Directives.PROTECTED_MODE)
-        && server.config.get(Directives.REQUIREPASS).isEmpty()) {
+        && server.users.defaultUser().rules().needsNoPassword()) {
       refuse(client, PROTECTED_MODE_ERROR);
     } else {
       server.statistics.count(Counter.TOTAL_CONNECTIONS_RECEIVED);
@@ -78,6 +78,7 @@ public final class ClientService {
     clients.schedule(client);
     try {
       client.inbox().receive(bytes, arrivals);
+      inputLimits.afterArrival(client);
     } catch (MemoryExhaustedException e) {
       closeForMemory(client);
     }
@@ -161,6 +162,7 @@ public final class ClientService {
       client.noteActivity(server.time.steadyMillis());
       boolean paused = server.output.isBackedUp(client);
       server.output.flush(client);
+      inputLimits.afterFlush(client);
       if (paused && !server.output.isBackedUp(client)) {
         clients.schedule(client);
       }

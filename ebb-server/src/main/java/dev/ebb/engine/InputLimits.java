@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
 final class InputLimits {
   private static final Logger LOG = LoggerFactory.getLogger(InputLimits.class);
 
-  private static final long MAX_BYTES_BEFORE_AUTH = 1 << 20;
+  /** For the requests and unread replies of a client that has yet to log in, together. */
+  private static final long MAX_STRANGER_BYTES = 8 << 10;
 
   /** A client that sends faster than its commands run is left to TCP's flow control from here. */
   private static final long READ_AHEAD_BYTES = 1 << 20;
@@ -46,9 +47,6 @@ final class InputLimits {
     }
     Inbox inbox = client.inbox();
     long limit = server.config.get(Directives.CLIENT_QUERY_BUFFER_LIMIT);
-    if (!server.clients.isAuthorized(client)) {
-      limit = Math.min(limit, MAX_BYTES_BEFORE_AUTH);
-    }
     // A blocked client is read on too, or its leaving would go unnoticed.
     long waiting =
         stop == Stop.NEEDS_INPUT || stop == Stop.NEEDS_WAKING ? 0 : inbox.unparsedBytes();
@@ -64,7 +62,34 @@ final class InputLimits {
       jammed.remove(client);
     }
     boolean isAhead = stop == Stop.NEEDS_TURN && waiting > READ_AHEAD_BYTES;
-    client.connection().pauseReading(isJammed || isAhead);
+    client.connection().pauseReading(isJammed || isAhead || isFullStranger(client));
+  }
+
+  /** What a stranger has sent may start with AUTH, so it is not judged before it has run. */
+  void afterArrival(Client client) {
+    if (isFullStranger(client)) {
+      client.connection().pauseReading(true);
+    }
+  }
+
+  /** Closes a stranger for what is left once its requests have run and its replies were offered. */
+  void afterFlush(Client client) {
+    // Under CLIENT PAUSE its AUTH has not had its turn.
+    if (isFullStranger(client) && !client.isBlocked() && !client.isClosed()) {
+      LOG.debug("Closing client {}: it has not logged in, and too much is held for it", client);
+      server.statistics.count(
+          client.inbox().heldBytes() > client.outbox().heldBytes()
+              ? Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS
+              : Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
+      server.clients.close(client);
+    } else if (server.clients.isStranger(client) && !isFullStranger(client)) {
+      client.connection().pauseReading(false);
+    }
+  }
+
+  private boolean isFullStranger(Client client) {
+    return server.clients.isStranger(client)
+        && client.inbox().heldBytes() + client.outbox().heldBytes() > MAX_STRANGER_BYTES;
   }
 
   /** Closes the jammed clients that have read nothing since the last review. */

@@ -103,6 +103,7 @@ final class DataLoop implements AutoCloseable {
 
   /** Starts to listen, on a free port if the configured one is 0, and to load the data. */
   void start() throws IOException {
+    state.users.loadAtStart();
     ClientCapacity.follow(config);
     listenOn(config.get(Directives.PORT));
     if (unixSocket != null) {

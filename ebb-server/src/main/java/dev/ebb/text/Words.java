@@ -1,5 +1,7 @@
 package dev.ebb.text;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -51,20 +53,26 @@ public final class Words {
   }
 
   /**
-   * Like {@link #split}, but stops at a word that starts with an unquoted {@code #}. The exception
-   * is a second word such as the one in {@code requirepass #secret}, which Redis reads as a value.
+   * Like {@link #split}, but stops at a word that starts with an unquoted {@code #}. The exceptions
+   * are what Redis reads as values: a second word, as in {@code requirepass #secret}, and the
+   * hashes of a {@code user} line.
    */
   public static Commented splitBeforeComment(byte[] line, int from, int to)
       throws UnbalancedQuotesException {
     var cursor = new Words(line, from, to);
     var words = new ArrayList<byte[]>();
     while (cursor.skipBlanks()) {
-      if (cursor.peek(0) == '#' && (words.size() != 1 || cursor.isBlankOrEnd(1))) {
+      if (cursor.peek(0) == '#' && (!takesValueWithHash(words) || cursor.isBlankOrEnd(1))) {
         break;
       }
       words.add(cursor.word());
     }
     return new Commented(words, cursor.position);
+  }
+
+  private static boolean takesValueWithHash(List<byte[]> words) {
+    return words.size() == 1
+        || (!words.isEmpty() && new String(words.get(0), ISO_8859_1).equalsIgnoreCase("user"));
   }
 
   /** Returns printable ASCII in double quotes, which {@link #split} reads back as {@code word}. */

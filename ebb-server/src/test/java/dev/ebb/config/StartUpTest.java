@@ -162,8 +162,6 @@ class StartUpTest {
   @ValueSource(
       strings = {
         "tls-port 6380",
-        "user alice on >secret",
-        "aclfile users.acl",
         "rename-command FLUSHALL \"\"",
         "loadmodule module.so",
         "cluster-enabled yes",
@@ -223,7 +221,7 @@ class StartUpTest {
         "requirepass'hunter2",
         "requirepas hunter2",
         "masterauth hunter2 x",
-        "user alice >hunter2",
+        "user alice \">hunter2",
         "rename-command CONFIG hunter2",
         "hz \"10 requirepass hunter2"
       })

@@ -74,6 +74,7 @@ public final class TestServer implements AutoCloseable {
             setting.dialer());
     engine = new Engine(state);
     try {
+      state.users.loadAtStart();
       state.start(hasFiles ? state.persistence.findDataFiles() : DataFiles.NONE, () -> {});
       advance(Duration.ZERO);
       if (state.failure() != null) {

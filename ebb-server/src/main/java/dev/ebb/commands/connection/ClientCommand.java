@@ -76,7 +76,7 @@ final class ClientCommand {
         ordinary("GETREDIR")
             .arity(2)
             .doc("", "Gives the connection that gets this one's invalidations.")
-            .runs(call -> call.reply().integer(ClientTracking.redirectOf(call.session()))),
+            .runs(call -> call.reply().integer(call.session().redirect())),
         ordinary("TRACKINGINFO")
             .arity(2)
             .doc("", "Describes this connection's tracking.")

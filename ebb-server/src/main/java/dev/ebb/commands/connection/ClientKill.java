@@ -1,8 +1,11 @@
 package dev.ebb.commands.connection;
 
+import dev.ebb.acl.User;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
+import dev.ebb.client.Origin;
 import dev.ebb.command.Call;
+import dev.ebb.command.ClientDescription;
 import dev.ebb.command.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Integers;
@@ -38,13 +41,7 @@ final class ClientKill {
   private static int kill(Call call, Predicate<Client> chosen) {
     Clients clients = call.server().clients;
     List<Client> victims = clients.all().stream().filter(chosen).toList();
-    for (Client victim : victims) {
-      if (victim == call.client()) {
-        clients.closeAfterReplies(victim);
-      } else {
-        clients.close(victim);
-      }
-    }
+    victims.forEach(victim -> clients.kill(victim, call.client()));
     return victims.size();
   }
 
@@ -75,8 +72,9 @@ final class ClientKill {
         yield client -> ClientType.of(client) == type;
       }
       case USER -> {
-        require(Labels.isDefaultUser(value), "No such user '" + Errors.excerpt(value) + "'");
-        yield client -> true;
+        User user = call.server().users.find(call.text(index));
+        require(user != null, "No such user '" + Errors.excerpt(value) + "'");
+        yield client -> client.session().user == user && client.session().origin == Origin.USER;
       }
       case ADDR ->
           client -> value.contentEquals(Bytes.ofLatin1(client.connection().remoteAddress()));
@@ -91,7 +89,8 @@ final class ClientKill {
         require(Integers.isInteger(value), "maxage is not an integer or out of range");
         long seconds = call.longAt(index);
         require(seconds > 0, "maxage should be greater than 0");
-        yield client -> ClientListing.secondsSince(client.connectedMillis(), call) >= seconds;
+        yield client ->
+            ClientDescription.secondsSince(client.connectedMillis(), call.server()) >= seconds;
       }
     };
   }

@@ -1,6 +1,5 @@
 package dev.ebb.commands.connection;
 
-import dev.ebb.client.Session;
 import dev.ebb.client.Tracker;
 import dev.ebb.client.Tracker.Mode;
 import dev.ebb.command.Call;
@@ -165,11 +164,6 @@ final class ClientTracking {
     call.reply().ok();
   }
 
-  /** -1 for a client that does not track. */
-  static long redirectOf(Session session) {
-    return session.tracker == null ? -1 : session.tracker.redirect;
-  }
-
   static void info(Call call) {
     Tracker tracker = call.session().tracker;
     List<String> flags = tracker == null ? List.of("off") : flagsOf(tracker);
@@ -179,7 +173,7 @@ final class ClientTracking {
     reply.bulk("flags");
     reply.set(flags.size());
     flags.forEach(reply::bulk);
-    reply.field("redirect", redirectOf(call.session()));
+    reply.field("redirect", call.session().redirect());
     reply.bulk("prefixes");
     reply.array(prefixes.size());
     prefixes.forEach(reply::bulk);

@@ -14,7 +14,6 @@ import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
 import dev.ebb.command.ServerState;
-import dev.ebb.config.Directives;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
 import java.util.List;
@@ -93,7 +92,7 @@ public final class ConnectionCommands {
     }
     server.detach(call.client());
     session.database = 0;
-    session.authenticated = server.config.get(Directives.REQUIREPASS).isEmpty();
+    session.logOut(server.users);
     session.name = "";
     session.noTouch = false;
     session.noEvict = false;

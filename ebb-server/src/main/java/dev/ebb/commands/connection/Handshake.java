@@ -1,17 +1,14 @@
 package dev.ebb.commands.connection;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import dev.ebb.acl.Users;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.CommandException;
 import dev.ebb.command.Errors;
-import dev.ebb.config.Directives;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Integers;
 import dev.ebb.version.Version;
-import java.security.MessageDigest;
 
 /** AUTH and HELLO. */
 final class Handshake {
@@ -22,7 +19,7 @@ final class Handshake {
   static Command auth(Command.Builder named) {
     return named
         .arity(-2)
-        .doc("[username] password", "Logs in with the password of `requirepass`.")
+        .doc("[username] password", "Logs in, as `default` unless a user is named.")
         .secrets((call, index) -> true)
         .runs(Handshake::runAuth);
   }
@@ -33,8 +30,19 @@ final class Handshake {
         .doc(
             "[protover [AUTH username password] [SETNAME clientname]]",
             "Chooses RESP2 or RESP3, and describes the server.")
-        .secrets((call, i) -> call.is(i - 1, "AUTH") || (i > 1 && call.is(i - 2, "AUTH")))
+        .secrets(Handshake::maybeCredential)
         .runs(Handshake::runHello);
+  }
+
+  /** In a malformed HELLO, all but the version and a name may be a password. */
+  private static boolean maybeCredential(Call call, int index) {
+    if (call.is(index - 1, "AUTH") || (index > 1 && call.is(index - 2, "AUTH"))) {
+      return true;
+    }
+    return index > 1
+        && !call.is(index, "AUTH")
+        && !call.is(index, "SETNAME")
+        && !call.is(index - 1, "SETNAME");
   }
 
   static void useResp3(Call call, boolean resp3) {
@@ -46,24 +54,14 @@ final class Handshake {
     if (call.count() > 3) {
       throw Errors.syntax();
     }
-    if (call.count() == 2 && call.server().config.get(Directives.REQUIREPASS).isEmpty()) {
+    if (call.count() == 2 && call.server().users.defaultUser().rules().needsNoPassword()) {
       throw Errors.of(
           "AUTH <password> called without any password configured for the default user. Are you"
               + " sure your configuration is correct?");
     }
-    logIn(call, call.count() == 2 || Labels.isDefaultUser(call.argument(1)), call.count() - 1);
+    String user = call.count() == 2 ? Users.DEFAULT : call.text(1);
+    call.server().access.logIn(call, user, call.text(call.count() - 1));
     call.reply().ok();
-  }
-
-  private static void logIn(Call call, boolean userExists, int passwordIndex) {
-    byte[] required = call.server().config.get(Directives.REQUIREPASS).getBytes(ISO_8859_1);
-    byte[] given = call.text(passwordIndex).getBytes(ISO_8859_1);
-    // The time that isEqual takes depends only on the length of its first argument.
-    boolean accepted = required.length == 0 || MessageDigest.isEqual(given, required);
-    if (!accepted || !userExists) {
-      throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
-    }
-    call.session().authenticated = true;
   }
 
   private static void runHello(Call call) {
@@ -79,12 +77,13 @@ final class Handshake {
         name = Labels.clientNameAt(call, next + 1);
         next += 2;
       } else {
-        throw Errors.of(
-            "Syntax error in HELLO option '" + Errors.excerpt(call.argument(next)) + "'");
+        // After AUTH, this may be the rest of a password that has spaces.
+        String shown = userIndex == NOT_GIVEN ? Errors.excerpt(call.argument(next)) : "(redacted)";
+        throw Errors.of("Syntax error in HELLO option '" + shown + "'");
       }
     }
     if (userIndex != NOT_GIVEN) {
-      logIn(call, Labels.isDefaultUser(call.argument(userIndex)), userIndex + 1);
+      call.server().access.logIn(call, call.text(userIndex), call.text(userIndex + 1));
     }
     if (!call.server().clients.isAuthorized(call.client())) {
       throw new CommandException(

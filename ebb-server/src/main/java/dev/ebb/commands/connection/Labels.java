@@ -2,13 +2,9 @@ package dev.ebb.commands.connection;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Errors;
-import dev.ebb.store.bytes.Bytes;
 
 /** The words that a client attaches to its connection. */
 final class Labels {
-  /** The only user there is. */
-  static final String DEFAULT_USER = "default";
-
   /** Every client may keep three labels on the heap. */
   private static final int MAX_LABEL_BYTES = 1024;
 
@@ -28,9 +24,5 @@ final class Labels {
       throw Errors.of(subject + " cannot contain spaces, newlines or special characters.");
     }
     return label;
-  }
-
-  static boolean isDefaultUser(Bytes user) {
-    return user.contentEquals(Bytes.ofLatin1(DEFAULT_USER));
   }
 }

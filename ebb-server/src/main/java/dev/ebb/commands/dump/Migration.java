@@ -19,6 +19,7 @@ import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
 import dev.ebb.text.Integers;
 import java.util.BitSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of MIGRATE. A key is deleted only once the target has confirmed that it has it. */
@@ -59,11 +60,17 @@ final class Migration {
         .runs(call -> new Migration(call).run());
   }
 
+  /** Also in a request that lacks a word, or gives AUTH a user as well. */
   private static boolean isCredential(Call call, int index) {
-    return index > TIMEOUT + 1
-        && (call.is(index - 1, "AUTH")
-            || call.is(index - 1, "AUTH2")
-            || call.is(index - 2, "AUTH2"));
+    if (index <= KEY) {
+      return false;
+    }
+    boolean isOption =
+        Stream.of("COPY", "REPLACE", "KEYS", "AUTH2").anyMatch(word -> call.is(index, word));
+    return call.is(index - 1, "AUTH")
+        || call.is(index - 1, "AUTH2")
+        || call.is(index - 2, "AUTH2")
+        || (call.is(index - 2, "AUTH") && !isOption);
   }
 
   private void run() {

@@ -26,6 +26,7 @@ public final class PubSubCommands {
     List<Command> commands = new ArrayList<>(Subscriptions.commands());
     commands.add(
         Command.named("PUBLISH")
+            .channels(Command.Channels.FIRST)
             .arity(3)
             .flags(PUBSUB, LOADING, STALE, FAST)
             .doc("channel message", "Sends a message to a channel's listeners, and counts them.")
@@ -33,6 +34,7 @@ public final class PubSubCommands {
             .runs(PubSubCommands::publish));
     commands.add(
         Command.named("SPUBLISH")
+            .channels(Command.Channels.FIRST)
             .arity(3)
             .flags(PUBSUB, LOADING, STALE, FAST)
             .keys(KeySpec.at(1, NOT_KEY))

@@ -31,12 +31,15 @@ final class Subscriptions {
   static List<Command> commands() {
     return List.of(
         starting("SUBSCRIBE")
+            .channels(Command.Channels.ALL)
             .doc("channel [channel ...]", "Listens to channels.")
             .runs(call -> start(call, PubSub::subscribe)),
         starting("PSUBSCRIBE")
+            .channels(Command.Channels.PATTERNS)
             .doc("pattern [pattern ...]", "Listens to all channels that match a pattern.")
             .runs(call -> start(call, PubSub::subscribeToPattern)),
         starting("SSUBSCRIBE")
+            .channels(Command.Channels.ALL)
             .keys(KeySpec.from(1, 1, NOT_KEY))
             .doc("shardchannel [shardchannel ...]", "Listens to shard channels.")
             .runs(Subscriptions::startShards),

@@ -106,6 +106,7 @@ final class ConfigCommand {
 
   private static void rewrite(Call call) {
     try {
+      call.server().users.recordInConfig();
       call.server().config.rewrite();
     } catch (ConfigException e) {
       throw Errors.of(String.valueOf(e.getMessage()));

@@ -13,6 +13,7 @@ import dev.ebb.command.Command;
 import dev.ebb.command.CommandException;
 import dev.ebb.command.Errors;
 import dev.ebb.command.Shutdown;
+import dev.ebb.commands.acl.AclCommand;
 import dev.ebb.commands.server.catalog.CommandCommand;
 import dev.ebb.commands.server.info.InfoCommand;
 import dev.ebb.commands.server.info.MemoryCommand;
@@ -39,6 +40,7 @@ public final class ServerCommands {
     return List.of(
         InfoCommand.declaration(),
         ConfigCommand.declaration(),
+        AclCommand.declaration(),
         MemoryCommand.declaration(),
         CommandCommand.declaration(),
         SlowLogCommand.declaration(),

@@ -26,6 +26,7 @@ final class SortOptions {
   final BitSet gets = new BitSet();
 
   boolean readsFields;
+  private boolean mayReadEveryKey;
   private long offset;
   private long limit = -1;
 
@@ -54,15 +55,27 @@ final class SortOptions {
       destination = index + 1;
     } else if (following >= 1 && call.is(index, "BY")) {
       by = KeyPattern.of(call.argument(index + 1));
+      if (by.namesKeys()) {
+        requireEveryKey(call, "BY");
+      }
       unsorted |= !by.namesKeys();
       readsFields |= by.namesFields();
     } else if (following >= 1 && call.is(index, "GET")) {
+      requireEveryKey(call, "GET");
       gets.set(index + 1);
       readsFields |= KeyPattern.of(call.argument(index + 1)).namesFields();
     } else {
       throw Errors.syntax();
     }
     return 2;
+  }
+
+  /** Which keys a pattern names is known only once the elements are. */
+  private void requireEveryKey(Call call, String option) {
+    mayReadEveryKey = mayReadEveryKey || call.server().access.mayReadEveryKey(call);
+    if (!mayReadEveryKey) {
+      throw Errors.of(option + " option of SORT denied due to insufficient ACL permissions.");
+    }
   }
 
   boolean stores() {

@@ -63,10 +63,12 @@ public final class CommandCommand {
                 "Lists the names of commands and subcommands.")
             .runs(CommandCommand::list),
         named("COMMAND|GETKEYS")
+            .secrets(Command.Secrets.ofQuoted(2))
             .arity(-3)
             .doc("command [argument ...]", "Picks out the keys of a command.")
             .runs(call -> KeyFinder.reply(call, false)),
         named("COMMAND|GETKEYSANDFLAGS")
+            .secrets(Command.Secrets.ofQuoted(2))
             .arity(-3)
             .doc("command [argument ...]", "Picks out the keys of a command, and their uses.")
             .runs(call -> KeyFinder.reply(call, true)));
@@ -116,8 +118,7 @@ public final class CommandCommand {
     return switch (call.optionAt(3, Filter.values())) {
       case MODULE -> command -> false;
       case ACLCAT ->
-          command ->
-              InfoWriter.categoriesOf(command).stream().anyMatch(each -> call.is(4, each.name()));
+          command -> command.categories().stream().anyMatch(each -> call.is(4, each.name()));
       case PATTERN -> {
         Glob glob = new Glob(call.text(4).toLowerCase(Locale.ROOT));
         yield command -> glob.matches(Bytes.ofLatin1(command.name()));

@@ -4,16 +4,13 @@ import static dev.ebb.command.KeySpec.Use.OW;
 import static dev.ebb.command.KeySpec.Use.RO;
 import static dev.ebb.command.KeySpec.Use.RW;
 
-import dev.ebb.command.Category;
 import dev.ebb.command.Command;
 import dev.ebb.command.Flag;
 import dev.ebb.command.KeySpec;
 import dev.ebb.resp.ReplyWriter;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Writes a declaration as COMMAND INFO gives it. */
@@ -28,7 +25,7 @@ final class InfoWriter {
     reply.integer(command.arity());
     writeWords(reply, flagsOf(command));
     writeKeyRange(reply, command);
-    writeWords(reply, categoriesOf(command).stream().map(each -> "@" + lowerCase(each)).toList());
+    writeWords(reply, command.categories().stream().map(each -> "@" + lowerCase(each)).toList());
     reply.set(command.tips().size());
     command.tips().forEach(reply::bulk);
     reply.set(command.keys().size());
@@ -42,27 +39,6 @@ final class InfoWriter {
   }
 
   /** The declared categories, and those that follow from the flags. */
-  static Set<Category> categoriesOf(Command command) {
-    Set<Category> categories = EnumSet.of(command.has(Flag.FAST) ? Category.FAST : Category.SLOW);
-    categories.addAll(command.categories());
-    if (command.has(Flag.WRITE)) {
-      categories.add(Category.WRITE);
-    }
-    if (command.has(Flag.READONLY) && !categories.contains(Category.SCRIPTING)) {
-      categories.add(Category.READ);
-    }
-    if (command.has(Flag.ADMIN)) {
-      categories.addAll(List.of(Category.ADMIN, Category.DANGEROUS));
-    }
-    if (command.has(Flag.BLOCKING)) {
-      categories.add(Category.BLOCKING);
-    }
-    if (command.has(Flag.PUBSUB)) {
-      categories.add(Category.PUBSUB);
-    }
-    return categories;
-  }
-
   private static List<String> flagsOf(Command command) {
     List<String> flags = new ArrayList<>();
     Stream.of(Flag.values()).filter(command::has).forEach(flag -> flags.add(lowerCase(flag)));

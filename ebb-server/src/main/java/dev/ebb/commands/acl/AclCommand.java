@@ -1,0 +1,114 @@
+package dev.ebb.commands.acl;
+
+import static dev.ebb.command.Flag.ADMIN;
+import static dev.ebb.command.Flag.LOADING;
+import static dev.ebb.command.Flag.NOSCRIPT;
+import static dev.ebb.command.Flag.STALE;
+
+import dev.ebb.acl.AclException;
+import dev.ebb.acl.User;
+import dev.ebb.acl.Users;
+import dev.ebb.command.Call;
+import dev.ebb.command.Command;
+import dev.ebb.command.Errors;
+import dev.ebb.command.Help;
+import java.util.List;
+
+/** ACL, and those of its subcommands that change users. */
+public final class AclCommand {
+  @FunctionalInterface
+  private interface Change {
+    void apply(Users users) throws AclException;
+  }
+
+  private AclCommand() {}
+
+  public static Command declaration() {
+    List<Command> subcommands =
+        List.of(
+            onAllNodes("SETUSER", -3)
+                .doc("username [rule ...]", "Makes or changes a user, by all of the rules or none.")
+                .secrets((call, index) -> index > 1)
+                .runs(AclCommand::set),
+            onAllNodes("DELUSER", -3)
+                .doc("username [username ...]", "Deletes users, and closes their clients.")
+                .secrets((call, index) -> index > 1)
+                .runs(AclCommand::delete),
+            forAdmins("GETUSER", 3)
+                .doc("username", "Describes a user.")
+                .secrets((call, index) -> index > 1)
+                .runs(Inquiries::describeUser),
+            forAdmins("LIST", 2)
+                .doc("", "Lists the users with their rules.")
+                .runs(call -> Inquiries.listUsers(call, User::describe)),
+            forAdmins("USERS", 2)
+                .doc("", "Lists the names of the users.")
+                .runs(call -> Inquiries.listUsers(call, User::name)),
+            forAnyone("WHOAMI", 2)
+                .doc("", "Names this connection's user.")
+                .runs(call -> call.reply().bulk(call.session().user.name())),
+            forAnyone("CAT", -2)
+                .doc("[category]", "Lists the categories, or the commands of one.")
+                .runs(Inquiries::listCategory),
+            forAdmins("DRYRUN", -4)
+                .doc("username command [arg ...]", "Tells whether a user may make a request.")
+                .secrets(Command.Secrets.ofQuoted(3))
+                .runs(Inquiries::dryRun),
+            forAdmins("LOG", -2)
+                .doc("[count | RESET]", "Lists the latest refusals, or forgets them.")
+                .runs(Inquiries::log),
+            forAnyone("GENPASS", -2)
+                .doc("[bits]", "Makes a random password.")
+                .runs(Inquiries::generatePassword),
+            forAdmins("LOAD", 2)
+                .doc("", "Replaces the users with those of `aclfile`.")
+                .runs(call -> useFile(call, Users::loadFile)),
+            onAllNodes("SAVE", 2)
+                .doc("", "Writes the users to `aclfile`.")
+                .runs(call -> useFile(call, Users::saveFile)));
+    return Command.named("ACL")
+        .subcommands(Help.addedTo(subcommands))
+        .doc("", "Manages users and their permissions.")
+        .container();
+  }
+
+  private static Command.Builder forAnyone(String name, int arity) {
+    return Command.named("ACL|" + name).arity(arity).flags(NOSCRIPT, LOADING, STALE);
+  }
+
+  private static Command.Builder forAdmins(String name, int arity) {
+    return forAnyone(name, arity).flags(ADMIN, NOSCRIPT, LOADING, STALE);
+  }
+
+  private static Command.Builder onAllNodes(String name, int arity) {
+    return forAdmins(name, arity).tips("request_policy:all_nodes", "response_policy:all_succeeded");
+  }
+
+  private static void set(Call call) {
+    change(call, users -> users.set(call.text(2), call.textsFrom(3)));
+    call.reply().ok();
+  }
+
+  private static void delete(Call call) {
+    change(call, users -> call.reply().integer(users.delete(call.textsFrom(2))));
+  }
+
+  private static void useFile(Call call, Change use) {
+    if (!call.server().users.hasFile()) {
+      throw Errors.of(
+          "This Redis instance is not configured to use an ACL file. Set aclfile, or have CONFIG"
+              + " REWRITE keep the users in the configuration file.");
+    }
+    change(call, use);
+    call.reply().ok();
+  }
+
+  private static void change(Call call, Change change) {
+    try {
+      change.apply(call.server().users);
+    } catch (AclException fault) {
+      throw Errors.of(fault.reason());
+    }
+    call.server().access.closeRevoked(call.client());
+  }
+}

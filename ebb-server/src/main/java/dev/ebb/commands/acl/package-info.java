@@ -1,0 +1,5 @@
+/** The ACL command. */
+@NullMarked
+package dev.ebb.commands.acl;
+
+import org.jspecify.annotations.NullMarked;
