@@ -1,5 +1,7 @@
 package dev.ebb.bench;
 
+import dev.ebb.bench.measure.Replication;
+
 import dev.ebb.bench.client.BenchException;
 import dev.ebb.bench.measure.Churn;
 import dev.ebb.bench.measure.CollectionTypes;
@@ -36,6 +38,7 @@ import picocli.CommandLine.ScopeType;
       Scripts.class,
       Saving.class,
       Rules.class,
+      Replication.class,
       Strategies.class
     })
 public final class EbbBench {

@@ -37,7 +37,10 @@ public final class Replica {
 
   @Nullable FullSync sync;
   @Nullable Upload upload;
-  long acknowledged;
+
+  /** Negative until it has confirmed that it has loaded its snapshot. */
+  long acknowledged = -1;
+
   long acknowledgedOnDisk;
   long acknowledgedMillis;
 
@@ -66,7 +69,7 @@ public final class Replica {
   }
 
   public long acknowledged() {
-    return acknowledged;
+    return Math.max(0, acknowledged);
   }
 
   public long lagSeconds(Time time) {

@@ -56,6 +56,7 @@ public final class Replicas {
   void resume(Client client, long position) {
     Replica replica = attach(client, Replica.Stage.ONLINE);
     replica.position = position;
+    replica.acknowledged = position;
     server.statistics().count(Counter.SYNC_PARTIAL_OK);
     LOG.info("Replica {} resumes, {} bytes behind", replica, history.offset() - position);
   }

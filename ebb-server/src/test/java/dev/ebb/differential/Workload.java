@@ -48,6 +48,11 @@ public final class Workload {
   }
 
   private List<String> remembered(List<String> request) {
+    boolean hasDigest = request.contains("IFDEQ") || request.contains("IFDNE");
+    if (AllowedDifferences.meetsAFaultOfRedis(request)
+        || (hasDigest && AllowedDifferences.mayGetAReplyTooMany(request))) {
+      return request();
+    }
     if (request.size() > 2) {
       recentKeys.add(request.get(1));
       recentKeys.subList(0, Math.max(0, recentKeys.size() - 20)).clear();

@@ -25,7 +25,7 @@ public final class Eventually {
       try {
         check.run();
         return;
-      } catch (AssertionError | IOException notYet) {
+      } catch (AssertionError | IOException | RuntimeException notYet) {
         if (System.nanoTime() - startNanos > GIVE_UP.toNanos()) {
           throw notYet;
         }

@@ -61,6 +61,11 @@ public final class Peer implements AutoCloseable {
         home != null
             ? Path.of(home, relativePath)
             : Path.of(System.getProperty("user.home"), ".cache", "ebb-peers", relativePath);
+    return required(file);
+  }
+
+  /** A file that a package of the system has installed. */
+  public static Path required(Path file) {
     if (Files.exists(file)) {
       return file;
     }

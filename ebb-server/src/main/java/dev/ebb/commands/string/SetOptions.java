@@ -2,6 +2,7 @@ package dev.ebb.commands.string;
 
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
+import dev.ebb.client.Origin;
 import dev.ebb.command.Call;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.key.TimeForm;
@@ -77,7 +78,9 @@ final class SetOptions {
 
   private boolean takePair(Call call, int index, Dialect dialect) {
     TimeForm form = TimeForm.namedAt(call, index);
-    if (form != null && (timeForm == null || timeForm == form)) {
+    // Of a time that was given twice, Valkey makes only the last absolute for its replicas.
+    if (form != null
+        && (timeForm == null || timeForm == form || call.session().origin != Origin.USER)) {
       timeForm = form;
       timeIndex = index + 1;
       return true;
