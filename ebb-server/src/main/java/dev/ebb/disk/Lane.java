@@ -67,9 +67,14 @@ public final class Lane {
     }
   }
 
+  /** Whether a job has ended whose sequel has yet to run. */
+  public boolean hasEnded() {
+    return running != null && running.outcome().isDone();
+  }
+
   /** Runs the sequel of a job that has ended, and tells whether another job may start. */
   public boolean isIdle() {
-    if (running != null && running.outcome().isDone()) {
+    if (hasEnded()) {
       await();
     }
     return running == null;

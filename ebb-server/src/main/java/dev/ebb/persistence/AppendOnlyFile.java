@@ -123,7 +123,9 @@ public final class AppendOnlyFile {
     whole = false;
   }
 
-  /** Trades work with the disk, between two requests. Returns whether it has started any. */
+  /**
+   * Trades work with the disk, between two requests. Returns whether there is more to do at once.
+   */
   boolean exchange() {
     effects.flush();
     if (lane.isIdle()) {
@@ -133,7 +135,8 @@ public final class AppendOnlyFile {
     if (isStrict() && !journal.isSyncRequested()) {
       journal.requestSync();
     }
-    return journal.feedDisk() || orderRewriteIfDue();
+    // A job that is still running wakes the loop when it ends.
+    return journal.feedDisk() ? lane.hasEnded() : orderRewriteIfDue();
   }
 
   private void followEvents() {

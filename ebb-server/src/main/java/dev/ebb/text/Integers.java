@@ -50,16 +50,24 @@ public final class Integers {
   /** Writes a value at {@code target[at]}, and returns the index after it. */
   public static int format(long value, byte[] target, int at) {
     long negated = value < 0 ? value : -value;
-    int end = at + (value < 0 ? 2 : 1);
-    for (long rest = negated; rest <= -10; rest /= 10) {
-      end++;
+    int digits = 1;
+    for (long bound = -10; digits < MAX_LENGTH - 1 && negated <= bound; bound *= 10) {
+      digits++;
     }
+    int end = at + digits + (value < 0 ? 1 : 0);
     target[at] = '-';
     int index = end;
-    do {
-      target[--index] = (byte) ('0' - negated % 10);
-      negated /= 10;
-    } while (negated != 0);
+    // Each division waits for the one before it, and every logged deadline has 13 digits.
+    for (; negated <= -100; negated /= 100) {
+      int pair = (int) -(negated % 100);
+      target[--index] = (byte) ('0' + pair % 10);
+      target[--index] = (byte) ('0' + pair / 10);
+    }
+    int rest = (int) -negated;
+    target[--index] = (byte) ('0' + rest % 10);
+    if (rest >= 10) {
+      target[--index] = (byte) ('0' + rest / 10);
+    }
     return end;
   }
 }

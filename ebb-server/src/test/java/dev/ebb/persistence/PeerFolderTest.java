@@ -50,10 +50,15 @@ final class PeerFolderTest extends FolderFixture {
     LOG_OF_COMMANDS(
         "--appendonly", "yes", "--aof-use-rdb-preamble", "no", "--aof-timestamp-enabled", "yes");
 
-    final String[] flags;
+    private final String words;
 
     Form(String... flags) {
-      this.flags = Stream.concat(Stream.of("--save", ""), Stream.of(flags)).toArray(String[]::new);
+      words = String.join(" ", flags);
+    }
+
+    String[] flags() {
+      return Stream.concat(Stream.of("--save", ""), Stream.of(words.split(" ")))
+          .toArray(String[]::new);
     }
 
     boolean isLog() {
@@ -63,7 +68,7 @@ final class PeerFolderTest extends FolderFixture {
 
   private Folder startEbb(Form form) {
     folder.clock.step(Duration.between(folder.clock.instant(), Instant.now()));
-    return folder.start(form.flags);
+    return folder.start(form.flags());
   }
 
   static Stream<Object[]> brandsAndForms() {
@@ -122,7 +127,10 @@ final class PeerFolderTest extends FolderFixture {
     try (Peer peer = start(brand, Form.LOG);
         SocketClient client = new SocketClient(peer.port())) {
       for (List<String> request : randomRequests()) {
-        client.run(request.toArray());
+        // Valkey lets a group have read more than was ever added, where Redis and Ebb do not.
+        if (brand == Brand.REDIS || !request.contains("ENTRIESREAD")) {
+          client.run(request.toArray());
+        }
       }
     }
 
@@ -147,6 +155,11 @@ final class PeerFolderTest extends FolderFixture {
         .filter(request -> !SOON_DUE.contains(request.get(0)))
         // The peers wrap such an index around, and log the request that Ebb must refuse.
         .filter(request -> !(request.get(0).equals("LSET") && request.get(2).length() > 9))
+        // Of a repeated time option they make only one absolute, and cannot replay that themselves.
+        .filter(
+            request ->
+                !request.get(0).equals("MSETEX")
+                    || request.stream().filter(word -> word.matches("[EP]X(AT)?")).count() < 2)
         .limit(REQUESTS)
         .toList();
   }
@@ -154,7 +167,7 @@ final class PeerFolderTest extends FolderFixture {
   private Peer start(Brand brand, Form form) throws IOException {
     return Peer.start(
         brand == Brand.REDIS ? Peer.redis("redis-server") : Peer.valkey("valkey-server"),
-        Stream.concat(Stream.of(form.flags), Stream.of("--dir", folder.path.toString()))
+        Stream.concat(Stream.of(form.flags()), Stream.of("--dir", folder.path.toString()))
             .toArray(String[]::new));
   }
 

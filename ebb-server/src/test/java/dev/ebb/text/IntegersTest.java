@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.store.bytes.Bytes;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +42,17 @@ class IntegersTest {
   @ValueSource(longs = {0, 1, -1, 9, 10, -9, -10, Long.MAX_VALUE, Long.MIN_VALUE})
   void readsAndWritesTheEdges(long value) {
     assertAgreesWithJava(value);
+  }
+
+  @Test
+  void everyNumberOfDigitsIsWritten() {
+    byte[] target = new byte[Integers.MAX_LENGTH];
+    for (long power = 1; power > 0; power *= 10) {
+      for (long value : new long[] {power, power - 1, -power, 1 - power, Long.MIN_VALUE / power}) {
+        int length = Integers.format(value, target, 0);
+        assertThat(Arrays.copyOf(target, length)).asString().isEqualTo("" + value);
+      }
+    }
   }
 
   @Test

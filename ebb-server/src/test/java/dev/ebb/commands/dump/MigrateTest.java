@@ -39,7 +39,7 @@ final class MigrateTest {
 
   @BeforeEach
   void listen() throws IOException {
-    listener = new ServerSocket(0, 1, InetAddress.getByName(Peer.HOST));
+    listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     client.run("MSET", "a", "1", "b", "2", "c", "3");
   }
 

@@ -189,7 +189,7 @@ class KeyTableTest implements RecordKeys {
       assertMatchesModel();
     }
     long preparedBytes = meter.bytes();
-    assertThat(table.prepareFor(10 * keys)).isFalse();
+    assertThat(table.prepareFor(10L * keys)).isFalse();
 
     random.longs(keys).forEach(this::insert);
 
