@@ -183,6 +183,6 @@ public final class MemoryLimit {
   }
 
   private boolean freeSome() {
-    return garbage.freeSome() || expirer.reclaimSome() || evictor.evictSome();
+    return garbage.freeSome() || expirer.reclaimSome() || evictor.trimSome() || evictor.evictSome();
   }
 }

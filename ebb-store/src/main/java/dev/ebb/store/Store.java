@@ -28,7 +28,7 @@ public final class Store {
     this.time = time;
     this.keyspace = new Keyspace(pool, time, random, listener);
     this.expirer = new Expirer(keyspace, time);
-    this.evictor = new Evictor(keyspace, random);
+    this.evictor = new Evictor(pool, time, keyspace, random);
     this.limit = new MemoryLimit(pool, time, keyspace, expirer, evictor);
   }
 
@@ -75,6 +75,7 @@ public final class Store {
   private boolean step() {
     boolean freed = expirer.step();
     freed |= limit.step();
+    freed |= evictor.trimSome();
     freed |= keyspace.garbage().freeSome();
     return freed || pool.compactSome() || pool.shrinkSome();
   }

@@ -156,7 +156,7 @@ public final class TestStore implements AutoCloseable, RemovalListener {
 
   public void assertHoldsNoMemory() {
     MemoryUse use = keyspace.memoryUse();
-    assertThat(List.of(use.records(), use.largeValues(), use.tables(), use.wheels()))
+    assertThat(List.of(use.records(), use.largeValues(), use.tables(), use.wheels(), use.history()))
         .extracting(Meter::bytes)
         .containsOnly(0L);
     assertThat(pool.pagedBytes()).isZero();

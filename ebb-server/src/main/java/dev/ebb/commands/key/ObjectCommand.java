@@ -125,11 +125,18 @@ final class ObjectCommand {
       throw Errors.of(
           "An LFU maxmemory policy is selected, idle time not tracked." + POLICY_SWITCH_NOTE);
     }
+    if (orderOf(call) == EvictionPolicy.Order.ADAPTIVE) {
+      throw Errors.of(
+          "An adaptive maxmemory policy is selected, idle time not tracked." + POLICY_SWITCH_NOTE);
+    }
     call.reply().integer(entry.idleMillis() / 1000);
   }
 
   private static boolean tracksFrequency(Call call) {
-    EvictionPolicy policy = call.server().config.get(Directives.MAXMEMORY_POLICY);
-    return policy.order() == EvictionPolicy.Order.LEAST_FREQUENTLY_USED;
+    return orderOf(call) == EvictionPolicy.Order.LEAST_FREQUENTLY_USED;
+  }
+
+  private static EvictionPolicy.Order orderOf(Call call) {
+    return call.server().config.get(Directives.MAXMEMORY_POLICY).order();
   }
 }

@@ -69,6 +69,15 @@ class KeyCommandsTest {
   }
 
   @Test
+  void anAdaptivePolicyTellsNeitherFrequencyNorIdleTime() {
+    client.run("CONFIG", "SET", "maxmemory-policy", "allkeys-adaptive");
+    client.run("SET", "k", 1);
+
+    assertThat(client.run("OBJECT", "FREQ", "k")).asString().contains("frequency not tracked");
+    assertThat(client.run("OBJECT", "IDLETIME", "k")).asString().contains("idle time not tracked");
+  }
+
+  @Test
   void anLfuPolicyTellsFrequencyInsteadOfIdleTime() {
     client.run("CONFIG", "SET", "maxmemory-policy", "allkeys-lfu", "lfu-log-factor", 0);
     client.run("SET", "k", 1);

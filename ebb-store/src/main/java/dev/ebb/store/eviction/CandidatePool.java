@@ -3,7 +3,6 @@ package dev.ebb.store.eviction;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Usage;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The coldest keys that sampling has met and not yet evicted, so that a good sample serves several
@@ -11,13 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class CandidatePool {
   private static final int CAPACITY = 16;
-
-  private static final class Candidate {
-    @Nullable Database database;
-    long record;
-    long hash;
-    int usage;
-  }
 
   private final Usage usage;
 
@@ -36,8 +28,7 @@ final class CandidatePool {
   }
 
   void offer(Database database, long record) {
-    int word = database.usageOf(record);
-    long coldness = usage.coldness(word);
+    long coldness = usage.coldness(database.usageOf(record));
     int warmer = 0;
     while (warmer < size && usage.coldness(candidates[warmer].usage) < coldness) {
       warmer++;
@@ -54,23 +45,13 @@ final class CandidatePool {
       System.arraycopy(candidates, 1, candidates, 0, --warmer);
     }
     candidates[warmer] = candidate;
-    candidate.database = database;
-    candidate.record = record;
-    candidate.hash = database.hashOf(record);
-    candidate.usage = word;
+    candidate.note(database, record);
   }
 
   /** Evicts the coldest candidate that is still as it was, if there is one. */
-  void evictColdest(boolean volatileOnly) {
+  void evictColdest(Eligibility eligibility) {
     while (size > 0) {
-      Candidate candidate = candidates[--size];
-      Database database = candidate.database;
-      if (database != null
-          && !database.isDropped()
-          && database.holds(candidate.record, candidate.hash)
-          && database.usageOf(candidate.record) == candidate.usage
-          && (!volatileOnly || database.hasDeadline(candidate.record))) {
-        database.evict(candidate.record);
+      if (candidates[--size].evict(eligibility)) {
         return;
       }
     }

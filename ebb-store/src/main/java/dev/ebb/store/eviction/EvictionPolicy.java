@@ -11,7 +11,9 @@ public enum EvictionPolicy {
   ALLKEYS_LFU(false, Order.LEAST_FREQUENTLY_USED),
   ALLKEYS_RANDOM(false, Order.RANDOM),
   ALLKEYS_LRM(false, Order.LEAST_RECENTLY_MODIFIED),
-  NOEVICTION(false, Order.NONE);
+  NOEVICTION(false, Order.NONE),
+  VOLATILE_ADAPTIVE(true, Order.ADAPTIVE),
+  ALLKEYS_ADAPTIVE(false, Order.ADAPTIVE);
 
   /** Which of the eligible keys goes first. */
   public enum Order {
@@ -19,6 +21,7 @@ public enum EvictionPolicy {
     LEAST_RECENTLY_MODIFIED,
     LEAST_FREQUENTLY_USED,
     NEAREST_DEADLINE,
+    ADAPTIVE,
     RANDOM,
     NONE
   }

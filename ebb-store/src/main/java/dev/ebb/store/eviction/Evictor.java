@@ -5,9 +5,10 @@ import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.Usage;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.time.Time;
 import java.util.List;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /** Applies the {@link EvictionPolicy} across all databases, one key at a time. */
 public final class Evictor {
@@ -15,24 +16,39 @@ public final class Evictor {
   private final List<Database> databases;
   private final Usage usage;
   private final RandomGenerator random;
+  private final Eligibility eligibility;
   private final CandidatePool pool;
+  private final Learner learner;
+  private final AdaptiveOrder adaptive;
   private final Longs sampled = new Longs();
   private EvictionPolicy policy = EvictionPolicy.NOEVICTION;
   private int samples = 5;
 
-  public Evictor(Keyspace keyspace, RandomGenerator random) {
+  public Evictor(PagePool pages, Time time, Keyspace keyspace, RandomGenerator random) {
     this.keyspace = keyspace;
     this.databases = keyspace.databases();
     this.usage = keyspace.usage();
     this.random = random;
+    this.eligibility = new Eligibility(databases);
     this.pool = new CandidatePool(usage);
+    this.learner = new Learner(pages, keyspace, eligibility, random);
+    this.adaptive = new AdaptiveOrder(keyspace, eligibility, learner, time, random);
   }
 
   public void configure(EvictionPolicy policy, int samples) {
+    boolean wasAdaptive = isAdaptive();
     this.policy = policy;
     this.samples = samples;
     pool.clear();
     keyspace.shield().forget();
+    eligibility.follow(policy);
+    if (isAdaptive()) {
+      if (!wasAdaptive) {
+        learner.begin();
+      }
+      usage.trackHabits(learner);
+      return;
+    }
     usage.track(
         switch (policy.order()) {
           case LEAST_FREQUENTLY_USED -> Usage.Tracking.FREQUENCY;
@@ -44,15 +60,20 @@ public final class Evictor {
   /** Works toward evicting one key, and mostly does. Returns false if no key is eligible. */
   public boolean evictSome() {
     boolean evicts = policy != EvictionPolicy.NOEVICTION && keyspace.mayEvict();
-    Database database = evicts ? drawDatabase() : null;
-    if (database == null) {
+    long keys = evicts ? eligibility.keys() : 0;
+    if (keys == 0) {
       return false;
     }
     if (keyspace.shield().blocksPolicy()) {
       return keyspace.shield().search(databases, policy.volatileOnly());
     }
+    if (isAdaptive()) {
+      adaptive.evictSome(keys);
+      return true;
+    }
+    Database database = drawDatabase(keys);
     switch (policy.order()) {
-      case RANDOM -> database.evict(drawRecord(database));
+      case RANDOM -> eligibility.evict(database, drawRecord(database));
       case NEAREST_DEADLINE -> evictSoonest(database);
       default -> {
         sample(database, samples);
@@ -61,31 +82,29 @@ public final class Evictor {
             pool.offer(database, sampled.get(i));
           }
         }
-        pool.evictColdest(policy.volatileOnly());
+        pool.evictColdest(eligibility);
       }
     }
     return true;
   }
 
-  /** Draws by the number of eligible keys, so that each key has the same chance. */
-  private @Nullable Database drawDatabase() {
-    long total = 0;
-    for (int i = 0; i < databases.size(); i++) {
-      total += eligibleKeys(databases.get(i));
-    }
-    if (total == 0) {
-      return null;
-    }
-    long drawn = random.nextLong(total);
-    int index = 0;
-    while (drawn >= eligibleKeys(databases.get(index))) {
-      drawn -= eligibleKeys(databases.get(index++));
-    }
-    return databases.get(index);
+  /** Frees some history that fewer keys, or another policy, have no use for. */
+  public boolean trimSome() {
+    return learner.holdsMemory() && learner.shrinkToward(isAdaptive() ? eligibility.keys() : 0);
   }
 
-  private long eligibleKeys(Database database) {
-    return policy.volatileOnly() ? database.timers().keys() : database.size();
+  private boolean isAdaptive() {
+    return policy.order() == EvictionPolicy.Order.ADAPTIVE;
+  }
+
+  /** Draws by the number of eligible keys, so that each key has the same chance. */
+  private Database drawDatabase(long keys) {
+    long drawn = random.nextLong(keys);
+    int index = 0;
+    while (drawn >= eligibility.keysIn(databases.get(index))) {
+      drawn -= eligibility.keysIn(databases.get(index++));
+    }
+    return databases.get(index);
   }
 
   private long drawRecord(Database database) {
@@ -119,7 +138,7 @@ public final class Evictor {
     }
     long record = soonest.timers().takeSoonestRecord();
     if (record != Memory.NONE) {
-      soonest.evict(record);
+      eligibility.evict(soonest, record);
     }
   }
 }

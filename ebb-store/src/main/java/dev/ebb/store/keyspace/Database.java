@@ -28,7 +28,7 @@ public final class Database {
   final KeyTable table;
   private final Timers timers;
   private final FieldDeadlines fieldDeadlines;
-  private final Entry removed;
+  private final Entry scratch;
   private @Nullable Timers fieldTimers;
   private @Nullable DatabaseWalk walk;
   private int number;
@@ -45,7 +45,7 @@ public final class Database {
     this.heap = new Heap(shared.pool, shared.use.records(), this::moved);
     this.timers = new Timers(shared, table, new KeyDeadlines(records, this));
     this.fieldDeadlines = new FieldDeadlines(shared, this);
-    this.removed = new Entry(shared);
+    this.scratch = new Entry(shared);
     shared.timers.add(timers);
   }
 
@@ -237,6 +237,23 @@ public final class Database {
     return records.usage(record);
   }
 
+  /** Warms the processor's cache for a look at these records. */
+  public void prefetchRecords(Longs sampled) {
+    records.prefetch(sampled);
+  }
+
+  public long deadlineOf(long record) {
+    return records.deadline(record, records.header(record));
+  }
+
+  /** As {@link Entry#footprint}. */
+  public long footprintOf(long record) {
+    int header = records.header(record);
+    return Records.holdsChunks(header)
+        ? pointAt(record, scratch).footprint()
+        : Entry.recordFootprint(header);
+  }
+
   public long hashOf(long record) {
     return records.hashOf(record);
   }
@@ -323,7 +340,7 @@ public final class Database {
       shared.strings.discard(records.longKey(record, header));
     }
     if (Records.kind(header).isChunked()) {
-      removed.point(this, Entry.NO_KEY, 0, record).discardChunkedValue();
+      scratch.point(this, Entry.NO_KEY, 0, record).discardChunkedValue();
     }
   }
 

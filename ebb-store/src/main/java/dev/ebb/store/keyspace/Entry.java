@@ -117,7 +117,7 @@ public final class Entry extends Holder {
 
   /** Records a use of the key, for eviction. */
   public void touch() {
-    records.setUsage(record, shared.usage.afterUse(records.usage(record)));
+    records.setUsage(record, shared.usage.afterUse(records.usage(record), records.header(record)));
   }
 
   public long idleMillis() {
@@ -128,7 +128,7 @@ public final class Entry extends Holder {
     return shared.usage.frequency(records.usage(record));
   }
 
-  /** Gives the key a history from elsewhere, unless the policy goes by frequency. */
+  /** Gives the key a history from elsewhere, if the policy goes by time. */
   public void setIdleSeconds(long seconds) {
     records.setUsage(record, shared.usage.withIdleSeconds(records.usage(record), seconds));
   }
@@ -144,10 +144,13 @@ public final class Entry extends Holder {
       return 0;
     }
     int header = records.header(record);
-    return SizeClasses.roundUp(Records.size(header))
+    return recordFootprint(header)
         + (Records.hasLongKey(header) ? ChunkedStrings.footprint(key.length()) : 0)
-        + chunkedFootprint()
-        + INDEX_BYTES;
+        + chunkedFootprint();
+  }
+
+  static int recordFootprint(int header) {
+    return SizeClasses.roundUp(Records.size(header)) + INDEX_BYTES;
   }
 
   /** Creates the key, or replaces its value of any type and its deadline. */
@@ -291,7 +294,7 @@ public final class Entry extends Holder {
     long longKey = Records.hasLongKey(header) ? shared.strings.create(key) : ChunkedStrings.EMPTY;
     long created = database().heap.allocate(Records.size(header));
     records.setHeaderAndDeadline(created, header, deadline);
-    records.setUsage(created, shared.usage.ofNewKey());
+    records.setUsage(created, shared.usage.ofNewKey(database().number(), hash));
     if (Records.hasLongKey(header)) {
       records.setLongKey(created, header, longKey, hash);
     } else {

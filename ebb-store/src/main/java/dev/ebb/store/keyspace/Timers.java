@@ -135,12 +135,16 @@ public final class Timers {
     return sweeping;
   }
 
-  private void settleEntries(boolean reclaim) {
+  private void prefetchEntries() {
     hashes.clear();
     for (int i = 0; i < entries.size(); i++) {
       hashes.add(hashIn(entries.get(i)));
     }
     table.prefetch(hashes, HASH_BITS);
+  }
+
+  private void settleEntries(boolean reclaim) {
+    prefetchEntries();
     for (int i = 0; i < entries.size(); i++) {
       settle(entries.get(i), reclaim);
     }
@@ -199,6 +203,25 @@ public final class Timers {
       }
       // After a mass deletion nearly all entries are stale, and each miss helps to drop them.
       sweepSome();
+    }
+  }
+
+  /** Adds {@code count} draws like {@link #randomRecord}'s, whose cache misses overlap. */
+  public void sample(int count, Longs sampled) {
+    entries.clear();
+    for (int i = 0; i < count; i++) {
+      entries.add(wheel.randomEntry(shared.random));
+    }
+    prefetchEntries();
+    int wanted = sampled.size() + count;
+    for (int i = 0; i < count; i++) {
+      long record = ownerOf(entries.get(i));
+      if (record != Memory.NONE) {
+        sampled.add(record);
+      }
+    }
+    while (sampled.size() < wanted) {
+      sampled.add(randomRecord());
     }
   }
 

@@ -2,18 +2,21 @@ package dev.ebb.store.keyspace;
 
 import dev.ebb.store.time.Time;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The 32 bits in which a record remembers how it was used.
  *
  * <pre>
- * recency     bits 31..0: millisecond of the last use, never ending in binary 11
+ * recency     bits 31..0: millisecond of the last use, never ending in binary 11 or 1110
  * frequency   bits 31..10: the same clock, to the second | 9..2: counter | 1..0: binary 11
+ * habit       bits 31..8: tick of the last use | 7..4: habit | 3..0: binary 1110
  * </pre>
  *
  * A word says which form it has, so a change of policy needs no pass over the keys. The counter is
  * Redis's: it rises ever more slowly with use, and falls by one for each decay period between uses,
- * counted in whole minutes of the clock. Ages wrap after 49 days.
+ * counted in whole minutes of the clock. Ages wrap after 49 days. Ticks and habits get their
+ * meaning from an {@link Observer}.
  */
 public final class Usage {
   /** What a word records. */
@@ -22,6 +25,19 @@ public final class Usage {
     LAST_CHANGE,
     FREQUENCY
   }
+
+  /** Writes the words under a policy that learns from every use. */
+  public interface Observer {
+    int ofNewKey(int database, long hash);
+
+    int afterUse(int word, boolean hasDeadline);
+  }
+
+  public static final int HABIT_BITS = 4;
+
+  private static final int HABIT_MARK = 0b1110;
+  private static final int HABIT_SHIFT = 4;
+  private static final int TICK_SHIFT = HABIT_SHIFT + HABIT_BITS;
 
   private static final int MARK = 0b11;
   private static final int COUNTER_SHIFT = 2;
@@ -39,6 +55,9 @@ public final class Usage {
   private final Time time;
   private final RandomGenerator random;
   private Tracking tracking = Tracking.LAST_USE;
+  private @Nullable Observer observer;
+  private int tick;
+  private long habitsEndedMillis;
   private int logFactor = 10;
   private int decayMinutes = 1;
 
@@ -49,6 +68,15 @@ public final class Usage {
 
   public void track(Tracking tracking) {
     this.tracking = tracking;
+    if (observer != null) {
+      observer = null;
+      habitsEndedMillis = time.steadyMillis();
+    }
+  }
+
+  public void trackHabits(Observer observer) {
+    this.tracking = Tracking.LAST_USE;
+    this.observer = observer;
   }
 
   /** Applies {@code lfu-log-factor} and {@code lfu-decay-time}. */
@@ -57,11 +85,17 @@ public final class Usage {
     this.decayMinutes = decayMinutes;
   }
 
-  int ofNewKey() {
+  int ofNewKey(int database, long hash) {
+    if (observer != null) {
+      return observer.ofNewKey(database, hash);
+    }
     return tracking == Tracking.FREQUENCY ? counting(FIRST_COUNTER) : recent();
   }
 
-  int afterUse(int word) {
+  int afterUse(int word, int header) {
+    if (observer != null) {
+      return observer.afterUse(word, Records.hasDeadline(header));
+    }
     if (tracking == Tracking.LAST_USE) {
       return recent();
     }
@@ -73,7 +107,7 @@ public final class Usage {
   }
 
   int withIdleSeconds(int word, long seconds) {
-    return tracking == Tracking.FREQUENCY
+    return tracking == Tracking.FREQUENCY || observer != null
         ? word
         : usedAt(time.steadyMillis() - 1000 * Math.min(seconds, MAX_GIVEN_IDLE_SECONDS));
   }
@@ -88,7 +122,8 @@ public final class Usage {
 
   private static int usedAt(long millis) {
     int clock = (int) millis;
-    return (clock & MARK) == MARK ? clock - 1 : clock;
+    int unmarked = (clock & MARK) == MARK ? clock - 1 : clock;
+    return hasHabit(unmarked) ? unmarked - 1 : unmarked;
   }
 
   private int counting(int counter) {
@@ -100,7 +135,41 @@ public final class Usage {
     return counter < MAX_COUNTER && random.nextLong(oneIn) == 0 ? counter + 1 : counter;
   }
 
+  public int tick() {
+    return tick;
+  }
+
+  public void advanceTick() {
+    tick++;
+  }
+
+  /** Wraps at 2^24. */
+  public int ticksSince(int then) {
+    return (tick - then) << TICK_SHIFT >>> TICK_SHIFT;
+  }
+
+  /** The word of a key with this habit that is used now. */
+  public int ofHabit(int habit) {
+    return tick << TICK_SHIFT | habit << HABIT_SHIFT | HABIT_MARK;
+  }
+
+  public static boolean hasHabit(int word) {
+    return (word & ((1 << HABIT_SHIFT) - 1)) == HABIT_MARK;
+  }
+
+  public static int habit(int word) {
+    return word >>> HABIT_SHIFT & ((1 << HABIT_BITS) - 1);
+  }
+
+  public int idleTicks(int word) {
+    return ticksSince(word >>> TICK_SHIFT);
+  }
+
+  /** A word with a habit has no time. Its key counts as idle since that policy, in tick order. */
   public long idleMillis(int word) {
+    if (hasHabit(word)) {
+      return time.steadyMillis() - habitsEndedMillis + idleTicks(word);
+    }
     int then = (word & MARK) == MARK ? word & CLOCK_MASK : word;
     return Integer.toUnsignedLong((int) time.steadyMillis() - then);
   }

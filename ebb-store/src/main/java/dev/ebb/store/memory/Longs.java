@@ -26,6 +26,11 @@ public final class Longs {
     return size;
   }
 
+  /** Keeps only the first values. */
+  public void truncate(int size) {
+    this.size = size;
+  }
+
   public void clear() {
     size = 0;
   }

@@ -35,7 +35,7 @@ class UsageTest {
     for (int idle = 1000; idle < 1008; idle++) {
       cache.advance(idle);
       cache.advance(-MINUTE);
-      assertThat(entry.idleMillis()).isBetween((long) idle, idle + 1L);
+      assertThat(entry.idleMillis()).isBetween((long) idle, idle + 2L);
       entry.touch();
     }
   }

@@ -106,6 +106,7 @@ final class Sections {
     fields.add("mem_large_values", use.largeValues().bytes());
     fields.add("mem_key_tables", use.tables().bytes());
     fields.add("mem_timing_wheels", use.wheels().bytes());
+    fields.add("mem_eviction_history", use.history().bytes());
     fields.add("mem_paged", store.pool().pagedBytes());
     fields.add("mem_mapped", store.pool().mappedBytes());
     fields.add("mem_ceiling", store.pool().ceilingBytes());

@@ -1,0 +1,202 @@
+package dev.ebb.store.eviction;
+
+import dev.ebb.store.keyspace.Database;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.keyspace.Shield;
+import dev.ebb.store.keyspace.Usage;
+import dev.ebb.store.memory.Longs;
+import dev.ebb.store.time.Time;
+import java.util.Arrays;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** Evicts the keys of a sample that promise the fewest hits for their bytes. */
+final class AdaptiveOrder {
+  private static final int SAMPLE = 64;
+  private static final int MAX_VICTIMS = 4;
+
+  /** A key that was just written or read goes only if nothing else can, whatever its size. */
+  private static final int SHELTER_TICKS = 2;
+
+  /** Above any worth, which is at most the uses of one key in a tick. */
+  private static final double SHELTERED = 1e12;
+
+  private static final double NOBODY = Double.MAX_VALUE;
+  private static final double LEAST_WORTH = 1e-12;
+
+  /** How many times the usual least worth of a sample a further victim may have. */
+  private static final double TOLERANCE = 8;
+
+  private static final int USUAL_OF_SAMPLES = 16;
+
+  private static final long MIN_HORIZON_MILLIS = 10_000;
+  private static final long MAX_HORIZON_MILLIS = 600_000;
+
+  private final List<Database> databases;
+  private final Usage usage;
+  private final Shield shield;
+  private final Eligibility eligibility;
+  private final Learner learner;
+  private final Time time;
+  private final RandomGenerator random;
+  private final Longs sampled = new Longs();
+
+  // The least worthy keys of the sample, the least first.
+  private final double[] worths = new double[MAX_VICTIMS];
+  private final long[] records = new long[MAX_VICTIMS];
+  private final int[] databaseIndexes = new int[MAX_VICTIMS];
+  private final Candidate[] victims = new Candidate[MAX_VICTIMS];
+  private int count;
+  private int next;
+  private double usualLogLeast;
+
+  /** A key with this long to live is worth half. It is a turnover's time, within bounds. */
+  private long horizonMillis = MIN_HORIZON_MILLIS;
+
+  private int timedFromTick;
+  private long timedFromMillis;
+
+  AdaptiveOrder(
+      Keyspace keyspace,
+      Eligibility eligibility,
+      Learner learner,
+      Time time,
+      RandomGenerator random) {
+    this.databases = keyspace.databases();
+    this.usage = keyspace.usage();
+    this.shield = keyspace.shield();
+    this.eligibility = eligibility;
+    this.learner = learner;
+    this.time = time;
+    this.random = random;
+    Arrays.setAll(victims, unused -> new Candidate());
+  }
+
+  /** Works toward evicting one of this many eligible keys, and mostly does. */
+  void evictSome(long keys) {
+    if (next == count) {
+      chooseVictims(keys);
+    }
+    while (next < count) {
+      Candidate victim = victims[next++];
+      if (victim.evict(eligibility)) {
+        learner.evicted(victim);
+        return;
+      }
+    }
+  }
+
+  /** Every database has its share of the sample, so that one of cold keys spares the others. */
+  private void chooseVictims(long keys) {
+    timeTurnover();
+    ReuseModel model = learner.model();
+    double keyTicks = learner.beginSample();
+    double offset = random.nextDouble();
+    Arrays.fill(worths, NOBODY);
+    for (int index = 0; index < databases.size(); index++) {
+      double end = offset + (double) SAMPLE * eligibility.keysIn(databases.get(index)) / keys;
+      int share = (int) end - (int) offset;
+      offset = end;
+      if (share > 0) {
+        sample(databases.get(index), share);
+        rank(index, model, keyTicks * share / SAMPLE / Math.max(1, sampled.size()));
+      }
+    }
+    noteVictims(Math.max(1, Math.min(keys, SAMPLE) * MAX_VICTIMS / SAMPLE));
+  }
+
+  /** Takes the least worthy key, and the next ones unless another sample is likely to do better. */
+  private void noteVictims(long most) {
+    double logLeast = Math.log(Math.max(LEAST_WORTH, Math.min(1, worths[0])));
+    usualLogLeast += (logLeast - usualLogLeast) / USUAL_OF_SAMPLES;
+    double bar = TOLERANCE * Math.exp(usualLogLeast);
+    next = 0;
+    for (count = 0; count < most && worths[count] < (count == 0 ? NOBODY : bar); count++) {
+      victims[count].note(databases.get(databaseIndexes[count]), records[count]);
+    }
+  }
+
+  private void timeTurnover() {
+    int ticks = usage.ticksSince(timedFromTick);
+    if (ticks >= Learner.TICKS_PER_TURNOVER / 8) {
+      long millis = (time.steadyMillis() - timedFromMillis) * Learner.TICKS_PER_TURNOVER / ticks;
+      horizonMillis = Math.max(MIN_HORIZON_MILLIS, Math.min(MAX_HORIZON_MILLIS, millis));
+      timedFromTick = usage.tick();
+      timedFromMillis = time.steadyMillis();
+    }
+  }
+
+  private void sample(Database database, int share) {
+    sampled.clear();
+    long eligible = eligibility.keysIn(database);
+    // Neighbours in the table cost far less to draw than the keys of wheel entries.
+    if (2 * eligible >= database.size()) {
+      database.sample((int) (share * database.size() / eligible), sampled);
+      database.prefetchRecords(sampled);
+    } else {
+      database.timers().sample(share, sampled);
+    }
+    int kept = 0;
+    for (int i = 0; i < sampled.size(); i++) {
+      if (eligibility.allows(database, sampled.get(i))) {
+        sampled.set(kept++, sampled.get(i));
+      }
+    }
+    sampled.truncate(kept);
+  }
+
+  private void rank(int databaseIndex, ReuseModel model, double keyTicksEach) {
+    Database database = databases.get(databaseIndex);
+    for (int i = 0; i < sampled.size(); i++) {
+      long record = sampled.get(i);
+      int word = database.usageOf(record);
+      int habit = Learner.habitOf(word);
+      int age = learner.ageOf(word);
+      int cell = ReuseModel.cell(habit, age);
+      model.expose(cell, keyTicksEach);
+      double worth =
+          age < SHELTER_TICKS
+              ? shelteredWorth(habit, age)
+              : olderFirst(age)
+                  * model.worth(cell)
+                  * lifeShare(database, record)
+                  / database.footprintOf(record);
+      if (worth < worths[MAX_VICTIMS - 1] && !shield.refuses(record)) {
+        enlist(worth, databaseIndex, record);
+      }
+    }
+  }
+
+  /** Among keys of one age, those that nobody has had the chance to read go last. */
+  private static double shelteredWorth(int habit, int age) {
+    return SHELTERED * (2 * (SHELTER_TICKS - age) + (habit == Habits.UNUSED ? 1 : 0));
+  }
+
+  /** Breaks ties within a band of ages. */
+  private static double olderFirst(int age) {
+    return 1 - age * 0x1p-32;
+  }
+
+  /** Evicting a key that is about to expire only brings its miss forward. */
+  private double lifeShare(Database database, long record) {
+    long deadline = database.deadlineOf(record);
+    if (deadline == Entry.NO_DEADLINE) {
+      return 1;
+    }
+    double leftMillis = (double) Math.max(0, deadline - time.nowMillis());
+    return leftMillis / (leftMillis + (double) horizonMillis);
+  }
+
+  private void enlist(double worth, int databaseIndex, long record) {
+    int place = MAX_VICTIMS - 1;
+    for (; place > 0 && worths[place - 1] > worth; place--) {
+      worths[place] = worths[place - 1];
+      records[place] = records[place - 1];
+      databaseIndexes[place] = databaseIndexes[place - 1];
+    }
+    worths[place] = worth;
+    records[place] = record;
+    databaseIndexes[place] = databaseIndex;
+  }
+}

@@ -1,0 +1,47 @@
+package dev.ebb.store.eviction;
+
+import dev.ebb.store.keyspace.Database;
+import java.util.List;
+
+/** Which keys the policy may take. {@link Database#evict} also spares those under the shield. */
+final class Eligibility {
+  private final List<Database> databases;
+  private boolean volatileOnly;
+
+  Eligibility(List<Database> databases) {
+    this.databases = databases;
+  }
+
+  void follow(EvictionPolicy policy) {
+    volatileOnly = policy.volatileOnly();
+  }
+
+  boolean volatileOnly() {
+    return volatileOnly;
+  }
+
+  boolean allows(Database database, long record) {
+    return !volatileOnly || database.hasDeadline(record);
+  }
+
+  long keysIn(Database database) {
+    return volatileOnly ? database.timers().keys() : database.size();
+  }
+
+  long keys() {
+    long total = 0;
+    for (int i = 0; i < databases.size(); i++) {
+      total += keysIn(databases.get(i));
+    }
+    return total;
+  }
+
+  /** Evicts a record if it is allowed, and tells whether it was. */
+  boolean evict(Database database, long record) {
+    boolean allowed = allows(database, record);
+    if (allowed) {
+      database.evict(record);
+    }
+    return allowed;
+  }
+}

@@ -1,0 +1,204 @@
+package dev.ebb.store.eviction;
+
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.keyspace.Usage;
+import dev.ebb.store.memory.Meter;
+import dev.ebb.store.memory.PagePool;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows keys through their uses, their eviction and their return, and teaches a {@link
+ * ReuseModel} what it sees. Evicted keys count like the others, or a key that is dropped early
+ * could never show that it was worth keeping.
+ *
+ * <p>Its clock is driven by new keys, so it means the same at any size and speed. A turnover is the
+ * arrival of as many keys as are held.
+ */
+final class Learner implements Usage.Observer {
+  static final int TICKS_PER_TURNOVER = 256;
+
+  /** A sample stands for the keys for this long at most. Later uses have no exposure to match. */
+  private static final int SAMPLE_LIFE_TICKS = TICKS_PER_TURNOVER / 4;
+
+  /** Evidence fades by a factor of e in this many turnovers. */
+  private static final double MEMORY_TURNOVERS = 4;
+
+  /** Fewer keys than this give too little evidence for that, and are remembered for longer. */
+  private static final int FEW_KEYS = 1024;
+
+  private static final int LESSONS_PER_TURNOVER = 8;
+  private static final int MAX_EVICTIONS_PER_LESSON = 1 << 14;
+  private static final int TICKS_PER_E_OF_IDLE_TIME = 24;
+
+  private final Usage usage;
+  private final Eligibility eligibility;
+  private final Ghosts ghosts;
+  private final Meter meter;
+  private final RandomGenerator random;
+
+  /** Absent until memory is first full, and again once no eligible key is left. */
+  private @Nullable ReuseModel model;
+
+  private long keys;
+  private double ticksPerNewKey = 1;
+  private double partOfTick;
+  private double ticksSinceSample;
+  private int firstTick;
+  private int evictionsSinceLesson;
+
+  Learner(PagePool pool, Keyspace keyspace, Eligibility eligibility, RandomGenerator random) {
+    this.usage = keyspace.usage();
+    this.eligibility = eligibility;
+    this.meter = keyspace.memoryUse().history();
+    this.ghosts = new Ghosts(pool, meter);
+    this.random = random;
+  }
+
+  /** Takes over from another policy. */
+  void begin() {
+    firstTick = usage.tick();
+    countKeys();
+  }
+
+  private void countKeys() {
+    keys = eligibility.keys();
+    ticksPerNewKey = (double) TICKS_PER_TURNOVER / Math.max(keys, TICKS_PER_TURNOVER);
+  }
+
+  @Override
+  public int ofNewKey(int database, long hash) {
+    int habit =
+        model == null || ghosts.isEmpty() ? Habits.UNUSED : recall(model, in(database, hash));
+    ticksSinceSample += ticksPerNewKey;
+    partOfTick += ticksPerNewKey;
+    if (partOfTick >= 1) {
+      partOfTick--;
+      usage.advanceTick();
+      countKeys();
+    }
+    return usage.ofHabit(habit);
+  }
+
+  /** Tells apart the keys of one name in different databases. */
+  private static long in(int database, long hash) {
+    return hash + database * 0x9E3779B97F4A7C15L;
+  }
+
+  /** The habit of a new key. The other ghosts in its bucket serve as a sample of them all. */
+  private int recall(ReuseModel model, long hash) {
+    long bucket = ghosts.bucketOf(hash);
+    double keyTicks = ticksPerNewKey * ghosts.rarityOf(hash);
+    int habit = Habits.UNUSED;
+    for (int place = 0; place < Ghosts.PER_BUCKET; place++) {
+      int ghost = ghosts.get(bucket, place);
+      if (ghost != Ghosts.NONE) {
+        int cell = cellOf(ghost);
+        model.expose(cell, keyTicks);
+        if (Ghosts.matches(ghost, hash)) {
+          model.countUse(cell);
+          habit = Habits.afterUse(Ghosts.habit(ghost), Ghosts.age(ghost, usage.tick()), random);
+          ghosts.set(bucket, place, Ghosts.NONE);
+        }
+      }
+    }
+    return habit;
+  }
+
+  private int cellOf(int ghost) {
+    return ReuseModel.cell(Ghosts.habit(ghost), Ghosts.age(ghost, usage.tick()));
+  }
+
+  @Override
+  public int afterUse(int word, boolean hasDeadline) {
+    int habit = habitOf(word);
+    int age = ageOf(word);
+    if (model != null
+        && ticksSinceSample < SAMPLE_LIFE_TICKS
+        && (hasDeadline || !eligibility.volatileOnly())) {
+      model.countUse(ReuseModel.cell(habit, age));
+    }
+    return usage.ofHabit(Habits.afterUse(habit, age, random));
+  }
+
+  static int habitOf(int word) {
+    return Usage.hasHabit(word) ? Usage.habit(word) : Habits.INHERITED;
+  }
+
+  /** In ticks. Keys from another policy keep their order of idleness. */
+  int ageOf(int word) {
+    if (Usage.hasHabit(word)) {
+      return usage.idleTicks(word);
+    }
+    double idleTicks = TICKS_PER_E_OF_IDLE_TIME * Math.log1p((double) usage.idleMillis(word));
+    return usage.ticksSince(firstTick) + (int) idleTicks;
+  }
+
+  /** The model, which is made if there is none. */
+  ReuseModel model() {
+    if (model == null) {
+      model = new ReuseModel();
+      meter.add(ReuseModel.BYTES);
+      ticksSinceSample = 0;
+    }
+    return model;
+  }
+
+  /** Returns the exposure of all eligible keys since the last sample, for the next to share out. */
+  double beginSample() {
+    countKeys();
+    double keyTicks = (double) keys * Math.min(ticksSinceSample, SAMPLE_LIFE_TICKS);
+    ticksSinceSample = 0;
+    return keyTicks;
+  }
+
+  void evicted(Candidate victim) {
+    ReuseModel model = model();
+    // Staying a little under the bound spares the table a resize at each change in the keys.
+    ghosts.growToward(keys - keys / 64 - Ghosts.PER_BUCKET);
+    if (!ghosts.isEmpty()) {
+      long hash = in(victim.database().number(), victim.hash);
+      long bucket = ghosts.bucketOf(hash);
+      int ghost = Ghosts.of(hash, habitOf(victim.usage), usage.tick() - ageOf(victim.usage));
+      ghosts.set(bucket, leastWorthyPlace(model, bucket), ghost);
+    }
+    long turnover = Math.max(keys, FEW_KEYS);
+    if (++evictionsSinceLesson
+        >= Math.min(turnover / LESSONS_PER_TURNOVER, MAX_EVICTIONS_PER_LESSON)) {
+      model.learn(Math.exp(-evictionsSinceLesson / (MEMORY_TURNOVERS * (double) turnover)));
+      evictionsSinceLesson = 0;
+    }
+  }
+
+  private int leastWorthyPlace(ReuseModel model, long bucket) {
+    int chosen = 0;
+    float least = Float.MAX_VALUE;
+    for (int place = 0; place < Ghosts.PER_BUCKET; place++) {
+      int ghost = ghosts.get(bucket, place);
+      float worth = ghost == Ghosts.NONE ? -1 : model.worth(cellOf(ghost));
+      if (worth < least) {
+        least = worth;
+        chosen = place;
+      }
+    }
+    return chosen;
+  }
+
+  /** Whether {@link #shrinkToward} could free anything. */
+  boolean holdsMemory() {
+    return model != null;
+  }
+
+  /** Frees some of what this many keys are not entitled to. Returns whether there was any. */
+  boolean shrinkToward(long keys) {
+    if (ghosts.shrinkToward(keys)) {
+      return true;
+    }
+    if (keys > 0 || model == null) {
+      return false;
+    }
+    model = null;
+    meter.add(-ReuseModel.BYTES);
+    return true;
+  }
+}
