@@ -5,6 +5,7 @@ import dev.ebb.bench.measure.Replication;
 import dev.ebb.bench.client.BenchException;
 import dev.ebb.bench.measure.Churn;
 import dev.ebb.bench.measure.CollectionTypes;
+import dev.ebb.bench.measure.Eviction;
 import dev.ebb.bench.measure.Lag;
 import dev.ebb.bench.measure.Memory;
 import dev.ebb.bench.measure.Rules;
@@ -13,6 +14,7 @@ import dev.ebb.bench.measure.Scripts;
 import dev.ebb.bench.measure.Storm;
 import dev.ebb.bench.measure.Strategies;
 import dev.ebb.bench.measure.Throughput;
+import dev.ebb.bench.replay.Replay;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -34,12 +36,14 @@ import picocli.CommandLine.ScopeType;
       Memory.class,
       Churn.class,
       Throughput.class,
+      Eviction.class,
       CollectionTypes.class,
       Scripts.class,
       Saving.class,
       Rules.class,
       Replication.class,
-      Strategies.class
+      Strategies.class,
+      Replay.class
     })
 public final class EbbBench {
   @Option(
@@ -74,6 +78,7 @@ public final class EbbBench {
   static CommandLine commandLine() {
     return new CommandLine(new EbbBench())
         .setExpandAtFiles(false) // a password may start with @
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler(EbbBench::reportMisuse)
         .setExecutionExceptionHandler(EbbBench::reportFailure);
   }

@@ -24,6 +24,10 @@ class CommandLineTest {
         "storm --wait NaN | 'NaN' is not a number of seconds",
         "lag --spread 0.0001 | '0.0001' is not a number of seconds",
         "strategies --duration 601 | '601' is not a number of seconds",
+        "replay t --sizes 1mb,2x | '2x' is not a size such as",
+        "replay t --sizes 999999gb | half of this machine's memory",
+        "replay t --policies lru | 'lru' is none of volatile-lru",
+        "replay t --plot no/such/folder.svg | a folder that exists",
         "throughput --pipelines 1,0 | '0' is not a whole number from 1 to 512",
       })
   void misuseGetsOneLine(String arguments, String message) {

@@ -130,6 +130,17 @@ class MeasuresTest {
   }
 
   @Test
+  void evictionWritesIntoAFullCacheAndRestoresThePolicy() {
+    assertThat(
+            figures(
+                "eviction --maxmemory 8 --policy volatile-lfu --connections 2 --duration 0.02 --rounds 1"))
+        .containsOnlyKeys(
+            "SET under volatile-lfu, pipeline 1", "SET under volatile-lfu, pipeline 32");
+    assertThat(redis.stat("evicted_keys")).isPositive();
+    assertThat(redis.directive("maxmemory-policy")).isEqualTo("noeviction");
+  }
+
+  @Test
   void throughputHasARowForEachCase() {
     assertThat(figures("throughput --keys 100 --connections 3 --duration 0.02 --rounds 1").keySet())
         .containsExactly(
