@@ -69,6 +69,11 @@ public final class EffectLog {
     out.flush();
   }
 
+  /** Whether anything that is logged reaches a sink. */
+  public boolean isRead() {
+    return !sinks.isEmpty();
+  }
+
   /** The number of commands that have changed something. */
   public long writes() {
     return writes;

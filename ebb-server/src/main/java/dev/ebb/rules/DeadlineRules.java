@@ -24,6 +24,7 @@ final class DeadlineRules {
   private static final int CHANGED = 1 << 1;
   private static final int CREATED = 1 << 2;
   private static final int GIVEN_TTL = 1 << 3;
+  private static final int FORESEEN = 1 << 4;
 
   private static final int REUSED_NOTES = 1024;
   private static final int SLIDING_STEPS = 100;
@@ -69,9 +70,8 @@ final class DeadlineRules {
     long deadline = entry.deadline();
     boolean created = wasAbsent || event == KeyEvent.NEW || event == KeyEvent.OVERWRITTEN;
     boolean timed = event == KeyEvent.EXPIRE || event == KeyEvent.RESTORE;
-    if (timed && isLastNoted(entry)) {
-      // A deadline that the client has just asked for must not slide away at once.
-      notes.get(count - 1).happened &= ~ACCESSED;
+    if (timed) {
+      cancelSliding(entry);
     }
     if (created && deadline == NO_DEADLINE && rule.defaultTtlMillis() > 0) {
       note(entry, rule, CHANGED | CREATED);
@@ -79,6 +79,25 @@ final class DeadlineRules {
       note(entry, rule, CHANGED | GIVEN_TTL);
     } else if (capped(rule, deadline) != deadline) {
       note(entry, rule, CHANGED);
+    }
+  }
+
+  long foresee(Entry entry, KeyRule rule, long asked) {
+    int created = rule.defaultTtlMillis() > 0 ? CREATED : 0;
+    long deadline = deadlineAfter(rule, asked, CHANGED | GIVEN_TTL | created);
+    if (deadline != asked) {
+      cancelSliding(entry);
+      if (effects.isRead()) {
+        note(entry, rule, FORESEEN);
+      }
+    }
+    return deadline;
+  }
+
+  /** A deadline that has just been set must not slide away at once. */
+  private void cancelSliding(Entry entry) {
+    if (isLastNoted(entry)) {
+      notes.get(count - 1).happened &= ~ACCESSED;
     }
   }
 
@@ -116,12 +135,13 @@ final class DeadlineRules {
       Entry entry = note.database.lookUpAgain(note.hash, noted);
       int happened = succeeded ? note.happened : note.happened & ~ACCESSED;
       long deadline = deadlineAfter(note.rule, entry.deadline(), happened);
-      if (entry.exists() && deadline != entry.deadline()) {
+      if (entry.exists() && (deadline != entry.deadline() || (happened & FORESEEN) != 0)) {
         effects.logCommandFirst(database, request);
         entry.setDeadline(deadline);
         effects.movedDeadline(note.database.number(), entry.storedKey(), deadline);
       }
     }
+    relativeDeadline = NO_DEADLINE;
     if (noteCount > REUSED_NOTES) {
       notes.subList(REUSED_NOTES, noteCount).clear();
     }

@@ -60,6 +60,7 @@ class DeadlineOptionsTest extends ServerFixture {
     "jitter 100%, SET a v EX 5;RENAME a k, 5000",
     "jitter 100%, SET k v PXAT 1800000005000;EXPIRE k 5 NX;APPEND k v, 5000",
     "sliding 1m, SET k v EX 5, 5000",
+    "sliding 1m default-ttl 5s, SET k v;SET k w, 5000",
     "sliding 1m, SET k v EX 5;GET k, 60000",
     "sliding 1m, SET k v EX 5;TOUCH k, 60000",
     "sliding 1m, SET k v EX 5;APPEND k v, 60000",

@@ -39,7 +39,7 @@ public final class Strings {
   /** Puts a whole new value and deadline in place of whatever the key held. */
   static void replace(Call call, Entry entry, Bytes value, long deadline) {
     ValueType replaced = KeyCommands.typeOf(entry);
-    entry.setString(value, deadline);
+    entry.setString(value, call.server().rules.foresee(entry, deadline));
     KeyCommands.tellReplaced(call, entry, replaced);
   }
 
