@@ -87,8 +87,8 @@ public final class Rules {
   }
 
   /**
-   * The deadline that the rules will leave a key with that is about to be replaced with this one.
-   * A command need not ask, but if it does, its record is written and filed once and not twice.
+   * The deadline that the rules will leave a key with that is about to be replaced with this one. A
+   * command need not ask, but if it does, its record is written and filed once and not twice.
    */
   public long foresee(Entry entry, long deadline) {
     KeyRule rule = active && decidesHere() ? book.ruleOf(entry) : null;

@@ -18,10 +18,10 @@ final class Rounds {
     }
   }
 
-  /** {@code load} makes one run, and returns the number of its operations. */
-  record Case(String label, LongSupplier load, List<Run> runs) {
+  /** {@code load} makes one run, and returns the number of its operations. {@code prepare} is not timed. */
+  record Case(String label, LongSupplier load, Runnable prepare, List<Run> runs) {
     Case(String label, LongSupplier load) {
-      this(label, load, new ArrayList<>());
+      this(label, load, () -> {}, new ArrayList<>());
     }
 
     String median(ToDoubleFunction<Run> figure) {
@@ -49,6 +49,7 @@ final class Rounds {
   }
 
   private static Run runOnce(Session session, Case each) {
+    each.prepare().run();
     double serverCpu = session.cpuSeconds();
     double clientCpu = clientCpuSeconds();
     long startMicros = session.clock().micros();

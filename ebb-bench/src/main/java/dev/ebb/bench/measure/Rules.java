@@ -1,5 +1,8 @@
 package dev.ebb.bench.measure;
 
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.function.Function;
 import dev.ebb.bench.client.Connection;
 import dev.ebb.bench.client.Request;
 import dev.ebb.bench.load.Workload;
@@ -27,9 +30,9 @@ public final class Rules extends Rates {
   @Option(
       names = "--keys",
       paramLabel = "N",
-      defaultValue = "1000000",
+      defaultValue = "500000",
       converter = Values.Count.class,
-      description = "Keys that are overwritten.")
+      description = "Keys that each case overwrites.")
   int keyCount;
 
   private record Setting(String label, String rules, int history) {}
@@ -38,6 +41,7 @@ public final class Rules extends Rates {
 
   private final List<Case> cases = new ArrayList<>();
   private final List<Comparison> comparisons = new ArrayList<>();
+  private char nextFamily = 'a';
 
   @Override
   List<String> directives() {
@@ -46,38 +50,21 @@ public final class Rules extends Rates {
 
   @Override
   Table measure(Session session) {
-    Setting usual = new Setting("no rules", "", USUAL_HISTORY);
-    apply(session, usual);
     List<Connection> connections = connect(session);
-    byte[] value = Keys.value(VALUE_BYTES);
-    Keys timed = loadLongLived(session, keyCount);
-    Keys plain = session.keys('p');
-    session.load(
-        "loading keys without a TTL", keyCount, i -> Request.of("SET", plain.next(), value));
-    Keys brief = session.keys('b');
-
+    Setting usual = new Setting("no rules", "", USUAL_HISTORY);
     compare(
         session,
         connections,
-        Workload.overwrite(timed, value, DAY_SECONDS),
+        () -> overwrite(session, "SET EX", "EX", DAY_SECONDS),
         usual,
         lastOfRules("max-ttl 7d"),
         lastOfRules("jitter 10%"));
     compare(
-        session,
-        connections,
-        Workload.onIssuedKeys("SET", plain, OK, Request.of("SET", plain.name(0), value)),
-        usual,
-        lastOfRules("default-ttl 1d"));
+        session, connections, () -> overwrite(session, "SET"), usual, lastOfRules("default-ttl 1d"));
     compare(
         session,
         connections,
-        Workload.onNewKeys(
-            "SET and DEL",
-            brief,
-            OK + ":1\r\n",
-            Request.of("SET", brief.name(0), value),
-            Request.of("DEL", brief.name(0))),
+        () -> setAndDelete(session),
         new Setting("no history", "", 0),
         new Setting("history", "", USUAL_HISTORY));
     Rounds.takeTurns(session, rounds, cases);
@@ -102,30 +89,45 @@ public final class Rules extends Rates {
     return new Setting(RULE_COUNT + " rules, " + options, others + "* " + options, USUAL_HISTORY);
   }
 
+  private Workload overwrite(Session session, String name, Object... options) {
+    Keys keys = session.keys(nextFamily++);
+    byte[] value = Keys.value(VALUE_BYTES);
+    Function<byte[], byte[]> set =
+        key -> Request.of(Stream.concat(Stream.of("SET", key, value), Stream.of(options)).toArray());
+    session.load("loading " + Table.count(keyCount) + " keys", keyCount, i -> set.apply(keys.next()));
+    return Workload.onIssuedKeys(name, keys, OK, set.apply(keys.name(0)));
+  }
+
+  private Workload setAndDelete(Session session) {
+    Keys keys = session.keys(nextFamily++);
+    return Workload.onNewKeys(
+        "SET and DEL",
+        keys,
+        OK + ":1\r\n",
+        Request.of("SET", keys.name(0), Keys.value(VALUE_BYTES)),
+        Request.of("DEL", keys.name(0)));
+  }
+
   private void compare(
-      Session session,
-      List<Connection> connections,
-      Workload load,
-      Setting base,
-      Setting... others) {
-    for (int pipeline : pipelines) {
-      Case baseCase = add(session, caseOf(connections, load, pipeline), base);
-      for (Setting other : others) {
-        Case otherCase = add(session, caseOf(connections, load, pipeline), other);
-        comparisons.add(new Comparison(baseCase, otherCase));
+      Session session, List<Connection> connections, Supplier<Workload> load, Setting base, Setting... others) {
+    List<Case> baseCases = add(session, connections, load, base);
+    for (Setting other : others) {
+      List<Case> otherCases = add(session, connections, load, other);
+      for (int i = 0; i < baseCases.size(); i++) {
+        comparisons.add(new Comparison(baseCases.get(i), otherCases.get(i)));
       }
     }
   }
 
-  private Case add(Session session, Case plain, Setting setting) {
-    Case added =
-        new Case(
-            plain.label() + ", " + setting.label(),
-            () -> {
-              apply(session, setting);
-              return plain.load().getAsLong();
-            });
-    cases.add(added);
+  /** Each setting has keys of its own, or every run would pay for undoing the one before. */
+  private List<Case> add(Session session, List<Connection> connections, Supplier<Workload> load, Setting setting) {
+    Runnable prepare = () -> apply(session, setting);
+    prepare.run();
+    List<Case> added =
+        casesOf(connections, load.get()).stream()
+            .map(each -> new Case(each.label() + ", " + setting.label(), each.load(), prepare, new ArrayList<>()))
+            .toList();
+    cases.addAll(added);
     return added;
   }
 
