@@ -1,6 +1,7 @@
 package dev.ebb.command;
 
 import dev.ebb.client.Client;
+import dev.ebb.config.SecurityDirectives;
 import dev.ebb.replication.Host;
 import dev.ebb.store.keyspace.Keyspace;
 import java.io.IOException;
@@ -18,7 +19,10 @@ final class ReplicationHost implements Host {
 
   @Override
   public int port() {
-    return server.port();
+    int tlsPort = server.config.get(SecurityDirectives.TLS_PORT);
+    return tlsPort != 0 && server.config.get(SecurityDirectives.TLS_REPLICATION)
+        ? tlsPort
+        : server.port();
   }
 
   @Override

@@ -123,7 +123,7 @@ public final class Config {
     var notified = new ArrayList<Listener>();
     try {
       for (Change change : permitted) {
-        if (values.differs(change.directive(), before)) {
+        if (values.differs(change.directive(), before) || change.directive().is(Trait.REREAD)) {
           notifyListeners(change, notified);
         }
       }

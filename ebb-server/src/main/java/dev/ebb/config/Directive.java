@@ -21,6 +21,8 @@ public final class Directive<T> {
     FILE_ONLY,
     /** Its value may hold a password, so no message shows it. */
     SECRET,
+    /** It names a file, which CONFIG SET reads again even if the name is the same. */
+    REREAD,
     /** Checked and stored, but nothing reads it. */
     NO_EFFECT,
     /** Ignoring it would break a promise to the user, so only its default is accepted. */

@@ -84,6 +84,11 @@ public final class ClientService {
     }
   }
 
+  /** The client's certificate is to log it in as the user of this name. */
+  public void certified(Client client, String name) {
+    server.access.logInByCertificate(client, name);
+  }
+
   /** The connection has room for more replies again. */
   public void drained(Client client) {
     clients.schedule(client);

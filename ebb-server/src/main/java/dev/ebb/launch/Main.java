@@ -3,6 +3,7 @@ package dev.ebb.launch;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
+import dev.ebb.config.SecurityDirectives;
 import dev.ebb.server.Server;
 import dev.ebb.version.Version;
 import java.io.IOException;
@@ -52,7 +53,9 @@ public final class Main {
 
   /** Serves until SHUTDOWN, a signal or a failure, and returns the exit status. */
   private static int serve(Config config) throws ConfigException, IOException {
-    if (config.get(Directives.PORT) == 0 && config.get(Directives.UNIXSOCKET).isEmpty()) {
+    if (config.get(Directives.PORT) == 0
+        && config.get(SecurityDirectives.TLS_PORT) == 0
+        && config.get(Directives.UNIXSOCKET).isEmpty()) {
       throw new ConfigException("port 0 turns TCP off, which leaves nothing to listen on");
     }
     ServerLog.follow(config);

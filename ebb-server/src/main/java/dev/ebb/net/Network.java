@@ -4,6 +4,7 @@ import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
+import dev.ebb.config.SecurityDirectives;
 import dev.ebb.engine.ClientService;
 import dev.ebb.store.memory.Meter;
 import io.netty.bootstrap.Bootstrap;
@@ -47,6 +48,7 @@ public final class Network implements AutoCloseable {
   private final List<Channel> listeners = new ArrayList<>();
   private final Meter unsentByAll = new Meter();
   private final ChannelGroup connections;
+  private final Tls tls;
   private List<BindAddress> wanted = List.of();
 
   public Network(Transport transport, Config config, ClientService clients) {
@@ -55,6 +57,7 @@ public final class Network implements AutoCloseable {
     this.clients = clients;
     this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(allocator));
     this.connections = new DefaultChannelGroup(loop);
+    this.tls = new Tls(config);
   }
 
   /** Sends and receives, waiting up to {@code waitNanos} for something to happen. */
@@ -78,11 +81,23 @@ public final class Network implements AutoCloseable {
    */
   public int listen(int port) throws IOException {
     stopListening();
+    return bind(port, false);
+  }
+
+  /** Reads the files that TLS needs, if any, and listens on {@code tls-port} as well. */
+  public void startTls() throws IOException {
+    tls.prepare();
+    if (config.get(SecurityDirectives.TLS_PORT) != 0) {
+      bind(config.get(SecurityDirectives.TLS_PORT), true);
+    }
+  }
+
+  private int bind(int port, boolean secure) throws IOException {
     int boundPort = port;
     wanted = BindAddress.resolve(config.get(Directives.BIND));
     for (BindAddress bind : BindAddress.sockets(wanted)) {
       InetSocketAddress address = new InetSocketAddress(bind.address(), boundPort);
-      ChannelFuture bound = bootstrap().bind(address);
+      ChannelFuture bound = bootstrap(secure).bind(address);
       await(bound);
       if (bound.isSuccess()) {
         listeners.add(bound.channel());
@@ -147,7 +162,7 @@ public final class Network implements AutoCloseable {
     listeners.clear();
   }
 
-  private ServerBootstrap bootstrap() {
+  private ServerBootstrap bootstrap(boolean secure) {
     ChannelFactory<ServerChannel> newListener = transport::newListener;
     ServerBootstrap bootstrap =
         new ServerBootstrap()
@@ -162,7 +177,7 @@ public final class Network implements AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel channel) {
-                    accept(channel);
+                    accept(channel, secure);
                   }
                 });
     transport.configure(bootstrap);
@@ -170,7 +185,7 @@ public final class Network implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on a refused socket's close.
-  private void accept(SocketChannel channel) {
+  private void accept(SocketChannel channel, boolean secure) {
     InetSocketAddress local = channel.localAddress();
     // A peer that has already reset its connection has no address.
     if (channel.remoteAddress() == null
@@ -180,9 +195,11 @@ public final class Network implements AutoCloseable {
     }
     connections.add(channel);
     transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
-    channel
-        .pipeline()
-        .addLast(new SocketConnection(channel, clients::connected, clients, unsentByAll));
+    var connection = new SocketConnection(channel, clients::connected, clients, unsentByAll);
+    if (secure) {
+      tls.secure(channel, connection, false);
+    }
+    channel.pipeline().addLast(connection);
   }
 
   /** See {@link Dialer}. */
@@ -206,9 +223,11 @@ public final class Network implements AutoCloseable {
           if (outcome.isSuccess()) {
             SocketChannel channel = (SocketChannel) connecting.channel();
             transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
-            channel
-                .pipeline()
-                .addLast(new SocketConnection(channel, onConnection, clients, unsentByAll));
+            var connection = new SocketConnection(channel, onConnection, clients, unsentByAll);
+            if (config.get(SecurityDirectives.TLS_REPLICATION)) {
+              tls.secure(channel, connection, true);
+            }
+            channel.pipeline().addLast(connection);
           } else {
             onFailure.accept(String.valueOf(outcome.cause().getMessage()));
           }
@@ -227,6 +246,7 @@ public final class Network implements AutoCloseable {
   public void close() {
     stopListening();
     await(connections.close());
+    tls.close();
     await(loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
   }
 }

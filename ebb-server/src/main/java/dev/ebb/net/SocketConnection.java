@@ -49,6 +49,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private final Received received = new Received();
   private @Nullable Client client;
   private boolean readingPaused;
+  private boolean readingHeld;
   private boolean inputEnded;
   private boolean starved;
   private boolean gone;
@@ -192,11 +193,28 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 
   @Override
   public void pauseReading(boolean paused) {
-    // With epoll, asking to read from a socket whose input has ended fails, and closes it.
-    if (paused != readingPaused && !inputEnded && !gone) {
+    if (paused != readingPaused) {
       readingPaused = paused;
-      channel.config().setAutoRead(!paused);
+      updateReading();
     }
+  }
+
+  /** Stops or resumes reading for a TLS handshake's sake, whatever the engine asks. */
+  void holdReading(boolean held) {
+    readingHeld = held;
+    updateReading();
+  }
+
+  private void updateReading() {
+    // With epoll, asking to read from a socket whose input has ended fails, and closes it.
+    if (!inputEnded && !gone) {
+      channel.config().setAutoRead(!readingPaused && !readingHeld);
+    }
+  }
+
+  /** The peer has proved that it holds a certificate with this common name. */
+  void certified(String name) {
+    service.certified(client(), name);
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
 import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.config.SecurityDirectives;
 import dev.ebb.disk.Disk;
 import dev.ebb.engine.Engine;
 import dev.ebb.net.Network;
@@ -109,7 +110,10 @@ final class DataLoop implements AutoCloseable {
     if (unixSocket != null) {
       network.listenOnFile(unixSocket);
     }
-    config.onChange(() -> relisten("Unable to listen on this port"), Directives.PORT);
+    config.onChange(
+        () -> relisten("Unable to listen on this port"),
+        Directives.PORT,
+        SecurityDirectives.TLS_PORT);
     config.onChange(() -> relisten("Failed to bind to specified addresses."), Directives.BIND);
     logSettings();
     state.start(
@@ -130,13 +134,18 @@ final class DataLoop implements AutoCloseable {
   }
 
   private void listenOn(int wantedPort) throws IOException {
-    if (config.get(Directives.PORT) == 0 && unixSocket != null) {
+    if (config.get(Directives.PORT) == 0 && hasOtherListener()) {
       network.stopListening();
       port = 0;
     } else {
       port = network.listen(wantedPort);
     }
     state.listensOn(port);
+    network.startTls();
+  }
+
+  private boolean hasOtherListener() {
+    return unixSocket != null || config.get(SecurityDirectives.TLS_PORT) != 0;
   }
 
   private String addresses() {
@@ -147,6 +156,9 @@ final class DataLoop implements AutoCloseable {
 
   private void relisten(String refusal) throws ConfigException {
     int configured = config.get(Directives.PORT);
+    if (configured == 0 && port == 0 && !hasOtherListener()) {
+      throw new ConfigException("That would leave nothing to listen on");
+    }
     try {
       listenOn(configured == 0 ? port : configured);
       LOG.info("Listening on {}", addresses());

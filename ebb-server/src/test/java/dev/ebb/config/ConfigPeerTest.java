@@ -34,8 +34,8 @@ class ConfigPeerTest {
           "key-rule",
           "removal-history");
 
-  /** {@link Peer} sets these, and a new value would move the server. */
-  private static final Set<String> PLACE = Set.of("bind", "port", "dir");
+  /** A new value of these would move the server. */
+  private static final Set<String> PLACE = Set.of("bind", "port", "tls-port", "dir");
 
   /** Redis's answer depends on the machine, or on what it does with the value. */
   private static final Set<String> NOT_COMPARABLE =

@@ -51,9 +51,9 @@ class ConfigTest {
 
   @Test
   void refusedSetChangesNothing() {
-    assertThatThrownBy(() -> set(config, "hz", "20", "save", "", "tls-port", "6380"))
+    assertThatThrownBy(() -> set(config, "hz", "20", "save", "", "tls-cluster", "yes"))
         .hasMessage(
-            "CONFIG SET failed (possibly related to argument 'tls-port') - "
+            "CONFIG SET failed (possibly related to argument 'tls-cluster') - "
                 + "Ebb does not support this, and ignoring it would be unsafe");
     assertThatThrownBy(() -> set(config, "hz", "20", "maxmemory", "gb"))
         .hasMessageEndingWith("'maxmemory') - argument must be a memory value");

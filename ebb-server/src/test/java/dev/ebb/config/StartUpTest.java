@@ -161,7 +161,7 @@ class StartUpTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "tls-port 6380",
+        "tls-cluster yes",
         "rename-command FLUSHALL \"\"",
         "loadmodule module.so",
         "cluster-enabled yes",

@@ -18,7 +18,11 @@ public final class SocketClient implements AutoCloseable {
   private final InputStream input;
 
   public SocketClient(int port) throws IOException {
-    socket = new Socket(InetAddress.getLoopbackAddress(), port);
+    this(new Socket(InetAddress.getLoopbackAddress(), port));
+  }
+
+  public SocketClient(Socket socket) throws IOException {
+    this.socket = socket;
     socket.setSoTimeout(GIVE_UP_MILLIS);
     input = new BufferedInputStream(socket.getInputStream());
   }
