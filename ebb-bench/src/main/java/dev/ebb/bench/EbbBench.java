@@ -1,13 +1,12 @@
 package dev.ebb.bench;
 
-import dev.ebb.bench.measure.Replication;
-
 import dev.ebb.bench.client.BenchException;
 import dev.ebb.bench.measure.Churn;
 import dev.ebb.bench.measure.CollectionTypes;
 import dev.ebb.bench.measure.Eviction;
 import dev.ebb.bench.measure.Lag;
 import dev.ebb.bench.measure.Memory;
+import dev.ebb.bench.measure.Replication;
 import dev.ebb.bench.measure.Rules;
 import dev.ebb.bench.measure.Saving;
 import dev.ebb.bench.measure.Scripts;

@@ -14,7 +14,7 @@ class MeasuresTest {
   private static final String TINY = "memory --keys 10 --settle 0.001";
 
   @RegisterExtension final Redis redis = new Redis();
-@RegisterExtension final Redis second = new Redis();
+  @RegisterExtension final Redis second = new Redis();
 
   private Outcome run(String arguments) {
     return Outcome.ofBench(arguments + " --port " + redis.port());
@@ -193,15 +193,19 @@ class MeasuresTest {
   }
 
   @Test
-void replicationLeavesTheSecondServerEmptyAndAPrimary() {
-    assertThat(figures("replication --keys 300 --expiring 200 --connections 2 --pipelines 4 --duration 0.02 --rounds 1 --replica-port " + second.port()))
-        .containsKeys("full sync of 300 keys, ms", "SET EX, pipeline 4, per CPU second of the primary")
+  void replicationLeavesTheSecondServerEmptyAndAPrimary() {
+    assertThat(
+            figures(
+                "replication --keys 300 --expiring 200 --connections 2 --pipelines 4 --duration 0.02 --rounds 1 --replica-port "
+                    + second.port()))
+        .containsKeys(
+            "full sync of 300 keys, ms", "SET EX, pipeline 4, per CPU second of the primary")
         .containsEntry("resyncs when 200 keys expire together", "0");
     assertThat(second.call("ROLE").item(0).text()).isEqualTo("master");
     assertThat(second.call("DBSIZE").number()).isZero();
-}
+  }
 
-@Test
+  @Test
   void serverWithKeysInAnyDatabaseIsRefusedUnlessFlushIsGiven() {
     redis.call("SELECT", 7);
     redis.call("SET", "precious", "data");

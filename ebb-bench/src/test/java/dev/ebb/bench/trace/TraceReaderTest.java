@@ -140,7 +140,7 @@ class TraceReaderTest {
       value = {
         "Title//time,key,size,ttl/1,a,1,0//2,b,big,0 | line 6: the size 'big'",
         "1,a,big,0/2,b,1,0 | line 1: the size 'big'",
-        "1,a,1,0/noon,b,1,0 | line 2: the time 'noon'",
+        "1,a,1,0/früh,b,1,0 | line 2: the time 'früh'",
         "1,a,1,0/2,b | line 2: expected 4 cells, and found 2",
         "1,a,1,0/2,b,c,1,0 | line 2: expected 4 cells, and found 5",
         "1,a,1,0/2,,1,0 | line 2: the key is empty",
