@@ -213,15 +213,18 @@ public abstract sealed class Rows permits PackedRows, Tree {
     int start = Memory.offset(items);
     int row = 0;
     int order = -1;
-    for (int at = start; row < count; ) {
-      order = compare(at, key);
-      if (order >= 0) {
-        break;
-      }
-      at = shape.end(buffer, at);
-      offsets[++row] = (short) (at - start);
+    long firstWord = key.word(0);
+for (int at = start; row < count; ) {
+  if (Long.compareUnsigned(buffer.getLong(at), firstWord) >= 0) {
+    order = compare(at, key);
+    if (order >= 0) {
+      break;
     }
-    index = row;
+  }
+  at = shape.end(buffer, at);
+  offsets[++row] = (short) (at - start);
+}
+index = row;
     walked = row;
     return order == 0;
   }
