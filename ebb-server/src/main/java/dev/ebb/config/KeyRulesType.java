@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The type of {@code key-rule}: rules, which add up from line to line. */
-final class KeyRulesType implements ValueType<List<KeyRule>> {
+final class KeyRulesType implements RepeatedType<KeyRule> {
   private static final int MAX_RULES = 256;
 
   @Override
@@ -48,17 +48,7 @@ final class KeyRulesType implements ValueType<List<KeyRule>> {
   }
 
   @Override
-  public boolean takesManyWords() {
-    return true;
-  }
-
-  @Override
-  public boolean addsUp() {
-    return true;
-  }
-
-  @Override
-  public List<List<String>> lines(List<KeyRule> rules) {
-    return rules.isEmpty() ? List.of(List.of("")) : rules.stream().map(KeyRule::words).toList();
+  public List<String> lineOf(KeyRule rule) {
+    return rule.words();
   }
 }

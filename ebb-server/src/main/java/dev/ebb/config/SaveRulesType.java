@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The type of {@code save}: pairs of seconds and changes, which add up from line to line. */
-final class SaveRulesType implements ValueType<List<SaveRule>> {
+final class SaveRulesType implements RepeatedType<SaveRule> {
   private static final String INVALID = "Invalid save parameters";
   private static final int MAX_RULES = 1000;
 
@@ -45,18 +45,8 @@ final class SaveRulesType implements ValueType<List<SaveRule>> {
   }
 
   @Override
-  public boolean takesManyWords() {
-    return true;
-  }
-
-  @Override
-  public boolean addsUp() {
-    return true;
-  }
-
-  @Override
-  public List<List<String>> lines(List<SaveRule> rules) {
-    return rules.isEmpty() ? List.of(List.of("")) : rules.stream().map(SaveRule::words).toList();
+  public List<String> lineOf(SaveRule rule) {
+    return rule.words();
   }
 
   private static List<SaveRule> limited(List<SaveRule> rules) throws BadValueException {

@@ -5,7 +5,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The words of each {@code user} line. Only the command table can tell whether they are right. */
-final class UserLinesType implements ValueType<List<List<String>>> {
+final class UserLinesType implements RepeatedType<List<String>> {
   @Override
   public String summary() {
     return "a name and rules";
@@ -29,17 +29,7 @@ final class UserLinesType implements ValueType<List<List<String>>> {
   }
 
   @Override
-  public boolean takesManyWords() {
-    return true;
-  }
-
-  @Override
-  public boolean addsUp() {
-    return true;
-  }
-
-  @Override
-  public List<List<String>> lines(List<List<String>> value) {
-    return value.isEmpty() ? List.of(List.of("")) : value;
+  public List<String> lineOf(List<String> words) {
+    return words;
   }
 }
