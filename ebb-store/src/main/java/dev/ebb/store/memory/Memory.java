@@ -37,7 +37,7 @@ public final class Memory {
   private final ByteBuffer unmapped = ByteBuffer.allocate(0);
   private static final int LINE_BYTES = 64;
 
-private final byte[] scratch = new byte[PIECE_BYTES];
+  private final byte[] scratch = new byte[PIECE_BYTES];
   private ByteBuffer[] blocks = {unmapped};
 
   @SuppressWarnings("unused") // Written so that the compiler cannot drop the prefetching reads.
@@ -115,16 +115,18 @@ private final byte[] scratch = new byte[PIECE_BYTES];
   }
 
   /** Has the processor cache the lines of a range, as far as they lie in its block. */
-public void prefetch(long address, int count) {
-  ByteBuffer buffer = buffer(address);
-  int sum = 0;
-  for (int at = offset(address), end = Math.min(at + count, BLOCK_BYTES); at < end; at += LINE_BYTES) {
-    sum += buffer.get(at);
+  public void prefetch(long address, int count) {
+    ByteBuffer buffer = buffer(address);
+    int sum = 0;
+    for (int at = offset(address), end = Math.min(at + count, BLOCK_BYTES);
+        at < end;
+        at += LINE_BYTES) {
+      sum += buffer.get(at);
+    }
+    prefetched = sum;
   }
-  prefetched = sum;
-}
 
-public void read(long address, byte[] target, int at, int count) {
+  public void read(long address, byte[] target, int at, int count) {
     buffer(address).get(offset(address), target, at, count);
   }
 

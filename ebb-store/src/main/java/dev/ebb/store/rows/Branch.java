@@ -86,25 +86,25 @@ final class Branch {
   }
 
   long firstWordOfBound(int slot) {
-  return buffer.getLong(start + slot * childBytes + BOUND);
-}
-
-/**
- * The last child whose bound starts below a word, or else the first. It uses arithmetic where a
- * search would branch, since half of those branches would be mispredicted.
- */
-int lastBelow(long word) {
-  int low = 0;
-  for (int left = count; left > 1; left -= left >>> 1) {
-    int half = left >>> 1;
-    long bound = firstWordOfBound(low + half);
-    long borrow = (~bound & word) | ((~bound | word) & (bound - word));
-    low += half & (int) (borrow >> 63);
+    return buffer.getLong(start + slot * childBytes + BOUND);
   }
-  return low;
-}
 
-int compareBound(int slot, Row key) {
+  /**
+   * The last child whose bound starts below a word, or else the first. It uses arithmetic where a
+   * search would branch, since half of those branches would be mispredicted.
+   */
+  int lastBelow(long word) {
+    int low = 0;
+    for (int left = count; left > 1; left -= left >>> 1) {
+      int half = left >>> 1;
+      long bound = firstWordOfBound(low + half);
+      long borrow = (~bound & word) | ((~bound | word) & (bound - word));
+      low += half & (int) (borrow >> 63);
+    }
+    return low;
+  }
+
+  int compareBound(int slot, Row key) {
     return shape.compareWords(buffer, start + slot * childBytes + BOUND, key);
   }
 }

@@ -214,17 +214,17 @@ public abstract sealed class Rows permits PackedRows, Tree {
     int row = 0;
     int order = -1;
     long firstWord = key.word(0);
-for (int at = start; row < count; ) {
-  if (Long.compareUnsigned(buffer.getLong(at), firstWord) >= 0) {
-    order = compare(at, key);
-    if (order >= 0) {
-      break;
+    for (int at = start; row < count; ) {
+      if (Long.compareUnsigned(buffer.getLong(at), firstWord) >= 0) {
+        order = compare(at, key);
+        if (order >= 0) {
+          break;
+        }
+      }
+      at = shape.end(buffer, at);
+      offsets[++row] = (short) (at - start);
     }
-  }
-  at = shape.end(buffer, at);
-  offsets[++row] = (short) (at - start);
-}
-index = row;
+    index = row;
     walked = row;
     return order == 0;
   }

@@ -14,7 +14,7 @@ public final class Tree extends Rows {
   public static final int HEAD_BYTES = TreeHead.BYTES;
 
   private static final int MAX_LEAF_BYTES = 1016;
-private static final int USUAL_LEAF_BYTES = 640;
+  private static final int USUAL_LEAF_BYTES = 640;
   private static final int MAX_LEAF_ROWS = 64;
   private static final int LEAVES_FREED_PER_STEP = 16;
 
@@ -79,9 +79,9 @@ private static final int USUAL_LEAF_BYTES = 640;
     for (int level = 0; level < path.height; level++) {
       Branch branch = path.branch(level);
       int low = branch.lastBelow(key.word(0));
-// Only where the next bound starts with the same word is there more to compare.
-boolean ties = low + 1 < branch.count() && branch.firstWordOfBound(low + 1) == key.word(0);
-for (int high = ties ? branch.count() - 1 : low; low < high; ) {
+      // Only where the next bound starts with the same word is there more to compare.
+      boolean ties = low + 1 < branch.count() && branch.firstWordOfBound(low + 1) == key.word(0);
+      for (int high = ties ? branch.count() - 1 : low; low < high; ) {
         int middle = (low + high + 1) >>> 1;
         int order = branch.compareBound(middle, key);
         if (order < 0 || (order == 0 && !startsAbove(level, middle, key))) {
@@ -93,12 +93,12 @@ for (int high = ties ? branch.count() - 1 : low; low < high; ) {
       path.descend(level, branch, low);
     }
     long leaf = leafAddress();
-if (path.height > 0) {
-  // A row is found only from the end of the last, so the search would meet its misses in turn.
-  memory.prefetch(leaf, USUAL_LEAF_BYTES);
-}
-enter(leaf);
-return findInLeaf(key);
+    if (path.height > 0) {
+      // A row is found only from the end of the last, so the search would meet its misses in turn.
+      memory.prefetch(leaf, USUAL_LEAF_BYTES);
+    }
+    enter(leaf);
+    return findInLeaf(key);
   }
 
   /** Bounds hold no strings, so a tie with one is settled by the first row below that child. */
@@ -117,11 +117,11 @@ return findInLeaf(key);
 
   private void enterLeaf() {
     enter(leafAddress());
-}
+  }
 
-private long leafAddress() {
-  return path.leaf() == Chunks.NONE ? Memory.NONE : nodes.address(path.leaf());
-}
+  private long leafAddress() {
+    return path.leaf() == Chunks.NONE ? Memory.NONE : nodes.address(path.leaf());
+  }
 
   @Override
   boolean enterNextLeaf() {
