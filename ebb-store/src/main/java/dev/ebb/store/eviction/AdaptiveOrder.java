@@ -14,7 +14,12 @@ import java.util.random.RandomGenerator;
 /** Evicts the keys of a sample that promise the fewest hits for their bytes. */
 final class AdaptiveOrder {
   private static final int SAMPLE = 64;
-  private static final int MAX_VICTIMS = 4;
+  private static final int MAX_VICTIMS = 8;
+
+  /** From this many keys on, each one sampled is a cache miss, so a sample has to go further. */
+  private static final int MANY_KEYS = 1 << 17;
+
+  private static final int SAMPLED_PER_VICTIM = 16;
 
   /** A key that was just written or read goes only if nothing else can, whatever its size. */
   private static final int SHELTER_TICKS = 2;
@@ -47,6 +52,7 @@ final class AdaptiveOrder {
   private final long[] records = new long[MAX_VICTIMS];
   private final int[] databaseIndexes = new int[MAX_VICTIMS];
   private final Candidate[] victims = new Candidate[MAX_VICTIMS];
+  private int wanted;
   private int count;
   private int next;
   private double usualLogLeast;
@@ -94,6 +100,10 @@ final class AdaptiveOrder {
     double keyTicks = learner.beginSample();
     double offset = random.nextDouble();
     Arrays.fill(worths, NOBODY);
+    wanted = (int) Math.max(1, Math.min(keys, SAMPLE) / SAMPLED_PER_VICTIM);
+    if (keys >= MANY_KEYS) {
+      wanted = MAX_VICTIMS;
+    }
     for (int index = 0; index < databases.size(); index++) {
       double end = offset + (double) SAMPLE * eligibility.keysIn(databases.get(index)) / keys;
       int share = (int) end - (int) offset;
@@ -103,16 +113,17 @@ final class AdaptiveOrder {
         rank(index, model, keyTicks * share / SAMPLE / Math.max(1, sampled.size()));
       }
     }
-    noteVictims(Math.max(1, Math.min(keys, SAMPLE) * MAX_VICTIMS / SAMPLE));
+    noteVictims();
+    learner.prefetchGhosts(victims, count);
   }
 
   /** Takes the least worthy key, and the next ones unless another sample is likely to do better. */
-  private void noteVictims(long most) {
+  private void noteVictims() {
     double logLeast = Math.log(Math.max(LEAST_WORTH, Math.min(1, worths[0])));
     usualLogLeast += (logLeast - usualLogLeast) / USUAL_OF_SAMPLES;
     double bar = TOLERANCE * Math.exp(usualLogLeast);
     next = 0;
-    for (count = 0; count < most && worths[count] < (count == 0 ? NOBODY : bar); count++) {
+    for (count = 0; count < wanted && worths[count] < (count == 0 ? NOBODY : bar); count++) {
       victims[count].note(databases.get(databaseIndexes[count]), records[count]);
     }
   }
@@ -133,10 +144,16 @@ final class AdaptiveOrder {
     // Neighbours in the table cost far less to draw than the keys of wheel entries.
     if (2 * eligible >= database.size()) {
       database.sample((int) (share * database.size() / eligible), sampled);
-      database.prefetchRecords(sampled);
+      database.prefetchHeaders(sampled);
     } else {
       database.timers().sample(share, sampled);
     }
+    if (eligible < database.size()) {
+      dropIneligible(database);
+    }
+  }
+
+  private void dropIneligible(Database database) {
     int kept = 0;
     for (int i = 0; i < sampled.size(); i++) {
       if (eligibility.allows(database, sampled.get(i))) {
@@ -162,7 +179,7 @@ final class AdaptiveOrder {
                   * model.worth(cell)
                   * lifeShare(database, record)
                   / database.footprintOf(record);
-      if (worth < worths[MAX_VICTIMS - 1] && !shield.refuses(record)) {
+      if (worth < worths[wanted - 1] && !shield.refuses(record)) {
         enlist(worth, databaseIndex, record);
       }
     }
@@ -189,7 +206,7 @@ final class AdaptiveOrder {
   }
 
   private void enlist(double worth, int databaseIndex, long record) {
-    int place = MAX_VICTIMS - 1;
+    int place = wanted - 1;
     for (; place > 0 && worths[place - 1] > worth; place--) {
       worths[place] = worths[place - 1];
       records[place] = records[place - 1];

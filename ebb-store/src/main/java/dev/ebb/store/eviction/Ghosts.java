@@ -1,6 +1,7 @@
 package dev.ebb.store.eviction;
 
 import dev.ebb.store.keyspace.Usage;
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PageArray;
@@ -81,6 +82,10 @@ final class Ghosts {
 
   private long address(int index) {
     return pages.address(index / BUCKETS_PER_PAGE) + (long) index % BUCKETS_PER_PAGE * BUCKET_BYTES;
+  }
+
+  void prefetch(Longs buckets) {
+    memory.prefetchStarts(buckets);
   }
 
   int get(long bucket, int place) {

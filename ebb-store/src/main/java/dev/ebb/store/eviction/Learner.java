@@ -2,6 +2,7 @@ package dev.ebb.store.eviction;
 
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.Usage;
+import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
 import java.util.random.RandomGenerator;
@@ -36,6 +37,7 @@ final class Learner implements Usage.Observer {
   private final Ghosts ghosts;
   private final Meter meter;
   private final RandomGenerator random;
+  private final Longs buckets = new Longs();
 
   /** Absent until memory is first full, and again once no eligible key is left. */
   private @Nullable ReuseModel model;
@@ -150,6 +152,15 @@ final class Learner implements Usage.Observer {
     double keyTicks = (double) keys * Math.min(ticksSinceSample, SAMPLE_LIFE_TICKS);
     ticksSinceSample = 0;
     return keyTicks;
+  }
+
+  /** Overlaps the cache misses that remembering these victims will take. */
+  void prefetchGhosts(Candidate[] victims, int count) {
+    buckets.clear();
+    for (int i = 0; i < count && !ghosts.isEmpty(); i++) {
+      buckets.add(ghosts.bucketOf(in(victims[i].database().number(), victims[i].hash)));
+    }
+    ghosts.prefetch(buckets);
   }
 
   void evicted(Candidate victim) {

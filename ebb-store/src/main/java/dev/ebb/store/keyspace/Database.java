@@ -237,9 +237,9 @@ public final class Database {
     return records.usage(record);
   }
 
-  /** Warms the processor's cache for a look at these records. */
-  public void prefetchRecords(Longs sampled) {
-    records.prefetch(sampled);
+  /** Warms the processor's cache for a look at the headers of these records. */
+  public void prefetchHeaders(Longs sampled) {
+    shared.memory.prefetchStarts(sampled);
   }
 
   public long deadlineOf(long record) {

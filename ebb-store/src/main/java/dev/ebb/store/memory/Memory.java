@@ -114,6 +114,15 @@ public final class Memory {
     prefetched = sum;
   }
 
+  /** As {@link #prefetch}, for only the line at each address. */
+  public void prefetchStarts(Longs addresses) {
+    int sum = 0;
+    for (int i = 0; i < addresses.size(); i++) {
+      sum += getByte(addresses.get(i));
+    }
+    prefetched = sum;
+  }
+
   /** Has the processor cache the lines of a range, as far as they lie in its block. */
   public void prefetch(long address, int count) {
     ByteBuffer buffer = buffer(address);
