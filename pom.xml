@@ -15,7 +15,9 @@
     <module>ebb-store</module>
     <module>ebb-lua</module>
     <module>ebb-server</module>
+    <module>ebb-junit</module>
     <module>ebb-bench</module>
+    <module>ebb-dist</module>
     <module>ebb-stacks</module>
   </modules>
 
@@ -23,6 +25,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <slf4j.version>2.0.20</slf4j.version>
+    <api.sources>none</api.sources>
     <errorprone.options>-Xplugin:ErrorProne</errorprone.options>
   </properties>
 
@@ -199,6 +202,52 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- What goes with a library: its sources, and Javadoc for those that name api.sources. -->
+    <profile>
+      <id>libraries</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <sourceFileIncludes>
+                    <include>${api.sources}</include>
+                  </sourceFileIncludes>
+                  <!-- The API names internal classes, which have to be found but not described. -->
+                  <additionalOptions>-sourcepath "${project.build.sourceDirectory}"</additionalOptions>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <legacyMode>true</legacyMode>
+                  <quiet>true</quiet>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -41,8 +41,9 @@ find_java() {
 
 # Sets $jar to the executable jar of the module $1. In a checkout, builds it first if need be.
 find_jar() {
-  jar=$root/$1/target/$1.jar
+  jar=$root/lib/$1.jar
   if [[ -f $root/pom.xml ]]; then
+    jar=$root/$1/target/$1.jar
     # The lock is on the checkout's folder, so it covers the modules that the jars share and
     # outlasts `mvn clean`. It ends with the subshell, so the JVM does not inherit it.
     (

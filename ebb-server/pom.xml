@@ -12,6 +12,10 @@
   <artifactId>ebb-server</artifactId>
   <description>The protocol, commands, configuration and the executable server.</description>
 
+  <properties>
+    <api.sources>dev/ebb/*.java</api.sources>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
@@ -127,6 +131,18 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- The last build's shaded library lies under the same name. -->
+          <forceCreation>true</forceCreation>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.ebb</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
@@ -174,4 +190,80 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The jar that applications depend on. What it holds cannot clash with their own versions. -->
+    <profile>
+      <id>libraries</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>library</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <promoteTransitiveDependencies>true</promoteTransitiveDependencies>
+                  <artifactSet>
+                    <includes>
+                      <include>dev.ebb:*</include>
+                      <include>io.netty:*</include>
+                      <include>org.hdrhistogram:*</include>
+                      <include>com.dynatrace.hash4j:*</include>
+                      <include>com.ning:*</include>
+                      <include>org.apache.commons:*</include>
+                    </includes>
+                  </artifactSet>
+                  <relocations>
+                    <relocation>
+                      <pattern>io.netty</pattern>
+                      <shadedPattern>dev.ebb.shaded.io.netty</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.HdrHistogram</pattern>
+                      <shadedPattern>dev.ebb.shaded.org.HdrHistogram</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.dynatrace</pattern>
+                      <shadedPattern>dev.ebb.shaded.com.dynatrace</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.ning</pattern>
+                      <shadedPattern>dev.ebb.shaded.com.ning</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons</pattern>
+                      <shadedPattern>dev.ebb.shaded.org.apache.commons</shadedPattern>
+                    </relocation>
+                  </relocations>
+                  <filters>
+                    <filter>
+                      <artifact>*:*</artifact>
+                      <excludes>
+                        <!-- An embedded server uses NIO, and no other JVM tool should find this Netty. -->
+                        <exclude>META-INF/native*/**</exclude>
+                        <exclude>META-INF/services/**</exclude>
+                        <exclude>META-INF/io.netty.versions.properties</exclude>
+                        <exclude>META-INF/INDEX.LIST</exclude>
+                        <exclude>META-INF/versions/**</exclude>
+                        <exclude>module-info.class</exclude>
+                      </excludes>
+                    </filter>
+                  </filters>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

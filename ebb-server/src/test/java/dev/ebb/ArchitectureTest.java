@@ -22,7 +22,7 @@ final class ArchitectureTest {
       layeredArchitecture()
           .consideringOnlyDependenciesInLayers()
           .layer("launch")
-          .definedBy("dev.ebb.launch..")
+          .definedBy("dev.ebb.launch..", "dev.ebb")
           .layer("server")
           .definedBy("dev.ebb.server..")
           .layer("net")
@@ -101,7 +101,7 @@ final class ArchitectureTest {
   static final ArchRule TIME_IS_INJECTED =
       noClasses()
           .that()
-          .resideOutsideOfPackage("dev.ebb.server..")
+          .resideOutsideOfPackages("dev.ebb.server..", "dev.ebb")
           .should()
           .callMethod(System.class, "currentTimeMillis")
           .orShould()

@@ -103,6 +103,16 @@ final class Changes implements RemovalListener {
   /** Tells that the keys which these databases hold now are about to go, or have just come. */
   void changedWhole(Keyspace keyspace, IntPredicate databases) {
     effects.noteChange();
+    tellClientsOfWhole(keyspace, databases);
+  }
+
+  /** All databases are about to be emptied, and no command is running. */
+  void flushedAll(Keyspace keyspace) {
+    effects.flushedAll();
+    tellClientsOfWhole(keyspace, database -> true);
+  }
+
+  private void tellClientsOfWhole(Keyspace keyspace, IntPredicate databases) {
     waits.changedWhole(databases);
     tracking.changedWhole();
     rules.changedWhole();

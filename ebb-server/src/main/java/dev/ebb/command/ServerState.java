@@ -193,6 +193,12 @@ public final class ServerState {
         });
   }
 
+  /** Removes every key between two turns, with the effects of FLUSHALL. */
+  public void flushAll() {
+    changes.flushedAll(store.keyspace());
+    store.keyspace().flushAll();
+  }
+
   /** Drops what a client has queued since MULTI, and its watches. */
   public void endTransaction(Client client) {
     client.inbox().releaseTransaction();

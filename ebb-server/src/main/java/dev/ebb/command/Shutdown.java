@@ -1,5 +1,7 @@
 package dev.ebb.command;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.ebb.config.ReplicationDirectives;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,7 @@ public final class Shutdown {
 
   private final ServerState server;
   private @Nullable Set<Option> pending;
-  private long startMillis;
+  private long startNanos;
 
   Shutdown(ServerState server) {
     this.server = server;
@@ -41,7 +43,7 @@ public final class Shutdown {
     }
     if (pending == null) {
       LOG.info("Writes wait, so that the replicas can catch up before the shutdown");
-      startMillis = server.time.steadyMillis();
+      startNanos = server.time.nanos();
       server.pause.holdWrites();
       server.replication.askForAcknowledgements();
     }
@@ -65,7 +67,7 @@ public final class Shutdown {
     }
     if (replicasHaveAll()) {
       finish(pending);
-    } else if ((server.time.steadyMillis() - startMillis) / 1000
+    } else if (NANOSECONDS.toSeconds(server.time.nanos() - startNanos)
         >= server.config.get(ReplicationDirectives.SHUTDOWN_TIMEOUT)) {
       LOG.warn("Not all replicas have caught up within shutdown-timeout");
       finish(pending);

@@ -47,14 +47,22 @@ public final class Config {
   /** Reads {@code [file] [--directive value...]...}; the flags count as the file's last lines. */
   public static Config fromArguments(List<String> arguments) throws ConfigException {
     CommandLine commandLine = CommandLine.parse(arguments);
-    var loader = new Loader();
-    if (commandLine.file() != null) {
-      loader.applyFile(commandLine.file());
+    return load(new Loader(), commandLine.file(), commandLine.flags());
+  }
+
+  static Config load(Loader loader, @Nullable Path file, List<Statement> lastLines)
+      throws ConfigException {
+    if (file != null) {
+      loader.applyFile(file);
     }
-    for (Statement flag : commandLine.flags()) {
-      loader.apply(flag);
+    for (Statement line : lastLines) {
+      loader.apply(line);
     }
-    return new Config(commandLine.file(), loader.settledValues());
+    return new Config(file, loader.settledValues());
+  }
+
+  boolean isSetByUser(Directive<?> directive) {
+    return values.isSetByUser(directive);
   }
 
   /** The current value, at the cost of an array lookup. */

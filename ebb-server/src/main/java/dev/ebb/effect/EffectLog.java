@@ -221,6 +221,16 @@ public final class EffectLog {
     }
   }
 
+  /** Logs that the server has emptied itself, outside any command. */
+  public void flushedAll() {
+    writes++;
+    if (!sinks.isEmpty()) {
+      prepare(0, EVERYONE);
+      out.array(1);
+      out.bulk("FLUSHALL");
+    }
+  }
+
   public void removedField(int database, Bytes key, Bytes field) {
     if (!sinks.isEmpty()) {
       prepare(database, EVERYONE);

@@ -157,6 +157,17 @@ public final class Network implements AutoCloseable {
         .toList();
   }
 
+  /** Where a client on this machine reaches the first listener, as {@code host:port}. */
+  public String nearestAddress() {
+    var bound = (InetSocketAddress) listeners.get(0).localAddress();
+    if (!bound.getAddress().isAnyLocalAddress()) {
+      return NetUtil.toSocketAddressString(
+          NetUtil.toAddressString(bound.getAddress()), bound.getPort());
+    }
+    boolean takesIpv4 = wanted.stream().anyMatch(bind -> bind.admits(NetUtil.LOCALHOST4));
+    return (takesIpv4 ? "127.0.0.1:" : "[::1]:") + bound.getPort();
+  }
+
   public void stopListening() {
     listeners.forEach(listener -> await(listener.close()));
     listeners.clear();

@@ -8,12 +8,13 @@ import dev.ebb.commands.Commands;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
+import dev.ebb.config.EmbeddedConfig;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.config.SecurityDirectives;
 import dev.ebb.disk.Disk;
 import dev.ebb.engine.Engine;
 import dev.ebb.net.Network;
-import dev.ebb.net.Transport;
+import dev.ebb.persistence.DataFiles;
 import dev.ebb.script.Watchdog;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
@@ -22,13 +23,12 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.time.InstantSource;
 import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Queue;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -48,6 +48,11 @@ final class DataLoop implements AutoCloseable {
   private static final long DISK_POLL_NANOS = 200_000;
   private static final long STOP_RETRY_NANOS = 5_000_000_000L;
 
+  /** A new connection takes a turn to be accepted, and another to be read. */
+  private static final int QUIET_TURNS = 3;
+
+  private static final int MAX_CATCH_UP_TURNS = 10_000;
+
   /** What is asked of the server from outside. */
   enum Stop {
     /** It stays up, and tries again, for as long as the data cannot be saved. */
@@ -56,13 +61,11 @@ final class DataLoop implements AutoCloseable {
   }
 
   private final Config config;
-  private final Transport transport;
+  private final Habitat habitat;
+  private final Workers workers;
+  private final Queue<Runnable> visits = new ConcurrentLinkedQueue<>();
   private final MemoryCeiling ceiling = MemoryCeiling.ofThisJvm();
-  private final ExecutorService blockHelper =
-      Executors.newSingleThreadExecutor(task -> new Thread(task, "ebb-memory"));
-  private final ExecutorService diskThreads =
-      Executors.newCachedThreadPool(task -> new Thread(task, "ebb-disk"));
-  private final PagePool pool = new PagePool(ceiling.bytes(), blockHelper);
+  private final PagePool pool;
   private final ServerState state;
   private final Engine engine;
   private final Network network;
@@ -70,25 +73,28 @@ final class DataLoop implements AutoCloseable {
   private volatile @Nullable Stop requestedStop;
   private long nextStopNanos = System.nanoTime();
   private volatile int port;
+  private volatile String nearestAddress = "";
 
-  DataLoop(Config config, InstantSource clock, Transport transport) {
+  DataLoop(Config config, Habitat habitat, Workers workers) {
     this.config = config;
-    this.transport = transport;
+    this.habitat = habitat;
+    this.workers = workers;
+    pool = new PagePool(ceiling.bytes(), workers.memory);
     String socketName = config.get(Directives.UNIXSOCKET);
     unixSocket = socketName.isEmpty() ? null : config.get(Directives.DIR).resolve(socketName);
     var random = new SplittableRandom(new SecureRandom().nextLong());
     state =
         new ServerState(
             config,
-            new Time(clock, System::nanoTime),
+            new Time(habitat.clock(), habitat.stopwatchNanos()),
             random,
             pool,
             Runtime.getRuntime().maxMemory(),
             Commands.table(),
-            new Disk(diskThreads, this::wakeUp),
+            new Disk(workers.disk, this::wakeUp),
             this::dial);
     engine = new Engine(state);
-    network = new Network(transport, config, engine.clients());
+    network = new Network(habitat.transport(), config, engine.clients());
     engine.pollWhileBusy(this::pollBesideScript);
   }
 
@@ -116,11 +122,13 @@ final class DataLoop implements AutoCloseable {
         SecurityDirectives.TLS_PORT);
     config.onChange(() -> relisten("Failed to bind to specified addresses."), Directives.BIND);
     logSettings();
+    boolean loads = !habitat.embedded() || EmbeddedConfig.asksForFiles(config);
     state.start(
-        state.persistence.findDataFiles(),
+        loads ? state.persistence.findDataFiles() : DataFiles.NONE,
         () -> LOG.info("Ready to accept connections on {}", addresses()));
     long startNanos = System.nanoTime();
-    while (state.persistence.loading.isOn() && System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS) {
+    while (state.persistence.loading.isOn()
+        && (habitat.embedded() || System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS)) {
       LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
       throwFailure();
     }
@@ -134,11 +142,12 @@ final class DataLoop implements AutoCloseable {
   }
 
   private void listenOn(int wantedPort) throws IOException {
-    if (config.get(Directives.PORT) == 0 && hasOtherListener()) {
+    if (config.get(Directives.PORT) == 0 && hasOtherListener() && !habitat.embedded()) {
       network.stopListening();
       port = 0;
     } else {
       port = network.listen(wantedPort);
+      nearestAddress = network.nearestAddress();
     }
     state.listensOn(port);
     network.startTls();
@@ -174,7 +183,7 @@ final class DataLoop implements AutoCloseable {
         "Ebb {} on Java {}, with {}",
         Version.ebb(),
         Runtime.version().feature(),
-        transport.name().toLowerCase(Locale.ROOT));
+        habitat.transport().name().toLowerCase(Locale.ROOT));
     LOG.info(
         "maxmemory {}, maxmemory-policy {}, expire-strategy {}, hz {}, maxclients {}",
         maxmemory == 0 ? "unlimited" : Long.toString(maxmemory),
@@ -197,14 +206,45 @@ final class DataLoop implements AutoCloseable {
     return port;
   }
 
+  String nearestAddress() {
+    return nearestAddress;
+  }
+
+  ServerState state() {
+    return state;
+  }
+
+  /** Has the data thread run a task between two turns. Any thread may call this. */
+  void visit(Runnable task) {
+    visits.add(task);
+    wakeUp();
+  }
+
+  /**
+   * Serves what has reached the sockets, and sends what is ready. Steady traffic cannot hold it.
+   */
+  void catchUp() {
+    int quietTurns = 0;
+    for (int turn = 0; turn < MAX_CATCH_UP_TURNS && quietTurns < QUIET_TURNS; turn++) {
+      network.poll(0);
+      quietTurns = state.clients.scheduledCount() == 0 ? quietTurns + 1 : 0;
+      if (!state.isShuttingDown()) {
+        engine.turn();
+      }
+    }
+  }
+
   void run() throws IOException {
     long waitNanos = 0;
-    try (SchedulerTicker ticker = new SchedulerTicker()) {
+    try (SchedulerTicker ticker = new SchedulerTicker(workers.named("ebb-ticker"))) {
       if (Runtime.getRuntime().availableProcessors() == 1) {
         ticker.start();
       }
       while (!state.isShuttingDown() && !stopsOnRequest()) {
-        network.poll(waitNanos);
+        network.poll(visits.isEmpty() ? waitNanos : 0);
+        if (!visits.isEmpty()) {
+          visits.remove().run();
+        }
         waitNanos = engine.turn();
         ticker.afterTurn(waitNanos == 0 && !state.persistence.loading.isOn());
       }
@@ -259,9 +299,7 @@ final class DataLoop implements AutoCloseable {
       state.closeFiles();
       network.close();
     } finally {
-      diskThreads.shutdown();
       pool.close();
-      blockHelper.shutdown();
     }
   }
 }

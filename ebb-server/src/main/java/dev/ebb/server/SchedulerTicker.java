@@ -1,5 +1,6 @@
 package dev.ebb.server;
 
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -16,10 +17,14 @@ final class SchedulerTicker implements AutoCloseable {
   /** Fewer turns without a sleep are over before the thread could help. */
   private static final int BACKLOG_TURNS = 3;
 
-  private final Thread thread = new Thread(this::tick, "ebb-ticker");
+  private final Thread thread;
   private int turnsWithoutSleep;
   private volatile boolean ticking;
   private volatile boolean closed;
+
+  SchedulerTicker(ThreadFactory threads) {
+    thread = threads.newThread(this::tick);
+  }
 
   /** Without this call the ticker does nothing, which is right where there is a second core. */
   void start() {

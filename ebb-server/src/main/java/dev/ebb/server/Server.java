@@ -1,12 +1,20 @@
 package dev.ebb.server;
 
 import dev.ebb.config.Config;
+import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
+import dev.ebb.config.EmbeddedConfig;
 import dev.ebb.net.Transport;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,9 +24,11 @@ public final class Server implements AutoCloseable {
 
   private final DataLoop loop;
   private final CompletableFuture<Boolean> stoppedCleanly;
+  private final Workers workers;
 
-  private Server(DataLoop loop, CompletableFuture<Boolean> stoppedCleanly) {
+  private Server(DataLoop loop, Workers workers, CompletableFuture<Boolean> stoppedCleanly) {
     this.loop = loop;
+    this.workers = workers;
     this.stoppedCleanly = stoppedCleanly;
   }
 
@@ -32,11 +42,37 @@ public final class Server implements AutoCloseable {
 
   public static Server start(Config config, InstantSource clock, Transport transport)
       throws IOException {
+    return start(config, new Habitat(clock, System::nanoTime, transport, false));
+  }
+
+  /**
+   * Returns once the data is loaded. It uses NIO, because a native transport unpacks a library into
+   * a temporary file, and loading that draws a warning from Java 24 on.
+   */
+  public static Server startEmbedded(
+      EmbeddedConfig settings, InstantSource clock, LongSupplier stopwatchNanos) {
+    try {
+      Config config = settings.load();
+      List<String> ignored = EmbeddedConfig.processDirectives(config);
+      if (!ignored.isEmpty()) {
+        LOG.warn("These have no effect in an embedded server: {}", String.join(", ", ignored));
+      }
+      return start(config, new Habitat(clock, stopwatchNanos, Transport.NIO, true));
+    } catch (ConfigException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private static Server start(Config config, Habitat habitat) throws IOException {
+    var workers = new Workers();
     var listening = new CompletableFuture<DataLoop>();
     var stoppedCleanly = new CompletableFuture<Boolean>();
     Runnable life =
         () -> {
-          try (DataLoop loop = new DataLoop(config, clock, transport)) {
+          try (workers;
+              DataLoop loop = new DataLoop(config, habitat, workers)) {
             loop.start();
             listening.complete(loop);
             loop.run();
@@ -48,10 +84,11 @@ public final class Server implements AutoCloseable {
           }
           stoppedCleanly.complete(true);
         };
-    new Thread(life, "ebb-data").start();
+    workers.named("ebb-data").newThread(life).start();
     try {
-      return new Server(listening.join(), stoppedCleanly);
+      return new Server(listening.join(), workers, stoppedCleanly);
     } catch (CompletionException e) {
+      workers.awaitEnd();
       if (e.getCause() instanceof IOException cannotStart) {
         throw cannotStart;
       }
@@ -71,6 +108,26 @@ public final class Server implements AutoCloseable {
     return loop.port();
   }
 
+  public URI uri() {
+    return URI.create("redis://" + loop.nearestAddress());
+  }
+
+  /** Runs a task between two turns, and waits for it. */
+  void runOnDataThread(Consumer<DataLoop> task) {
+    var done = CompletableFuture.runAsync(() -> task.accept(loop), loop::visit);
+    try {
+      CompletableFuture.anyOf(done, stoppedCleanly).get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("interrupted while the server was busy", e);
+    } catch (ExecutionException e) {
+      throw new IllegalStateException("the server has failed", e.getCause());
+    }
+    if (!done.isDone()) {
+      throw new IllegalStateException("the server has stopped");
+    }
+  }
+
   /** Waits for {@link #close}, SHUTDOWN or a failure, and returns false for the last. */
   public boolean awaitStop() {
     return stoppedCleanly.join();
@@ -85,6 +142,7 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() {
     stop(DataLoop.Stop.IN_ANY_CASE);
+    workers.awaitEnd();
   }
 
   private void stop(DataLoop.Stop stop) {
