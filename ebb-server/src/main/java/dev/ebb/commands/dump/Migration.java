@@ -19,6 +19,7 @@ import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
 import dev.ebb.text.Integers;
 import java.util.BitSet;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,7 @@ final class Migration {
         .keys(
             KeySpec.unlessKeysAt(KEY, RW, ACCESS, DELETE),
             KeySpec.afterKeysReplacing(KEY, RW, ACCESS, DELETE, INCOMPLETE))
+        .exactUses(has -> List.of(RW, ACCESS, DELETE))
         .tips("nondeterministic_output")
         .secrets(Migration::isCredential)
         .doc(
