@@ -37,6 +37,10 @@
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
       <artifactId>netty-transport-classes-epoll</artifactId>
     </dependency>
     <dependency>
@@ -93,6 +97,22 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
       <version>1.15.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.4.3</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.22.4</version>
+    </dependency>
+    <!-- web/Site has this version in a path. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
     </dependency>
     <dependency>
       <groupId>redis.clients</groupId>
@@ -219,6 +239,9 @@
                       <include>org.hdrhistogram:*</include>
                       <include>com.dynatrace.hash4j:*</include>
                       <include>com.ning:*</include>
+                      <include>io.prometheus:*</include>
+                      <include>com.fasterxml.jackson.core:*</include>
+                      <include>org.webjars.npm:*</include>
                       <include>org.apache.commons:*</include>
                     </includes>
                   </artifactSet>
@@ -238,6 +261,18 @@
                     <relocation>
                       <pattern>com.ning</pattern>
                       <shadedPattern>dev.ebb.shaded.com.ning</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>io.prometheus</pattern>
+                      <shadedPattern>dev.ebb.shaded.io.prometheus</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.fasterxml</pattern>
+                      <shadedPattern>dev.ebb.shaded.com.fasterxml</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>META-INF/resources/webjars</pattern>
+                      <shadedPattern>dev/ebb/shaded/webjars</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>org.apache.commons</pattern>

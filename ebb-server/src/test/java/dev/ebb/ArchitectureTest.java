@@ -28,7 +28,7 @@ final class ArchitectureTest {
           .layer("net")
           .definedBy("dev.ebb.net..")
           .layer("engine")
-          .definedBy("dev.ebb.engine..")
+          .definedBy("dev.ebb.engine..", "dev.ebb.web..")
           .layer("commands")
           .definedBy("dev.ebb.commands..")
           .layer("command")

@@ -11,14 +11,18 @@ import dev.ebb.config.Directives;
 import dev.ebb.config.EmbeddedConfig;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.config.SecurityDirectives;
+import dev.ebb.config.WebDirectives;
 import dev.ebb.disk.Disk;
 import dev.ebb.engine.Engine;
+import dev.ebb.net.HttpListener;
 import dev.ebb.net.Network;
 import dev.ebb.persistence.DataFiles;
 import dev.ebb.script.Watchdog;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
 import dev.ebb.version.Version;
+import dev.ebb.web.Site;
+import dev.ebb.web.Visitor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -73,6 +77,7 @@ final class DataLoop implements AutoCloseable {
   private volatile @Nullable Stop requestedStop;
   private long nextStopNanos = System.nanoTime();
   private volatile int port;
+  private @Nullable HttpListener http;
   private volatile String nearestAddress = "";
 
   DataLoop(Config config, Habitat habitat, Workers workers) {
@@ -122,6 +127,7 @@ final class DataLoop implements AutoCloseable {
         SecurityDirectives.TLS_PORT);
     config.onChange(() -> relisten("Failed to bind to specified addresses."), Directives.BIND);
     logSettings();
+    listenForHttp();
     boolean loads = !habitat.embedded() || EmbeddedConfig.asksForFiles(config);
     state.start(
         loads ? state.persistence.findDataFiles() : DataFiles.NONE,
@@ -131,6 +137,14 @@ final class DataLoop implements AutoCloseable {
         && (habitat.embedded() || System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS)) {
       LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
       throwFailure();
+    }
+  }
+
+  private void listenForHttp() throws IOException {
+    int httpPort = config.get(WebDirectives.HTTP_PORT);
+    if (httpPort != 0) {
+      http = new HttpListener(new Site(new Visitor(state, this::visit)), workers.named("ebb-http"));
+      http.listen(config.get(WebDirectives.HTTP_BIND), httpPort);
     }
   }
 
@@ -296,6 +310,9 @@ final class DataLoop implements AutoCloseable {
   @Override
   public void close() {
     try {
+      if (http != null) {
+        http.close();
+      }
       state.closeFiles();
       network.close();
     } finally {

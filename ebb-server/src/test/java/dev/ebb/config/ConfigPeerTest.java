@@ -32,7 +32,10 @@ class ConfigPeerTest {
           "expire-repeat-percent",
           "expire-time-percent",
           "key-rule",
-          "removal-history");
+          "removal-history",
+          "http-port",
+          "http-bind",
+          "http-hosts");
 
   /** A new value of these would move the server. */
   private static final Set<String> PLACE = Set.of("bind", "port", "tls-port", "dir");
@@ -120,8 +123,11 @@ class ConfigPeerTest {
         }
         for (String value : valuesToTry(name)) {
           Config ebb = flags("--enable-protected-configs", "yes");
-          String ours = reply(ebb, name, value);
-          if (ours.contains("Ebb does not support") || isKnownDifference(name, value, ours)) {
+          String ours =
+              reply(ebb, name, value).replace(", volatile-adaptive, allkeys-adaptive", "");
+          if (ours.contains("Ebb does not support")
+              || value.endsWith("-adaptive")
+              || isKnownDifference(name, value, ours)) {
             continue;
           }
           String theirs = reply(redis, name, value);

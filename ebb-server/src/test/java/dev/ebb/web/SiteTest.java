@@ -1,0 +1,153 @@
+package dev.ebb.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.persistence.DataFiles;
+import dev.ebb.testing.ManualClock;
+import dev.ebb.testing.Peer;
+import dev.ebb.testing.Resp;
+import dev.ebb.testing.TestClient;
+import dev.ebb.testing.TestServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+final class SiteTest {
+  @AutoClose private final TestServer server = new TestServer();
+  private final TestClient client = server.connect();
+  private final Site site = new Site(new Visitor(server.state(), Runnable::run));
+
+  private WebResponse get(String path) {
+    return site.answer(new WebRequest(path, null, "localhost:8080", "", true));
+  }
+
+  private int statusAs(String credentials, String path) {
+    String authorization =
+        "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8));
+    return site.answer(new WebRequest(path, "secret:1", "127.0.0.1", authorization, true)).status();
+  }
+
+  private void load(String command, int keys) {
+    client.send(
+        IntStream.range(0, keys)
+            .mapToObj(i -> command.formatted(i) + "\n")
+            .collect(Collectors.joining()));
+    assertThat(client.replies()).containsOnly(Resp.OK);
+  }
+
+  @Test
+  void metricsCountLagInTheirBuckets() {
+    client.send("SET a 1 PX 10\nSET b 1 PX 47\nGET absent\n");
+    server.advance(Duration.ofMillis(50));
+
+    assertThat(get("/metrics").body().lines())
+        .contains(
+            "ebb_expiry_lag_seconds_bucket{le=\"0.002\"} 0",
+            "ebb_expiry_lag_seconds_bucket{le=\"0.005\"} 1",
+            "ebb_expiry_lag_seconds_bucket{le=\"0.05\"} 2",
+            "ebb_expiry_lag_seconds_sum 0.043",
+            "ebb_expired_keys_total 2.0",
+            "ebb_keyspace_misses_total 1.0",
+            "ebb_is_replica 0.0");
+  }
+
+  @Test
+  void promtoolAcceptsTheMetrics() throws Exception {
+    Process promtool =
+        new ProcessBuilder(
+                Peer.required(Path.of("/usr/bin/promtool")).toString(), "check", "metrics")
+            .redirectErrorStream(true)
+            .start();
+    try (var input = promtool.outputWriter(UTF_8)) {
+      input.write(get("/metrics").body());
+    }
+
+    assertThat(promtool.inputReader(UTF_8).lines()).isEmpty();
+    assertThat(promtool.waitFor()).isZero();
+  }
+
+  @Test
+  void healthTellsLoadingFromReady() throws IOException {
+    assertThat(get("/health")).isEqualTo(WebResponse.line(200, "ready"));
+
+    server.state().persistence.load(DataFiles.NONE, failure -> {});
+
+    assertThat(get("/health")).isEqualTo(WebResponse.line(503, "loading"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "localhost, 200",
+    "'[::1]:80', 200",
+    "10.0.0.1:80, 200",
+    "CACHE.example:80, 200",
+    "other.example, 403",
+    "localhost.example, 403",
+    "'', 403"
+  })
+  void onlyKnownHostNamesAreServed(String host, int status) {
+    client.run("CONFIG", "SET", "http-hosts", "cache.example");
+
+    assertThat(site.answer(new WebRequest("/health", null, host, "", true)).status())
+        .isEqualTo(status);
+  }
+
+  @Test
+  void withoutAPasswordOnlyLoopbackIsServed() {
+    assertThat(site.answer(new WebRequest("/", null, "10.0.0.1", "", false)).status())
+        .isEqualTo(403);
+  }
+
+  @Test
+  void eachRouteAsksForTheRightsOfItsCommand() {
+    client.send("CONFIG SET requirepass pw\nACL SETUSER scraper on >s +info +ebb.why ~public:*\n");
+
+    for (String path :
+        List.of(
+            "/", "/page.js", "/uplot.js", "/health", "/metrics", "/status", "/sample", "/why")) {
+      assertThat(
+              List.of(
+                  get(path).status(),
+                  statusAs(":wrong", path),
+                  statusAs("no colon", path),
+                  statusAs(":pw", path)))
+          .as(path)
+          .containsExactly(401, 401, 401, 200);
+    }
+    assertThat(Stream.of("/metrics", "/sample", "/why").map(path -> statusAs("scraper:s", path)))
+        .containsExactly(200, 403, 403);
+  }
+
+  @Test
+  void aMassExpiryIsAnnouncedWithTheRuleThatSpreadsIt() {
+    load("SET steady:%1$d v PX 1%1$05d", 30_000);
+    assertThat(get("/sample").body()).doesNotContain("mass_expiry");
+
+    load("SET \"a [b]:%d\" v EX 600", 15_000);
+
+    String warning = get("/sample").body();
+    assertThat(warning)
+        .contains(
+            "\"at\":" + (ManualClock.START_MILLIS + 600_000),
+            "key-rule \\\"a \\\\\\\\[b\\\\\\\\]:*\\\" jitter 10%");
+  }
+
+  @Test
+  void whyFindsABinaryKeyInAnyDatabase() {
+    client.send("SELECT 3\nSET \"k\\xff\" v\nDEL \"k\\xff\"\n");
+
+    assertThat(site.answer(new WebRequest("/why", "\"k\\xff\"", "localhost", "", true)).body())
+        .startsWith("[{\"database\":3,")
+        .contains("\"command\":\"del\"");
+  }
+}
