@@ -31,7 +31,7 @@ final class SimulationTest {
         cluster
             .add(
                 "--maxmemory",
-                "120kb",
+                "300kb",
                 "--maxmemory-policy",
                 "allkeys-lru",
                 "--repl-backlog-size",
@@ -46,6 +46,9 @@ final class SimulationTest {
 
       for (int round = 0; round < ROUNDS; round++) {
         workload.next().forEach(request -> nodes.get(0).client.run(request.toArray()));
+        if (round % 10 == 0) {
+          nodes.get(0).client.run("SETRANGE", "ballast" + round, 20_000, "x");
+        }
         cluster.moveClocks(Duration.ofMillis(random.nextInt(10)));
         cluster.step(random.nextInt(4000));
         Cluster.Node replica = nodes.get(1 + random.nextInt(2));
