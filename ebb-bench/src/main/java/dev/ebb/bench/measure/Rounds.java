@@ -18,7 +18,10 @@ final class Rounds {
     }
   }
 
-  /** {@code load} makes one run, and returns the number of its operations. {@code prepare} is not timed. */
+  /**
+   * {@code load} makes one run, and returns the number of its operations. {@code prepare} is not
+   * timed.
+   */
   record Case(String label, LongSupplier load, Runnable prepare, List<Run> runs) {
     Case(String label, LongSupplier load) {
       this(label, load, () -> {}, new ArrayList<>());

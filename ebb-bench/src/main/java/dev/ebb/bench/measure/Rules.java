@@ -1,8 +1,5 @@
 package dev.ebb.bench.measure;
 
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.function.Function;
 import dev.ebb.bench.client.Connection;
 import dev.ebb.bench.client.Request;
 import dev.ebb.bench.load.Workload;
@@ -13,8 +10,11 @@ import dev.ebb.bench.session.Keys;
 import dev.ebb.bench.session.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -60,7 +60,11 @@ public final class Rules extends Rates {
         lastOfRules("max-ttl 7d"),
         lastOfRules("jitter 10%"));
     compare(
-        session, connections, () -> overwrite(session, "SET"), usual, lastOfRules("default-ttl 1d"));
+        session,
+        connections,
+        () -> overwrite(session, "SET"),
+        usual,
+        lastOfRules("default-ttl 1d"));
     compare(
         session,
         connections,
@@ -93,8 +97,10 @@ public final class Rules extends Rates {
     Keys keys = session.keys(nextFamily++);
     byte[] value = Keys.value(VALUE_BYTES);
     Function<byte[], byte[]> set =
-        key -> Request.of(Stream.concat(Stream.of("SET", key, value), Stream.of(options)).toArray());
-    session.load("loading " + Table.count(keyCount) + " keys", keyCount, i -> set.apply(keys.next()));
+        key ->
+            Request.of(Stream.concat(Stream.of("SET", key, value), Stream.of(options)).toArray());
+    session.load(
+        "loading " + Table.count(keyCount) + " keys", keyCount, i -> set.apply(keys.next()));
     return Workload.onIssuedKeys(name, keys, OK, set.apply(keys.name(0)));
   }
 
@@ -109,7 +115,11 @@ public final class Rules extends Rates {
   }
 
   private void compare(
-      Session session, List<Connection> connections, Supplier<Workload> load, Setting base, Setting... others) {
+      Session session,
+      List<Connection> connections,
+      Supplier<Workload> load,
+      Setting base,
+      Setting... others) {
     List<Case> baseCases = add(session, connections, load, base);
     for (Setting other : others) {
       List<Case> otherCases = add(session, connections, load, other);
@@ -120,12 +130,19 @@ public final class Rules extends Rates {
   }
 
   /** Each setting has keys of its own, or every run would pay for undoing the one before. */
-  private List<Case> add(Session session, List<Connection> connections, Supplier<Workload> load, Setting setting) {
+  private List<Case> add(
+      Session session, List<Connection> connections, Supplier<Workload> load, Setting setting) {
     Runnable prepare = () -> apply(session, setting);
     prepare.run();
     List<Case> added =
         casesOf(connections, load.get()).stream()
-            .map(each -> new Case(each.label() + ", " + setting.label(), each.load(), prepare, new ArrayList<>()))
+            .map(
+                each ->
+                    new Case(
+                        each.label() + ", " + setting.label(),
+                        each.load(),
+                        prepare,
+                        new ArrayList<>()))
             .toList();
     cases.addAll(added);
     return added;
