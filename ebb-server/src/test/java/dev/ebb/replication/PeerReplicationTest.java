@@ -167,7 +167,12 @@ final class PeerReplicationTest {
       if (request.contains("ENTRIESREAD")) {
         return false;
       }
-      valkey.run("MULTI");
+      // In a large sorted set, Valkey counts a negative offset from the far end.
+      int limit = request.indexOf("LIMIT");
+      if (limit >= 0 && limit + 1 < request.size() && request.get(limit + 1).startsWith("-")) {
+        return false;
+      }
+valkey.run("MULTI");
       valkey.run(request.toArray());
       return valkey.run("EXEC") instanceof List<?> replies
           && !(replies.get(0) instanceof Resp.Line line && line.type() == '-');
@@ -188,7 +193,8 @@ final class PeerReplicationTest {
         .as("%s", replica.run("INFO", "errorstats"))
         .isIn(null, "0");
     Eventually.holds(
-        () -> assertThat(replica.contents()).isNotEmpty().isEqualTo(primary.contents()));
+        () -> assertThat(Contents.differences(replica.contents(), primary.contents())).isEmpty());
+    assertThat(replica.contents()).isNotEmpty();
   }
 
   @ParameterizedTest

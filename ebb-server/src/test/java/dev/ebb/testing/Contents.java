@@ -1,5 +1,9 @@
 package dev.ebb.testing;
 
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Stream;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -83,5 +87,15 @@ public final class Contents {
 
   private static Object run(Function<Object[], Object> client, Object... request) {
     return client.apply(request);
+  }
+
+
+  /** The keys on which two servers disagree, each with both of its values. */
+  public static Map<String, Object> differences(Map<String, Object> one, Map<String, Object> other) {
+    Map<String, Object> differences = new TreeMap<>();
+    Stream.concat(one.keySet().stream(), other.keySet().stream())
+        .filter(key -> !Objects.equals(one.get(key), other.get(key)))
+        .forEach(key -> differences.put(key, Arrays.asList(one.get(key), other.get(key))));
+    return differences;
   }
 }
