@@ -60,7 +60,7 @@ public final class Command {
   private final String name;
   private final int arity;
   private final boolean mayGrow;
-  private final boolean fast;
+  private final boolean brief;
   private final boolean exec;
   private final boolean namesAllKeys;
   private final @Nullable KeySpec leadingKeys;
@@ -77,7 +77,7 @@ public final class Command {
     this.exec = name.equals(EXEC);
     this.namesAllKeys =
         !builder.keys.isEmpty() && builder.keys.stream().noneMatch(KeySpec::isOpaque);
-    this.fast = builder.flags.contains(Flag.FAST);
+    this.brief = builder.brief || builder.flags.contains(Flag.FAST);
     this.leadingKeys =
         builder.keys.stream()
             .findFirst()
@@ -131,7 +131,7 @@ public final class Command {
 
   /** The ACL categories: those that were declared, and those that follow from the flags. */
   public Set<Category> categories() {
-    Set<Category> categories = EnumSet.of(fast ? Category.FAST : Category.SLOW);
+    Set<Category> categories = EnumSet.of(has(Flag.FAST) ? Category.FAST : Category.SLOW);
     categories.addAll(declared.categories);
     if (has(Flag.WRITE)) {
       categories.add(Category.WRITE);
@@ -215,8 +215,9 @@ public final class Command {
     return mayGrow;
   }
 
-  boolean isFast() {
-    return fast;
+  /** Whether the time that it takes follows the size of its request and its reply. */
+  boolean isBrief() {
+    return brief;
   }
 
   boolean isExec() {
@@ -259,6 +260,8 @@ public final class Command {
     private Demand.@Nullable Estimator estimator;
     private boolean growsBeyondRequest;
 
+    private boolean brief;
+
     private Builder(String name) {
       this.name = name;
     }
@@ -280,6 +283,12 @@ public final class Command {
 
     public Builder exactUses(KeySpec.ExactUses exactUses) {
       this.exactUses = exactUses;
+      return this;
+    }
+
+    /** For a command that is as quick as those flagged {@link Flag#FAST}, where Redis is not. */
+    public Builder brief() {
+      brief = true;
       return this;
     }
 

@@ -37,6 +37,7 @@ public final class Dispatcher {
   private final Call call;
   private final Checks checks;
   private final Observers observers;
+  private boolean repeats;
 
   public Dispatcher(ServerState server) {
     this.server = server;
@@ -58,9 +59,12 @@ public final class Dispatcher {
    * Runs a request of the client that is being served.
    *
    * @param command what the request names, if anything
+   * @param repeats whether the next request, which is already there, names the same command
    * @return false if the request has to wait, as for memory, and must be offered again
    */
-  public boolean dispatch(Client client, @Nullable Command command, Request request) {
+  public boolean dispatch(
+      Client client, @Nullable Command command, Request request, boolean repeats) {
+    this.repeats = repeats;
     Session session = client.session();
     server.output.mute(session.replies != Session.Replies.ON);
     if (session.tracker != null) {
@@ -119,6 +123,7 @@ public final class Dispatcher {
 
   /** Runs a part of a transaction or a script, which cannot wait. */
   void runNested(Client client, Request request) {
+    repeats = false;
     if (call.isInScript()) {
       observers.startLap();
     }
@@ -156,6 +161,7 @@ public final class Dispatcher {
       if (command != null) {
         server.tallyOf(command).rejected++;
       }
+      observers.startLap();
       fail(client, command, replyStart, fault);
     }
     return true;
@@ -168,7 +174,7 @@ public final class Dispatcher {
     }
     run(client, command);
     // What follows a command that may have taken long must not see the time before it.
-    if (!command.isFast() && !command.mayGrow()) {
+    if (!command.isBrief()) {
       server.time.tick();
     }
   }
@@ -211,12 +217,15 @@ public final class Dispatcher {
       return;
     }
     long startNanos = observers.beforeRun(call);
-    runHandler(client, command);
+    long replyBytes = runHandler(client, command);
     server.statistics.count(Counter.TOTAL_COMMANDS_PROCESSED);
-    observers.afterRun(call, command, startNanos);
+    if (!(repeats && observers.sharesLap(call, command, replyBytes))) {
+      observers.afterRun(call, command, startNanos);
+    }
   }
 
-  private void runHandler(Client client, Command command) {
+  /** Returns the length of the reply. */
+  private long runHandler(Client client, Command command) {
     long replyStart = reply.mark();
     if (server.gate.mode() != ReplyGate.Mode.NOBODY) {
       Witnesses.note(call, server.gate);
@@ -229,6 +238,7 @@ public final class Dispatcher {
       server.tallyOf(command).failed++;
       fail(client, command, replyStart, fault);
     }
+    return reply.mark() - replyStart;
   }
 
   /** Like {@link #runAlone}, where a refusal before the command runs dooms a transaction. */

@@ -17,8 +17,8 @@ import java.util.List;
 
 /**
  * Times each command, and tells those who follow commands: the statistics, the slow log, monitors
- * and client tracking. In a pipeline one reading of the stopwatch ends a command and starts the
- * next.
+ * and client tracking. In a pipeline one reading of the stopwatch ends a lap and starts the next. A
+ * reading costs a tenth of a GET, so a few small calls of one brief command share a lap.
  */
 final class Observers {
   /** Whatever the directives say, an entry of the slow log keeps no more than these. */
@@ -26,11 +26,18 @@ final class Observers {
 
   private static final int MAX_LOGGED_BYTES = 256 << 10;
 
+  private static final int MAX_CALLS_PER_LAP = 16;
+  private static final int MAX_SHARING_BYTES = 1024;
+
+  /** With a lower threshold, the slow log could blame a call for the time of several. */
+  private static final long SHARED_FROM_SLOW_NANOS = 1_000_000;
+
   private final ServerState server;
   private final Time time;
   private final Statistics statistics;
   private final Monitors monitors;
   private long lapNanos;
+  private int earlierCallsInLap;
   private long slowNanos;
   private boolean tracksLatency;
 
@@ -53,6 +60,7 @@ final class Observers {
 
   /** Leaves the time since the last command out of the next one's. */
   long startLap() {
+    earlierCallsInLap = 0;
     lapNanos = time.nanos();
     return lapNanos;
   }
@@ -65,14 +73,30 @@ final class Observers {
     return lapNanos;
   }
 
+  /** Stands in for {@link #afterRun}, if it returns true, ahead of a call of the same command. */
+  boolean sharesLap(Call call, Command command, long replyBytes) {
+    boolean shares =
+        command.isBrief()
+            && earlierCallsInLap + 1 < MAX_CALLS_PER_LAP
+            && call.request().byteCount() + replyBytes <= MAX_SHARING_BYTES
+            && slowNanos >= SHARED_FROM_SLOW_NANOS
+            && !monitors.areListening()
+            && call.session().tracker == null;
+    if (shares) {
+      earlierCallsInLap++;
+      statistics.tally(command.number()).calls++;
+    }
+    return shares;
+  }
+
   void afterRun(Call call, Command command, long startNanos) {
-    lapNanos = time.nanos();
-    long nanos = lapNanos - startNanos;
+    int calls = earlierCallsInLap + 1;
+    long nanos = startLap() - startNanos;
     CommandTally tally = statistics.tally(command.number());
     tally.calls++;
     tally.nanos += nanos;
     if (tracksLatency) {
-      tally.noteLatency(nanos);
+      tally.noteLatency(nanos / calls, calls);
     }
     if (nanos >= slowNanos || monitors.areListening() || call.session().tracker != null) {
       tellOthers(call, tally, nanos);

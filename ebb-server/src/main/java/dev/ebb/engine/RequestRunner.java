@@ -149,7 +149,8 @@ final class RequestRunner {
         return Stop.NEEDS_READER;
       }
       batch.select(i);
-      if (batch.count() > 0 && !dispatcher.dispatch(client, commands[i], batch)) {
+      boolean repeats = i + 1 < batch.size() && commands[i + 1] == commands[i];
+      if (batch.count() > 0 && !dispatcher.dispatch(client, commands[i], batch, repeats)) {
         return Stop.NEEDS_TURN;
       }
       position = batch.start(i + 1);
@@ -234,7 +235,7 @@ final class RequestRunner {
     }
     dispatcher.beginBatch();
     if (request.count() > 0
-        && !dispatcher.dispatch(client, server.commands.resolve(request), request)) {
+        && !dispatcher.dispatch(client, server.commands.resolve(request), request, false)) {
       return Stop.NEEDS_TURN;
     }
     client.inbox().releaseLargeRequest();

@@ -2,6 +2,9 @@ package dev.ebb.resp;
 
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.text.Integers;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /** Reads the {@code *count} and {@code $length} lines of requests, and checks their limits. */
 public final class FrameHeaders {
@@ -15,6 +18,9 @@ public final class FrameHeaders {
 
   private static final int MAX_COUNT_BEFORE_AUTH = 10;
   private static final int MAX_LENGTH_BEFORE_AUTH = 16 << 10;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final short LINE_END = '\r' | '\n' << 8;
   private static final int QUICK_DIGITS = 9;
   private static final long NOT_A_NUMBER = Long.MAX_VALUE;
 
@@ -31,6 +37,33 @@ public final class FrameHeaders {
   /** The number on the line that was read last. */
   int value() {
     return (int) value;
+  }
+
+  /**
+   * The number on a line of {@code type} that has one or two digits, as nearly all have; or else 0.
+   * Such a number is within every limit but that on a count before AUTH.
+   */
+  static int shortNumber(byte[] input, int at, int end, char type) {
+    if (end - at < Long.BYTES) {
+      return 0;
+    }
+    long line = (long) LONGS.get(input, at);
+    int first = ((int) line >>> 8 & 0xFF) - '0';
+    if ((byte) line != type || first < 1 || first > 9) {
+      return 0;
+    }
+    if ((short) (line >>> 16) == LINE_END) {
+      return first;
+    }
+    int second = ((int) line >>> 16 & 0xFF) - '0';
+    return second >= 0 && second <= 9 && (short) (line >>> 24) == LINE_END
+        ? 10 * first + second
+        : 0;
+  }
+
+  /** The position after a line of which {@link #shortNumber} has given the number. */
+  static int afterShortLine(int at, int number) {
+    return at + (number < 10 ? 4 : 5);
   }
 
   /** Reads the line whose {@code *} is at {@code at}, and returns the position after it. */

@@ -70,8 +70,13 @@ public final class RequestBatch implements Request {
     }
     int argument = firstArguments[size];
     for (int left = headers.value(); left > 0; left--) {
-      at = headers.readLength(input, at, end);
-      int length = headers.value();
+      int length = FrameHeaders.shortNumber(input, at, end, '$');
+      if (length > 0) {
+        at = FrameHeaders.afterShortLine(at, length);
+      } else {
+        at = headers.readLength(input, at, end);
+        length = headers.value();
+      }
       if (at == FrameHeaders.INCOMPLETE || end - at - 2 < length) {
         return FrameHeaders.INCOMPLETE;
       }

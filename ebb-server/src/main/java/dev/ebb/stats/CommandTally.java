@@ -27,11 +27,11 @@ public final class CommandTally {
   /** It takes 20 KB, so a command that is never used has none. */
   private @Nullable Histogram latencyNanos;
 
-  public void noteLatency(long nanos) {
+  public void noteLatency(long nanos, int count) {
     if (latencyNanos == null) {
       latencyNanos = new Histogram(RESOLUTION_NANOS, MAX_LATENCY_NANOS, LATENCY_DIGITS);
     }
-    latencyNanos.recordValue(Math.max(0, Math.min(nanos, MAX_LATENCY_NANOS)));
+    latencyNanos.recordValueWithCount(Math.max(0, Math.min(nanos, MAX_LATENCY_NANOS)), count);
   }
 
   public void noteSlow(long nanos) {

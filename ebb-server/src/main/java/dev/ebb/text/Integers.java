@@ -49,6 +49,19 @@ public final class Integers {
 
   /** Writes a value at {@code target[at]}, and returns the index after it. */
   public static int format(long value, byte[] target, int at) {
+    if (value >= 0 && value < 10) {
+      target[at] = (byte) ('0' + value);
+      return at + 1;
+    }
+    if (value >= 0 && value < 100) {
+      target[at] = (byte) ('0' + (int) value / 10);
+      target[at + 1] = (byte) ('0' + (int) value % 10);
+      return at + 2;
+    }
+    return formatAny(value, target, at);
+  }
+
+  private static int formatAny(long value, byte[] target, int at) {
     long negated = value < 0 ? value : -value;
     int digits = 1;
     for (long bound = -10; digits < MAX_LENGTH - 1 && negated <= bound; bound *= 10) {

@@ -172,7 +172,7 @@ final class PeerReplicationTest {
       if (limit >= 0 && limit + 1 < request.size() && request.get(limit + 1).startsWith("-")) {
         return false;
       }
-valkey.run("MULTI");
+      valkey.run("MULTI");
       valkey.run(request.toArray());
       return valkey.run("EXEC") instanceof List<?> replies
           && !(replies.get(0) instanceof Resp.Line line && line.type() == '-');

@@ -1,19 +1,18 @@
 package dev.ebb.testing;
 
-import java.util.Arrays;
-import java.util.Objects;
-import java.util.stream.Stream;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads all that a server holds through its commands, in a form that can be compared. */
 public final class Contents {
@@ -89,9 +88,9 @@ public final class Contents {
     return client.apply(request);
   }
 
-
   /** The keys on which two servers disagree, each with both of its values. */
-  public static Map<String, Object> differences(Map<String, Object> one, Map<String, Object> other) {
+  public static Map<String, Object> differences(
+      Map<String, Object> one, Map<String, Object> other) {
     Map<String, Object> differences = new TreeMap<>();
     Stream.concat(one.keySet().stream(), other.keySet().stream())
         .filter(key -> !Objects.equals(one.get(key), other.get(key)))

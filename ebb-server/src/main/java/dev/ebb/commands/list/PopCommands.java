@@ -79,12 +79,14 @@ final class PopCommands {
   /** Replies with up to {@code count} elements of a list that exists, and removes them. */
   private static long take(Call call, Entry entry, End end, long count) {
     ListValue list = entry.list();
-    long taken = count == ONE_BARE ? 1 : Math.min(count, list.size());
     if (count == ONE_BARE) {
       call.reply().bulk(end.seek(list, 0));
-    } else {
-      end.reply(call.reply(), list, 0, taken);
+      list.removeFound();
+      Results.removed(call, entry, end.pop);
+      return 1;
     }
+    long taken = Math.min(count, list.size());
+    end.reply(call.reply(), list, 0, taken);
     if (taken > 0) {
       list.removeRange(end.index(list, 0, taken), taken);
       Results.removed(call, entry, end.pop);

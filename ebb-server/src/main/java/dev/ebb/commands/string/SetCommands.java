@@ -33,6 +33,7 @@ final class SetCommands {
         Command.named("SET")
             .arity(-3)
             .flags(WRITE, DENYOOM)
+            .brief()
             .categories(STRING)
             .keys(KeySpec.at(1, RW, ACCESS, UPDATE, VARIABLE_FLAGS))
             .exactUses(
@@ -70,6 +71,7 @@ final class SetCommands {
     return Command.named(name)
         .arity(4)
         .flags(WRITE, DENYOOM)
+        .brief()
         .categories(STRING)
         .keys(KeySpec.at(1, OW, UPDATE))
         .doc("key " + unit + " value", "Writes a string that expires in so many " + unit + ".")

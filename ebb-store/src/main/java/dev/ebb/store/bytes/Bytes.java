@@ -16,6 +16,15 @@ public interface Bytes {
   /** Copies {@code count} bytes, starting at {@code from}, to {@code target[at]} onwards. */
   void copyTo(int from, byte[] target, int at, int count);
 
+  /** The first eight bytes, little-endian, with zeros past the end. */
+  default long firstWord() {
+    long word = 0;
+    for (int i = Math.min(length(), Long.BYTES) - 1; i >= 0; i--) {
+      word = word << Byte.SIZE | Byte.toUnsignedLong(byteAt(i));
+    }
+    return word;
+  }
+
   /** A view of {@code count} bytes, starting at {@code from}. */
   default Bytes range(int from, int count) {
     return new Range(this, from, count);

@@ -56,9 +56,7 @@ public final class KeyedHash {
       first = slice.longAt(Math.max(0, length - 16));
       second = slice.longAt(length - 8);
     } else {
-      for (int at = 0; at < length; at++) {
-        first = first << 8 | Byte.toUnsignedLong(slice.byteAt(at));
-      }
+      first = slice.firstWord();
     }
     state = fold(first ^ wordSecret, second ^ state);
     return fold(state ^ stateSecret, length ^ lengthSecret);

@@ -49,4 +49,12 @@ public final class Slice implements Bytes {
   public void copyTo(int from, byte[] target, int at, int count) {
     System.arraycopy(array, offset + from, target, at, count);
   }
+
+  @Override
+  public long firstWord() {
+    if (array.length - offset < Long.BYTES) {
+      return Bytes.super.firstWord();
+    }
+    return length >= Long.BYTES ? longAt(0) : longAt(0) & ~(-1L << (length * Byte.SIZE));
+  }
 }

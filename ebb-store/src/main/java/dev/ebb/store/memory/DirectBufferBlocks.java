@@ -1,9 +1,7 @@
 package dev.ebb.store.memory;
 
-import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
-import java.util.Objects;
 
 /**
  * Blocks as direct buffers, before Java 22. They are freed through the {@code jdk.unsupported}
@@ -14,11 +12,8 @@ final class DirectBufferBlocks implements BlockSource {
   private final Method invokeCleaner;
 
   DirectBufferBlocks() throws ReflectiveOperationException {
-    Class<?> type = Class.forName("sun.misc.Unsafe");
-    Field instance = type.getDeclaredField("theUnsafe");
-    instance.setAccessible(true);
-    unsafe = Objects.requireNonNull(instance.get(null));
-    invokeCleaner = type.getMethod("invokeCleaner", ByteBuffer.class);
+    unsafe = Reflection.unsafe();
+    invokeCleaner = unsafe.getClass().getMethod("invokeCleaner", ByteBuffer.class);
   }
 
   @Override

@@ -3,8 +3,6 @@ package dev.ebb.store.memory;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /**
  * Reads and writes off-heap memory by address. Values are little-endian, and no access may cross a
@@ -17,7 +15,7 @@ import java.util.Arrays;
  *
  * Block 0 is never used, so that address 0 can mean "none".
  */
-public final class Memory {
+public abstract sealed class Memory permits BufferMemory, NativeMemory {
   /** The address of nothing. */
   public static final long NONE = 0;
 
@@ -32,90 +30,79 @@ public final class Memory {
 
   private static final int PIECE_BYTES = 4096;
   private static final byte[] ZEROS = new byte[PIECE_BYTES];
-
-  // A stale address meets this buffer and throws, where a freed one would crash the JVM.
-  private final ByteBuffer unmapped = ByteBuffer.allocate(0);
   private static final int LINE_BYTES = 64;
 
   private final byte[] scratch = new byte[PIECE_BYTES];
-  private ByteBuffer[] blocks = {unmapped};
 
   @SuppressWarnings("unused") // Written so that the compiler cannot drop the prefetching reads.
   private int prefetched;
 
-  void map(int blockNumber, ByteBuffer buffer) {
-    // An empty range at the very end of a block has an address in the next one.
-    if (blockNumber + 1 >= blocks.length) {
-      int oldLength = blocks.length;
-      blocks = Arrays.copyOf(blocks, 2 * (blockNumber + 1));
-      Arrays.fill(blocks, oldLength, blocks.length, unmapped);
-    }
-    blocks[blockNumber] = buffer.order(ByteOrder.LITTLE_ENDIAN);
+  /** The faster kind that this JVM allows. A process uses only one, so no call is virtual. */
+  static Memory forThisJvm() {
+    return NativeMemory.isAllowed() ? new NativeMemory() : new BufferMemory();
   }
 
-  void unmap(int blockNumber) {
-    blocks[blockNumber] = unmapped;
+  abstract void map(int blockNumber, ByteBuffer buffer);
+
+  /** From here on an address in this block throws, where it would crash the JVM. */
+  abstract void unmap(int blockNumber);
+
+  static int blockOf(long address) {
+    return (int) (address >>> BLOCK_BITS);
   }
 
-  /** The buffer that holds an address, for code that reads many words near it. */
-  public ByteBuffer buffer(long address) {
-    return blocks[(int) (address >>> BLOCK_BITS)];
-  }
-
-  /** Where an address lies in its {@link #buffer}. */
-  public static int offset(long address) {
+  /** Where an address lies in its block. */
+  static int offset(long address) {
     return (int) address & (BLOCK_BYTES - 1);
   }
 
-  public byte getByte(long address) {
-    return buffer(address).get(offset(address));
-  }
+  public abstract byte getByte(long address);
 
-  public void putByte(long address, byte value) {
-    buffer(address).put(offset(address), value);
-  }
+  public abstract void putByte(long address, byte value);
 
-  public short getShort(long address) {
-    return buffer(address).getShort(offset(address));
-  }
+  public abstract short getShort(long address);
 
-  public void putShort(long address, short value) {
-    buffer(address).putShort(offset(address), value);
-  }
+  public abstract void putShort(long address, short value);
 
-  public int getInt(long address) {
-    return buffer(address).getInt(offset(address));
-  }
+  public abstract int getInt(long address);
 
-  public void putInt(long address, int value) {
-    buffer(address).putInt(offset(address), value);
-  }
+  public abstract void putInt(long address, int value);
 
-  public long getLong(long address) {
-    return buffer(address).getLong(offset(address));
-  }
+  public abstract long getLong(long address);
 
-  public void putLong(long address, long value) {
-    buffer(address).putLong(offset(address), value);
-  }
+  public abstract void putLong(long address, long value);
+
+  /**
+   * A byte in the allocation that starts at or before {@code base}. In a loop over one allocation
+   * the block is looked up once.
+   */
+  public abstract byte getByte(long base, int offset);
+
+  /** See {@link #getByte(long, int)}. */
+  public abstract long getLong(long base, int offset);
+
+  public abstract void read(long address, byte[] target, int at, int count);
+
+  public abstract void write(long address, byte[] source, int from, int count);
+
+  /** Copies between two ranges, which may overlap. */
+  public abstract void copy(long from, long to, int count);
 
   /**
    * Has the processor cache the line at each address and the one after it. No read depends on
    * another, and the loop does nothing else, so that as many misses as possible overlap.
    */
-  public void prefetch(Longs addresses) {
+  public final void prefetch(Longs addresses) {
     int sum = 0;
     for (int i = 0; i < addresses.size(); i++) {
       long address = addresses.get(i);
-      ByteBuffer buffer = buffer(address);
-      int start = offset(address);
-      sum += buffer.get(start) + buffer.get(Math.min(start + PREFETCH_REACH, BLOCK_BYTES - 1));
+      sum += getByte(address) + getByte(Math.min(address + PREFETCH_REACH, lastInBlock(address)));
     }
     prefetched = sum;
   }
 
   /** As {@link #prefetch}, for only the line at each address. */
-  public void prefetchStarts(Longs addresses) {
+  public final void prefetchStarts(Longs addresses) {
     int sum = 0;
     for (int i = 0; i < addresses.size(); i++) {
       sum += getByte(addresses.get(i));
@@ -124,27 +111,21 @@ public final class Memory {
   }
 
   /** Has the processor cache the lines of a range, as far as they lie in its block. */
-  public void prefetch(long address, int count) {
-    ByteBuffer buffer = buffer(address);
+  public final void prefetch(long address, int count) {
     int sum = 0;
-    for (int at = offset(address), end = Math.min(at + count, BLOCK_BYTES);
-        at < end;
-        at += LINE_BYTES) {
-      sum += buffer.get(at);
+    long last = Math.min(address + count - 1, lastInBlock(address));
+    for (long at = address; at <= last; at += LINE_BYTES) {
+      sum += getByte(at);
     }
     prefetched = sum;
   }
 
-  public void read(long address, byte[] target, int at, int count) {
-    buffer(address).get(offset(address), target, at, count);
-  }
-
-  public void write(long address, byte[] source, int from, int count) {
-    buffer(address).put(offset(address), source, from, count);
+  private static long lastInBlock(long address) {
+    return address | (BLOCK_BYTES - 1);
   }
 
   /** Writes {@code count} bytes of {@code source}, starting at {@code from}. */
-  public void write(long address, Bytes source, int from, int count) {
+  public final void write(long address, Bytes source, int from, int count) {
     if (source instanceof Slice slice) {
       write(address, slice.array(), slice.offset() + from, count);
       return;
@@ -156,51 +137,49 @@ public final class Memory {
     }
   }
 
-  /** Copies between two ranges, which may overlap. */
-  public void copy(long from, long to, int count) {
-    buffer(to).put(offset(to), buffer(from), offset(from), count);
-  }
-
-  public void zero(long address, int count) {
+  public final void zero(long address, int count) {
     for (int done = 0; done < count; done += PIECE_BYTES) {
       write(address + done, ZEROS, 0, Math.min(PIECE_BYTES, count - done));
     }
   }
 
   /** Whether the bytes at an address start with those of {@code slice}. */
-  public boolean startsWith(long address, Slice slice) {
-    ByteBuffer buffer = buffer(address);
-    int start = offset(address);
+  public final boolean startsWith(long address, Slice slice) {
     int lastWord = slice.length() - Long.BYTES;
     if (lastWord < 0) {
       for (int i = 0; i < slice.length(); i++) {
-        if (buffer.get(start + i) != slice.byteAt(i)) {
+        if (getByte(address + i) != slice.byteAt(i)) {
           return false;
         }
       }
       return true;
     }
     for (int i = 0; i < lastWord; i += Long.BYTES) {
-      if (buffer.getLong(start + i) != slice.longAt(i)) {
+      if (getLong(address + i) != slice.longAt(i)) {
         return false;
       }
     }
-    return buffer.getLong(start + lastWord) == slice.longAt(lastWord);
+    return getLong(address + lastWord) == slice.longAt(lastWord);
   }
 
   /** Compares {@code length} bytes at an address with a slice, as {@link Bytes#compare} does. */
-  public int compare(long address, int length, Slice slice) {
-    ByteBuffer buffer = buffer(address);
-    int start = offset(address);
+  public final int compare(long address, int length, Slice slice) {
     int common = Math.min(length, slice.length());
-    int at = 0;
-    while (at + Long.BYTES <= common && buffer.getLong(start + at) == slice.longAt(at)) {
-      at += Long.BYTES;
+    if (common < Long.BYTES) {
+      for (int at = 0; at < common; at++) {
+        int order = Byte.compareUnsigned(getByte(address + at), slice.byteAt(at));
+        if (order != 0) {
+          return order;
+        }
+      }
+      return length - slice.length();
     }
-    for (; at < common; at++) {
-      int order = Byte.compareUnsigned(buffer.get(start + at), slice.byteAt(at));
-      if (order != 0) {
-        return order;
+    for (int next = 0; next < common; next += Long.BYTES) {
+      // The last word may overlap the one before it.
+      int at = Math.min(next, common - Long.BYTES);
+      long word = getLong(address + at);
+      if (word != slice.longAt(at)) {
+        return Long.compareUnsigned(Long.reverseBytes(word), Long.reverseBytes(slice.longAt(at)));
       }
     }
     return length - slice.length();

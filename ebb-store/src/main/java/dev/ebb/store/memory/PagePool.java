@@ -27,7 +27,7 @@ public final class PagePool implements AutoCloseable {
   private static final int SPARE_PAGES = Block.PAGES;
   private static final int BLOCKS_COMPARED = 256;
 
-  private final Memory memory = new Memory();
+  private final Memory memory = Memory.forThisJvm();
   private final BlockSupply supply;
   private final List<Block> blocks = new ArrayList<>(List.of(new Block(0)));
   private final BitSet mapped = new BitSet();

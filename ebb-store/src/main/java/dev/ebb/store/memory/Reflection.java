@@ -1,5 +1,6 @@
 package dev.ebb.store.memory;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,17 @@ final class Reflection {
         throw refused;
       }
       throw new IllegalStateException("cannot call " + method, e);
+    }
+  }
+
+  /** The one {@code sun.misc.Unsafe}, whose module is open without flags. */
+  static Object unsafe() {
+    try {
+      Field instance = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+      instance.setAccessible(true);
+      return Objects.requireNonNull(instance.get(null));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("this JVM has no sun.misc.Unsafe", e);
     }
   }
 }

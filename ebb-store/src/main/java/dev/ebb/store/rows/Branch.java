@@ -1,7 +1,6 @@
 package dev.ebb.store.rows;
 
 import dev.ebb.store.memory.Memory;
-import java.nio.ByteBuffer;
 
 /**
  * A view of a {@link Node} whose items are children.
@@ -23,16 +22,15 @@ final class Branch {
   private final Memory memory;
   private final Shape shape;
   final int childBytes;
-  private ByteBuffer buffer;
+
   private long items;
-  private int start;
+
   private int count;
 
   Branch(Memory memory, Shape shape) {
     this.memory = memory;
     this.shape = shape;
     this.childBytes = BOUND + Shape.wordOffset(shape.keyWords());
-    this.buffer = memory.buffer(Memory.NONE);
   }
 
   /** A branch has room for one more, which it holds until it is split. */
@@ -41,9 +39,9 @@ final class Branch {
   }
 
   Branch at(long node) {
-    buffer = memory.buffer(node);
+
     items = Node.items(node);
-    start = Memory.offset(items);
+
     count = Node.count(memory, node);
     return this;
   }
@@ -52,20 +50,24 @@ final class Branch {
     return count;
   }
 
+  private long childAddress(int slot) {
+    return items + (long) slot * childBytes;
+  }
+
   int child(int slot) {
-    return buffer.getInt(start + slot * childBytes);
+    return memory.getInt(childAddress(slot));
   }
 
   void setChild(int slot, int child) {
-    buffer.putInt(start + slot * childBytes, child);
+    memory.putInt(childAddress(slot), child);
   }
 
   long rows(int slot) {
-    return Integer.toUnsignedLong(buffer.getInt(start + slot * childBytes + ROWS));
+    return Integer.toUnsignedLong(memory.getInt(childAddress(slot) + ROWS));
   }
 
   void setRows(int slot, long rows) {
-    buffer.putInt(start + slot * childBytes + ROWS, (int) rows);
+    memory.putInt(childAddress(slot) + ROWS, (int) rows);
   }
 
   long rowsBefore(int slot) {
@@ -77,7 +79,7 @@ final class Branch {
   }
 
   long boundAddress(int slot) {
-    return items + (long) slot * childBytes + BOUND;
+    return childAddress(slot) + BOUND;
   }
 
   /** Copies a bound from another, or from the start of a row. */
@@ -86,7 +88,7 @@ final class Branch {
   }
 
   long firstWordOfBound(int slot) {
-    return buffer.getLong(start + slot * childBytes + BOUND);
+    return memory.getLong(items, slot * childBytes + BOUND);
   }
 
   /**
@@ -104,7 +106,23 @@ final class Branch {
     return low;
   }
 
+  /**
+   * Like {@link #lastBelow}, for words that are spread evenly over the branch's range. A good guess
+   * reads one or two cache lines, where halving would read six, each after the other.
+   */
+  int lastBelow(long word, long lowest, long highest) {
+    double share = (double) (word - lowest) / (double) (highest - lowest + 1);
+    int slot = Math.max(0, Math.min(count - 1, (int) (share * count)));
+    while (slot > 0 && Long.compareUnsigned(firstWordOfBound(slot), word) >= 0) {
+      slot--;
+    }
+    while (slot + 1 < count && Long.compareUnsigned(firstWordOfBound(slot + 1), word) < 0) {
+      slot++;
+    }
+    return slot;
+  }
+
   int compareBound(int slot, Row key) {
-    return shape.compareWords(buffer, start + slot * childBytes + BOUND, key);
+    return shape.compareWords(memory, childAddress(slot) + BOUND, key);
   }
 }

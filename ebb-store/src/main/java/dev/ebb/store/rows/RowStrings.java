@@ -5,7 +5,6 @@ import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.value.ChunkedStrings;
-import java.nio.ByteBuffer;
 
 /**
  * The layout of a string in a row.
@@ -41,12 +40,12 @@ final class RowStrings {
     return length <= MAX_INLINE_BYTES ? 1 + Short.BYTES + length : 1 + Long.BYTES;
   }
 
-  static int end(ByteBuffer buffer, int at) {
-    int first = Byte.toUnsignedInt(buffer.get(at));
+  static int end(Memory memory, long items, int at) {
+    int first = Byte.toUnsignedInt(memory.getByte(items, at));
     if (first < TWO_BYTE_LENGTH) {
       return at + 1 + first;
     }
-    return at + 1 + (first == SPILLED ? Long.BYTES : Short.BYTES + buffer.getShort(at + 1));
+    return at + 1 + (first == SPILLED ? Long.BYTES : Short.BYTES + memory.getShort(items + at + 1));
   }
 
   /** Writes a string, and returns the memory that it takes outside its row. */

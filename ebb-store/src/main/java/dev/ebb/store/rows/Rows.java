@@ -3,7 +3,6 @@ package dev.ebb.store.rows;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Span;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
@@ -25,7 +24,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
   int index;
 
   private final Span[] views;
-  private ByteBuffer buffer;
+
   private long items;
   private int bytes;
 
@@ -39,7 +38,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
     this.space = space;
     this.memory = space.memory;
     this.shape = shape;
-    this.buffer = memory.buffer(Memory.NONE);
+
     this.views = new Span[shape.strings()];
     Arrays.setAll(views, unused -> new Span(memory));
   }
@@ -177,7 +176,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
   /** Puts the cursor's index to use in the leaf at this address, or in none. */
   final void enter(long leaf) {
     items = Node.items(leaf);
-    buffer = memory.buffer(leaf);
+
     count = leaf == Memory.NONE ? 0 : Node.count(memory, leaf);
     bytes = leaf == Memory.NONE ? 0 : Node.bytes(memory, leaf);
     walked = 0;
@@ -196,33 +195,33 @@ public abstract sealed class Rows permits PackedRows, Tree {
     if (row == count) {
       return bytes;
     }
-    int start = Memory.offset(items);
+
     for (; walked < row; walked++) {
-      offsets[walked + 1] = (short) (shape.end(buffer, start + offsets[walked]) - start);
+      offsets[walked + 1] = (short) shape.end(memory, items, offsets[walked]);
     }
     return offsets[row];
   }
 
   private int stringOffset(int row, int string) {
-    int start = Memory.offset(items);
-    return shape.stringAt(buffer, start + offsetOf(row), string) - start;
+
+    return shape.stringAt(memory, items, offsetOf(row), string);
   }
 
   /** Does {@link #find}'s work in the cursor's leaf. */
   final boolean findInLeaf(Row key) {
-    int start = Memory.offset(items);
+
     int row = 0;
     int order = -1;
     long firstWord = key.word(0);
-    for (int at = start; row < count; ) {
-      if (Long.compareUnsigned(buffer.getLong(at), firstWord) >= 0) {
+    for (int at = 0; row < count; ) {
+      if (Long.compareUnsigned(memory.getLong(items, at), firstWord) >= 0) {
         order = compare(at, key);
         if (order >= 0) {
           break;
         }
       }
-      at = shape.end(buffer, at);
-      offsets[++row] = (short) (at - start);
+      at = shape.end(memory, items, at);
+      offsets[++row] = (short) at;
     }
     index = row;
     walked = row;
@@ -230,16 +229,15 @@ public abstract sealed class Rows permits PackedRows, Tree {
   }
 
   final int compareFirstRow(Row key) {
-    return compare(Memory.offset(items), key);
+    return compare(0, key);
   }
 
   private int compare(int at, Row key) {
-    int order = shape.compareWords(buffer, at, key);
+    int order = shape.compareWords(memory, items + at, key);
     if (order != 0 || !shape.tiesByString()) {
       return order;
     }
-    long string = items - Memory.offset(items) + shape.stringAt(buffer, at, 0);
-    return space.strings.compare(string, key.string(0));
+    return space.strings.compare(items + shape.stringAt(memory, items, at, 0), key.string(0));
   }
 
   final boolean hasFirstString(int row, Bytes string) {

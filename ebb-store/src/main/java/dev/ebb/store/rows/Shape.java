@@ -1,6 +1,6 @@
 package dev.ebb.store.rows;
 
-import java.nio.ByteBuffer;
+import dev.ebb.store.memory.Memory;
 
 /**
  * The layout of a row, and the order of rows.
@@ -15,7 +15,19 @@ import java.nio.ByteBuffer;
  * tiesByString}. No two rows are equal in that order. Without either, rows stay where they are put.
  * At most two strings of a row may be long, so that any two rows fit in a leaf.
  */
-public record Shape(int keyWords, int words, int strings, boolean tiesByString) {
+public record Shape(int keyWords, int words, int strings, boolean tiesByString, boolean hashed) {
+  /** A hash that is a first word has this many bits, so that it is exact as a double. */
+  public static final int HASH_BITS = 48;
+
+  public Shape(int keyWords, int words, int strings, boolean tiesByString) {
+    this(keyWords, words, strings, tiesByString, false);
+  }
+
+  /** Like {@link #byWordAndString}, where the word is a hash, and so evenly spread. */
+  public static Shape byHashAndString(int words, int strings) {
+    return new Shape(1, words, strings, true, true);
+  }
+
   /** Rows that stay where they are put. */
   public static Shape unordered(int strings) {
     return new Shape(0, 0, strings, false);
@@ -30,17 +42,17 @@ public record Shape(int keyWords, int words, int strings, boolean tiesByString) 
     return word * Long.BYTES;
   }
 
-  /** Where a string of the row at {@code row} starts; for {@link #strings}, where the row ends. */
-  int stringAt(ByteBuffer buffer, int row, int string) {
+  /** Where a string of the row at an offset starts; for {@link #strings}, where the row ends. */
+  int stringAt(Memory memory, long items, int row, int string) {
     int at = row + wordOffset(words);
     for (int i = 0; i < string; i++) {
-      at = RowStrings.end(buffer, at);
+      at = RowStrings.end(memory, items, at);
     }
     return at;
   }
 
-  int end(ByteBuffer buffer, int row) {
-    return stringAt(buffer, row, strings);
+  int end(Memory memory, long items, int row) {
+    return stringAt(memory, items, row, strings);
   }
 
   int bytesOf(Row row) {
@@ -52,9 +64,9 @@ public record Shape(int keyWords, int words, int strings, boolean tiesByString) 
   }
 
   /** Compares the key words at {@code at} with those of a row. */
-  int compareWords(ByteBuffer buffer, int at, Row row) {
+  int compareWords(Memory memory, long at, Row row) {
     for (int i = 0; i < keyWords; i++) {
-      long word = buffer.getLong(at + wordOffset(i));
+      long word = memory.getLong(at + wordOffset(i));
       if (word != row.word(i)) {
         return Long.compareUnsigned(word, row.word(i));
       }

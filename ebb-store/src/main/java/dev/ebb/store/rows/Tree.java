@@ -14,6 +14,7 @@ public final class Tree extends Rows {
   public static final int HEAD_BYTES = TreeHead.BYTES;
 
   private static final int MAX_LEAF_BYTES = 1016;
+
   private static final int USUAL_LEAF_BYTES = 640;
   private static final int MAX_LEAF_ROWS = 64;
   private static final int LEAVES_FREED_PER_STEP = 16;
@@ -21,6 +22,7 @@ public final class Tree extends Rows {
   private final TreeHead head;
   private final Nodes nodes;
   private final Path path;
+
   private boolean shrank;
 
   public Tree(RowSpace space, Shape shape, Home home) {
@@ -76,11 +78,16 @@ public final class Tree extends Rows {
   public boolean find(Row key) {
     head.at(home.address());
     path.startAtRoot();
+    long word = key.word(0);
+    long lowest = 0;
+    long highest = 1L << Shape.HASH_BITS;
     for (int level = 0; level < path.height; level++) {
       Branch branch = path.branch(level);
-      int low = branch.lastBelow(key.word(0));
+      int low = shape.hashed() ? branch.lastBelow(word, lowest, highest) : branch.lastBelow(word);
+      lowest = low > 0 ? branch.firstWordOfBound(low) : lowest;
+      highest = low + 1 < branch.count() ? branch.firstWordOfBound(low + 1) : highest;
       // Only where the next bound starts with the same word is there more to compare.
-      boolean ties = low + 1 < branch.count() && branch.firstWordOfBound(low + 1) == key.word(0);
+      boolean ties = low + 1 < branch.count() && highest == word;
       for (int high = ties ? branch.count() - 1 : low; low < high; ) {
         int middle = (low + high + 1) >>> 1;
         int order = branch.compareBound(middle, key);
@@ -152,6 +159,10 @@ public final class Tree extends Rows {
   @Override
   long splice(int at, int removed, int added, int countChange) {
     head.at(home.address());
+    shrank = added < removed;
+    if (added == removed && countChange == 0) {
+      return Node.items(nodes.addressToChange(path.leaf())) + at;
+    }
     if (path.leaf() == Chunks.NONE) {
       head.setRoot(nodes.create(), 0);
       path.startAtRoot();
@@ -160,7 +171,6 @@ public final class Tree extends Rows {
     if (countChange != 0) {
       path.addRows(countChange);
     }
-    shrank = added < removed;
     enter(leaf);
     return Node.items(leaf) + at;
   }

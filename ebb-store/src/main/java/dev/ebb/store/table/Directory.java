@@ -5,7 +5,6 @@ import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
@@ -22,10 +21,10 @@ final class Directory {
   private final Memory memory;
   private final Heap heap;
   private final RecordKeys keys;
-  private final ByteBuffer noMemory = ByteBuffer.allocate(0);
+
   private final Longs ordered = new Longs();
   private final int[] segmentsByDepth = new int[Integer.SIZE];
-  private Segment[] segments = {new Segment(noMemory)};
+  private Segment[] segments;
   private int depth;
 
   /** The lowest hash whose segment {@link #prepareFor} has yet to size. */
@@ -35,11 +34,12 @@ final class Directory {
     this.memory = pool.memory();
     this.keys = keys;
     this.heap = new Heap(pool, meter, this::moved);
+    this.segments = new Segment[] {new Segment(memory)};
     segmentsByDepth[0] = 1;
   }
 
   private void moved(long from, long to) {
-    segmentOf(Segment.prefixAt(memory, to)).moveTo(memory, to);
+    segmentOf(Segment.prefixAt(memory, to)).moveTo(to);
   }
 
   Heap heap() {
@@ -126,7 +126,7 @@ final class Directory {
 
   private void rebuild(Segment segment, long prefix, int bytes, Longs slots) {
     long old = segment.address();
-    segment.fill(memory, heap.allocate(bytes), bytes, prefix, slots);
+    segment.fill(heap.allocate(bytes), bytes, prefix, slots);
     if (old != Memory.NONE) {
       heap.free(old);
     }
@@ -141,7 +141,7 @@ final class Directory {
       depth++;
     }
     segmentsByDepth[segment.depth]--;
-    Segment sibling = new Segment(noMemory);
+    Segment sibling = new Segment(memory);
     sibling.depth = ++segment.depth;
     segmentsByDepth[segment.depth] += 2;
     assign(upperPrefix, sibling);
@@ -162,7 +162,7 @@ final class Directory {
     Segment segment = segmentOf(hash);
     if (segment.depth == 0 && segment.count == 0) {
       heap.free(segment.address());
-      segment.vacate(noMemory);
+      segment.vacate();
     } else if (!merged) {
       ordered.clear();
       segment.listInto(ordered);

@@ -23,7 +23,16 @@ public final class KeyTable {
   private final Memory memory;
   private final RecordKeys keys;
   private final Directory directory;
-  private final Longs candidates = new Longs();
+  private final Longs homes = new Longs();
+
+  /**
+   * The hashes of the last prefetch, and the record that each seemed to have, until the table next
+   * changes. Lookups that come in the same order need not search again.
+   */
+  private final Longs foreseenHashes = new Longs();
+
+  private final Longs foreseenRecords = new Longs();
+  private int nextForeseen;
   private long size;
 
   public KeyTable(PagePool pool, Meter meter, RecordKeys keys) {
@@ -46,6 +55,16 @@ public final class KeyTable {
 
   /** The record that has this key, or {@link Memory#NONE}. */
   public long find(long hash, Bytes key) {
+    if (nextForeseen < foreseenHashes.size() && foreseenHashes.get(nextForeseen) == hash) {
+      long record = foreseenRecords.get(nextForeseen++);
+      if (keys.hasKey(record, key)) {
+        return record;
+      }
+    }
+    return search(hash, key);
+  }
+
+  private long search(long hash, Bytes key) {
     if (size == 0) {
       return Memory.NONE;
     }
@@ -64,6 +83,7 @@ public final class KeyTable {
 
   /** Adds a record whose key is not in the table. */
   public void insert(long hash, long record) {
+    foreseenHashes.clear();
     Segment segment = directory.segmentOf(hash);
     long slot = slotOf(segment, hash, record);
     if (!segment.tryInsert(slot)) {
@@ -74,12 +94,14 @@ public final class KeyTable {
 
   /** Points a key's slot at its new record. */
   public void replace(long hash, long oldRecord, long newRecord) {
+    foreseenHashes.clear();
     Segment segment = directory.segmentOf(hash);
     int index = segment.indexOf(slotOf(segment, hash, oldRecord));
     segment.set(index, slotOf(segment, hash, newRecord));
   }
 
   public void remove(long hash, long record) {
+    foreseenHashes.clear();
     Segment segment = directory.segmentOf(hash);
     segment.removeAt(segment.indexOf(slotOf(segment, hash, record)));
     size--;
@@ -141,22 +163,25 @@ public final class KeyTable {
     if (size == 0) {
       return;
     }
-    candidates.clear();
+    homes.clear();
     for (int i = 0; i < hashes.size(); i++) {
       Segment segment = directory.segmentOf(hashes.get(i));
-      candidates.add(segment.homeAddress(Segment.tagOf(hashes.get(i), segment.depth)));
+      homes.add(segment.homeAddress(Segment.tagOf(hashes.get(i), segment.depth)));
     }
-    memory.prefetch(candidates);
-    candidates.clear();
+    memory.prefetch(homes);
+    foreseenHashes.clear();
+    foreseenRecords.clear();
+    nextForeseen = 0;
     for (int i = 0; i < hashes.size(); i++) {
       Segment segment = directory.segmentOf(hashes.get(i));
       long slot = segment.get(segment.seek(Segment.tagOf(hashes.get(i), segment.depth)));
       if (slot != Segment.EMPTY
           && Segment.tag(slot) <= Segment.tagOf(hashes.get(i) | unknownBits(bits), segment.depth)) {
-        candidates.add(Segment.record(slot));
+        foreseenHashes.add(hashes.get(i));
+        foreseenRecords.add(Segment.record(slot));
       }
     }
-    keys.prefetch(candidates);
+    keys.prefetch(foreseenRecords);
   }
 
   /**

@@ -3,7 +3,6 @@ package dev.ebb.store.table;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.SizeClasses;
-import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
 /**
@@ -39,16 +38,16 @@ final class Segment {
 
   int count;
 
-  private ByteBuffer buffer;
+  private final Memory memory;
   private long address;
-  private int start;
+
   private int homes;
   private int slots;
   private int sparseBelow;
 
   /** A segment with no memory yet. */
-  Segment(ByteBuffer none) {
-    this.buffer = none;
+  Segment(Memory memory) {
+    this.memory = memory;
   }
 
   static long slot(int tag, long record) {
@@ -119,10 +118,10 @@ final class Segment {
   }
 
   /** Lays the slots out in fresh memory, of the size that {@link #bytesFor} gave. */
-  void fill(Memory memory, long address, int bytes, long prefix, Longs ordered) {
+  void fill(long address, int bytes, long prefix, Longs ordered) {
     memory.zero(address, bytes);
     memory.putLong(address, prefix);
-    moveTo(memory, address);
+    moveTo(address);
     slots = slotsIn(bytes);
     homes = homesIn(slots);
     count = ordered.size();
@@ -145,15 +144,12 @@ final class Segment {
     return (homes - 8) / 3;
   }
 
-  void moveTo(Memory memory, long address) {
+  void moveTo(long address) {
     this.address = address;
-    buffer = memory.buffer(address);
-    start = Memory.offset(address) + SLOT_BYTES;
   }
 
   /** Forgets memory that has been freed. */
-  void vacate(ByteBuffer none) {
-    buffer = none;
+  void vacate() {
     address = Memory.NONE;
     homes = 0;
     slots = 0;
@@ -172,7 +168,11 @@ final class Segment {
   }
 
   long homeAddress(int tag) {
-    return address + (1L + home(tag)) * SLOT_BYTES;
+    return addressOf(home(tag));
+  }
+
+  private long addressOf(int index) {
+    return address + (1L + index) * SLOT_BYTES;
   }
 
   /** Whether the segment would be better off in a smaller size. */
@@ -181,11 +181,11 @@ final class Segment {
   }
 
   long get(int index) {
-    return buffer.getLong(start + index * SLOT_BYTES);
+    return memory.getLong(addressOf(index));
   }
 
   void set(int index, long slot) {
-    buffer.putLong(start + index * SLOT_BYTES, slot);
+    memory.putLong(addressOf(index), slot);
   }
 
   /** The first index from the tag's home on that is empty, or holds this tag or a higher one. */

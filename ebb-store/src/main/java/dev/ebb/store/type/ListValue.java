@@ -52,4 +52,10 @@ public final class ListValue extends CollectionValue {
   void unpackRow() {
     tree().append(packed.copyTo(row()));
   }
+
+  /** Removes the element that {@link #seek} has just moved to. */
+  public void removeFound() {
+    cursor.remove();
+    deleteIfEmpty();
+  }
 }

@@ -211,14 +211,14 @@ class KeyTableTest implements RecordKeys {
 
   @Test
   void segmentThatCannotShrinkIsNotRebuiltAtEveryRemoval() {
-    Segment segment = new Segment(ByteBuffer.allocate(0));
+    Segment segment = new Segment(pool.memory());
     Longs crowded = new Longs();
     for (int i = 0; i < 200; i++) {
       crowded.add(Segment.slot((1 << Segment.TAG_BITS) / 800 * (600 + i), recordAt(i)));
     }
     Heap heap = new Heap(pool, meter, (from, to) -> {});
     int bytes = Segment.bytesFor(crowded);
-    segment.fill(pool.memory(), heap.allocate(bytes), bytes, 0, crowded);
+    segment.fill(heap.allocate(bytes), bytes, 0, crowded);
 
     segment.removeAt(segment.indexOf(crowded.get(0)));
 
