@@ -57,7 +57,7 @@ final class NameTable {
     long sevenBits = word & (0x7F * EACH_BYTE);
     long fromA = sevenBits + (0x80 - 'A') * EACH_BYTE;
     long pastZ = sevenBits + (0x7F - 'Z') * EACH_BYTE;
-    long capitals = fromA & ~pastZ & ~word & (0x80 * EACH_BYTE);
+    long capitals = fromA & ~pastZ & ~word & (EACH_BYTE << 7);
     return word | capitals >>> 2;
   }
 

@@ -37,6 +37,8 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private static final int MAX_UNSENT_BYTES = 128 << 10;
   private static final long MAX_UNSENT_BY_ALL = 8 << 20;
   private static final int MAX_UNSENT_IN_BULK = 2 << 20;
+private static final int MIN_KEPT_BYTES = 128;
+  private static final int MAX_KEPT_BYTES = 2 << 10;
 
   private static final WriteBufferWaterMark MARK = new WriteBufferWaterMark(1 << 30, 1 << 30);
 
@@ -48,6 +50,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private final Function<Connection, Client> adoption;
   private final Received received = new Received();
   private @Nullable Client client;
+private ByteBuf kept = Unpooled.EMPTY_BUFFER;
   private boolean readingPaused;
   private boolean readingHeld;
   private boolean inputEnded;
@@ -101,6 +104,8 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     gone = true;
+kept.release();
+ kept = Unpooled.EMPTY_BUFFER;
     if (client != null) {
       service.disconnected(client);
     }
@@ -155,7 +160,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
     if (gone) {
       return;
     }
-    ByteBuf copy = channel.alloc().directBuffer(count).writeBytes(array, offset, count);
+    ByteBuf copy = bufferFor(count).writeBytes(array, offset, count);
     // A write that leaves room needs nobody to hear of its end.
     if (unsentBytes() + count <= ASSURED_BYTES / 2) {
       channel.write(copy, channel.voidPromise());
@@ -165,7 +170,20 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
     }
   }
 
-  private void sent(int count, boolean success) {
+  /** A small write takes the buffer of the one before it, once that has been sent. */
+  private ByteBuf bufferFor(int count) {
+    if (count > MAX_KEPT_BYTES || kept.refCnt() > 1) {
+      return channel.alloc().directBuffer(count);
+    }
+    if (kept.capacity() < count) {
+      kept.release();
+      int capacity = Math.max(MIN_KEPT_BYTES, count);
+      kept = channel.alloc().directBuffer(capacity, capacity);
+    }
+    return kept.clear().retain();
+  }
+
+private void sent(int count, boolean success) {
     unsentByAll.add(-count);
     if (!success) {
       channel.close();
