@@ -15,7 +15,11 @@ import dev.ebb.store.memory.Memory;
  * The first child's bound has no meaning.
  */
 final class Branch {
-  private static final int MAX_CHILDREN = 254;
+  /** For {@link #guess}: the branch is at an end of the tree. */
+  static final long OPEN = 0;
+
+  private static final int MAX_STEPS_FROM_GUESS = 10;
+private static final int MAX_CHILDREN = 254;
   private static final int ROWS = 4;
   private static final int BOUND = 8;
 
@@ -92,10 +96,43 @@ final class Branch {
   }
 
   /**
-   * The last child whose bound starts below a word, or else the first. It uses arithmetic where a
-   * search would branch, since half of those branches would be mispredicted.
+   * Where a word would lie if the bounds were evenly spread, as those of hashes are, and nearly
+   * those of times and of most scores.
+   *
+   * @param lowest the first word of the branch's own bound, or {@link #OPEN}
+   * @param highest that of the next branch's, or {@link #OPEN}
    */
-  int lastBelow(long word) {
+  int guess(long word, long lowest, long highest) {
+    long low = (lowest == OPEN ? firstWordOfBound(Math.min(1, count - 1)) : lowest) >>> 1;
+    long high = (highest == OPEN ? firstWordOfBound(count - 1) : highest) >>> 1;
+    double share = (double) ((word >>> 1) - low) / (double) (high - low);
+    return Math.max(0, Math.min(count - 1, (int) (share * count)));
+  }
+
+  /**
+   * The last child whose bound starts below a word, or else the first. From a good guess that takes
+   * one or two cache lines, where halving reads six, each after the other.
+   */
+  int lastBelow(long word, int guess) {
+    int slot = guess;
+    for (int step = 0; step < MAX_STEPS_FROM_GUESS; step++) {
+      if (slot > 0 && !startsBelow(slot, word)) {
+        slot--;
+      } else if (slot + 1 < count && startsBelow(slot + 1, word)) {
+        slot++;
+      } else {
+        return slot;
+      }
+    }
+    return lastBelowByHalving(word);
+  }
+
+  private boolean startsBelow(int slot, long word) {
+    return Long.compareUnsigned(firstWordOfBound(slot), word) < 0;
+  }
+
+  /** Uses arithmetic where a search would branch, since half of those would be mispredicted. */
+  private int lastBelowByHalving(long word) {
     int low = 0;
     for (int left = count; left > 1; left -= left >>> 1) {
       int half = left >>> 1;
@@ -106,20 +143,13 @@ final class Branch {
     return low;
   }
 
-  /**
-   * Like {@link #lastBelow}, for words that are spread evenly over the branch's range. A good guess
-   * reads one or two cache lines, where halving would read six, each after the other.
-   */
-  int lastBelow(long word, long lowest, long highest) {
-    double share = (double) (word - lowest) / (double) (highest - lowest + 1);
-    int slot = Math.max(0, Math.min(count - 1, (int) (share * count)));
-    while (slot > 0 && Long.compareUnsigned(firstWordOfBound(slot), word) >= 0) {
-      slot--;
-    }
-    while (slot + 1 < count && Long.compareUnsigned(firstWordOfBound(slot + 1), word) < 0) {
-      slot++;
-    }
-    return slot;
+  /** What {@link #guess} takes as {@code lowest} for a child, given what it took here. */
+  long lowestOf(int slot, long lowest) {
+    return slot > 0 ? firstWordOfBound(slot) : lowest;
+  }
+
+  long highestOf(int slot, long highest) {
+    return slot + 1 < count ? firstWordOfBound(slot + 1) : highest;
   }
 
   int compareBound(int slot, Row key) {

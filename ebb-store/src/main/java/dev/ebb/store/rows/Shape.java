@@ -15,20 +15,8 @@ import dev.ebb.store.memory.Memory;
  * tiesByString}. No two rows are equal in that order. Without either, rows stay where they are put.
  * At most two strings of a row may be long, so that any two rows fit in a leaf.
  */
-public record Shape(int keyWords, int words, int strings, boolean tiesByString, boolean hashed) {
-  /** A hash that is a first word has this many bits, so that it is exact as a double. */
-  public static final int HASH_BITS = 48;
-
-  public Shape(int keyWords, int words, int strings, boolean tiesByString) {
-    this(keyWords, words, strings, tiesByString, false);
-  }
-
-  /** Like {@link #byWordAndString}, where the word is a hash, and so evenly spread. */
-  public static Shape byHashAndString(int words, int strings) {
-    return new Shape(1, words, strings, true, true);
-  }
-
-  /** Rows that stay where they are put. */
+public record Shape(int keyWords, int words, int strings, boolean tiesByString) {
+/** Rows that stay where they are put. */
   public static Shape unordered(int strings) {
     return new Shape(0, 0, strings, false);
   }

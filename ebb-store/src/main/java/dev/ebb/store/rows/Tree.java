@@ -79,13 +79,13 @@ public final class Tree extends Rows {
     head.at(home.address());
     path.startAtRoot();
     long word = key.word(0);
-    long lowest = 0;
-    long highest = 1L << Shape.HASH_BITS;
+    long lowest = Branch.OPEN;
+    long highest = Branch.OPEN;
     for (int level = 0; level < path.height; level++) {
       Branch branch = path.branch(level);
-      int low = shape.hashed() ? branch.lastBelow(word, lowest, highest) : branch.lastBelow(word);
-      lowest = low > 0 ? branch.firstWordOfBound(low) : lowest;
-      highest = low + 1 < branch.count() ? branch.firstWordOfBound(low + 1) : highest;
+      int low = branch.lastBelow(word, branch.guess(word, lowest, highest));
+      lowest = branch.lowestOf(low, lowest);
+      highest = branch.highestOf(low, highest);
       // Only where the next bound starts with the same word is there more to compare.
       boolean ties = low + 1 < branch.count() && highest == word;
       for (int high = ties ? branch.count() - 1 : low; low < high; ) {

@@ -11,7 +11,10 @@ import dev.ebb.store.rows.Tree;
  * of its elements' keyed hashes, so it never rehashes, and a scan's cursor is a hash.
  */
 public abstract class Members extends CollectionValue {
-  Members(Holder holder, Kind packedKind, Shape packedShape, Kind treeKind) {
+  /** Cursors stay exact in clients that read them as doubles. */
+  private static final int HASH_BITS = 48;
+
+Members(Holder holder, Kind packedKind, Shape packedShape, Kind treeKind) {
     super(holder, packedKind, packedShape, treeKind);
   }
 
@@ -82,7 +85,7 @@ public abstract class Members extends CollectionValue {
   }
 
   final Row hashedRow(Bytes element) {
-    long hash = holder.space.hash.of(element) >>> (Long.SIZE - Shape.HASH_BITS);
+    long hash = holder.space.hash.of(element) >>> (Long.SIZE - HASH_BITS);
     return row().word(0, hash).string(0, element);
   }
 

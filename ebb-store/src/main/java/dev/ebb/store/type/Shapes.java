@@ -20,11 +20,11 @@ import dev.ebb.store.rows.Shape;
 final class Shapes {
   static final Shape LIST = Shape.unordered(1);
   static final Shape PACKED_SET = Shape.unordered(1);
-  static final Shape SET = Shape.byHashAndString(1, 1);
+  static final Shape SET = Shape.byWordAndString(1, 1);
   static final Shape ZSET_BY_SCORE = Shape.byWordAndString(1, 1);
-  static final Shape ZSET_BY_MEMBER = Shape.byHashAndString(2, 1);
+  static final Shape ZSET_BY_MEMBER = Shape.byWordAndString(2, 1);
   static final Shape PACKED_HASH = Shape.unordered(3);
-  static final Shape HASH = Shape.byHashAndString(1, 3);
+  static final Shape HASH = Shape.byWordAndString(1, 3);
   static final Shape HASH_DEADLINES = Shape.byWordAndString(1, 1);
 
   /** The stamp of the wheel entry that speaks for a hash's fields. */
