@@ -58,7 +58,7 @@ final class Checks {
     }
     Session session = client.session();
     if (server.persistence.restricts()
-        || server.replication.writeRefusal() != null
+        || (server.replication.writeRefusal() != null && session.origin == Origin.USER)
         || server.replication.refusesReads()) {
       checkRestrictions(client, command, request);
     }

@@ -130,7 +130,7 @@ public final class ServerState {
     removals = new RemovalHistory(config, time);
     changes = new Changes(effects, events, watches, waits, tracking, statistics, removals, gate);
     store = new Store(pool, time, random, changes);
-    rules = new Rules(config, time, random, store, buffers, effects, statistics, changes::appended);
+    rules = new Rules(config, time, store, buffers, effects, statistics, changes::appended);
     changes.obey(rules);
     forecaster = new Forecaster(store.keyspace(), time);
     pause = new Pause(clients, store.keyspace(), time);

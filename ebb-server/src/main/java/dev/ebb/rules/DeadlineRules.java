@@ -12,7 +12,7 @@ import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.time.Time;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.random.RandomGenerator;
+
 
 /**
  * Applies {@code default-ttl}, {@code max-ttl}, {@code jitter} and {@code sliding}. While a command
@@ -42,16 +42,16 @@ final class DeadlineRules {
   }
 
   private final Time time;
-  private final RandomGenerator random;
+  
   private final EffectLog effects;
   private final Entry noted;
   private final List<Note> notes = new ArrayList<>();
   private int count;
   private long relativeDeadline = NO_DEADLINE;
 
-  DeadlineRules(Keyspace keyspace, Time time, RandomGenerator random, EffectLog effects) {
+  DeadlineRules(Keyspace keyspace, Time time,  EffectLog effects) {
     this.time = time;
-    this.random = random;
+    
     this.effects = effects;
     this.noted = keyspace.newEntry();
   }
@@ -84,7 +84,7 @@ final class DeadlineRules {
 
   long foresee(Entry entry, KeyRule rule, long asked) {
     int created = rule.defaultTtlMillis() > 0 ? CREATED : 0;
-    long deadline = deadlineAfter(rule, asked, CHANGED | GIVEN_TTL | created);
+    long deadline = deadlineAfter(rule, entry.keyHash(), asked, CHANGED | GIVEN_TTL | created);
     if (deadline != asked) {
       cancelSliding(entry);
       if (effects.isRead()) {
@@ -134,7 +134,7 @@ final class DeadlineRules {
       Note note = notes.get(i);
       Entry entry = note.database.lookUpAgain(note.hash, noted);
       int happened = succeeded ? note.happened : note.happened & ~ACCESSED;
-      long deadline = deadlineAfter(note.rule, entry.deadline(), happened);
+      long deadline = deadlineAfter(note.rule, note.hash, entry.deadline(), happened);
       if (entry.exists() && (deadline != entry.deadline() || (happened & FORESEEN) != 0)) {
         effects.logCommandFirst(database, request);
         entry.setDeadline(deadline);
@@ -147,24 +147,29 @@ final class DeadlineRules {
     }
   }
 
-  private long deadlineAfter(KeyRule rule, long before, int happened) {
+  private long deadlineAfter(KeyRule rule, long keyHash, long before, int happened) {
     long deadline = before;
     if ((happened & CREATED) != 0 && deadline == NO_DEADLINE) {
-      deadline = jittered(rule, time.nowMillis() + rule.defaultTtlMillis());
+      deadline = jittered(rule, keyHash,  time.nowMillis() + rule.defaultTtlMillis());
     } else if ((happened & GIVEN_TTL) != 0 && isRelative(deadline)) {
-      deadline = jittered(rule, deadline);
+      deadline = jittered(rule, keyHash,  deadline);
     } else if ((happened & ACCESSED) != 0 && slides(rule, deadline)) {
       deadline = time.nowMillis() + rule.slidingMillis();
     }
     return (happened & CHANGED) != 0 ? capped(rule, deadline) : deadline;
   }
 
-  /** It draws from the room below {@code max-ttl}, where cutting off would bunch keys again. */
-  private long jittered(KeyRule rule, long deadline) {
+  /**
+   * It draws from the room below {@code max-ttl}, where cutting off would bunch keys again. The
+   * key's secret hash is the draw, so a refresh never moves a deadline nearer, which would cost the
+   * wheel an entry.
+   */
+  private long jittered(KeyRule rule, long keyHash, long deadline) {
     long ttl = deadline - time.nowMillis();
     long share = ttl / 100 * rule.jitterPercent() + ttl % 100 * rule.jitterPercent() / 100;
     long most = Math.min(share, capped(rule, Long.MAX_VALUE - 1) - deadline);
-    return most > 0 ? deadline + random.nextLong(most + 1) : deadline;
+    double draw = Integer.toUnsignedLong((int) keyHash) * 0x1p-32;
+    return most > 0 ? deadline + Math.min(most, (long) (draw * (double) (most + 1))) : deadline;
   }
 
   private long capped(KeyRule rule, long deadline) {

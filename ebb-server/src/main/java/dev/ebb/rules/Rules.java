@@ -15,7 +15,7 @@ import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.time.Time;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.random.RandomGenerator;
+
 
 /**
  * The key rules in force, as the doors for lookups and changes see them. Without rules, each hook
@@ -39,7 +39,7 @@ public final class Rules {
   public Rules(
       Config config,
       Time time,
-      RandomGenerator random,
+      
       Store store,
       Chunks buffers,
       EffectLog effects,
@@ -48,7 +48,7 @@ public final class Rules {
     this.config = config;
     this.store = store;
     this.keyspace = store.keyspace();
-    this.deadlines = new DeadlineRules(keyspace, time, random, effects);
+    this.deadlines = new DeadlineRules(keyspace, time, effects);
     this.feeds = new Feeds(store, time, buffers, effects, statistics, tellAppended);
     adopt();
     config.onChange(this::adopt, KeyDirectives.KEY_RULE);

@@ -62,6 +62,10 @@ public final class GlobSet {
     for (int i = 0, length = text.length(); i < length; i++) {
       int value = Byte.toUnsignedInt(text.byteAt(i));
       int next = transitions[state * BYTE_VALUES + value];
+      // Under a star most bytes change nothing, and the next lookup need not wait for this one.
+      if (next == state && state != START) {
+        continue;
+      }
       if (next == UNKNOWN) {
         next = learn(state, value);
       }

@@ -93,19 +93,24 @@ public final class Replication extends Rates {
             .row(
                 "full sync of " + Table.count(replica.keysHeld()) + " keys, ms",
                 Table.count(syncMillis));
-
     primary.delete(keys);
+    awaitReplica(primary);
     Workload writes =
         Workload.overwrite(
             loadLongLived(primary, Math.min(keyCount, WRITTEN_KEYS)),
             Keys.value(VALUE_BYTES),
             DAY_SECONDS);
-    List<Case> cases = casesOf(connect(primary), writes);
+    // A replica that shares its core with the load would otherwise fall behind without end.
+    List<Case> cases =
+        casesOf(connect(primary), writes).stream()
+            .map(each -> each.after(() -> awaitReplica(primary)))
+            .toList();
     Rounds.takeTurns(primary, rounds, cases);
     for (Case each : cases) {
       table.row(each.label() + ", per CPU second of the primary", each.median(Run::perCpuSecond));
     }
     primary.delete(keys);
+    awaitReplica(primary);
     return table.row(
         "resyncs when " + Table.count(expiringCount) + " keys expire together",
         Table.count(resyncsInStorm(primary, replica)));
@@ -126,7 +131,12 @@ public final class Replication extends Rates {
     return syncs(primary) - syncsBefore;
   }
 
-  private static long syncs(Session primary) {
+  private static void awaitReplica(Session primary) {
+    primary.connection().call("PUBLISH", "ebb-bench", "WAIT waits for its own client's writes");
+    await(primary, () -> primary.connection().call("WAIT", 1, POLL_MILLIS).number() == 1);
+  }
+
+private static long syncs(Session primary) {
     Info stats = primary.connection().info("stats");
     return (long) (stats.number("sync_full") + stats.number("sync_partial_ok"));
   }

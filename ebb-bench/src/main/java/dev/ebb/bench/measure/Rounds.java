@@ -27,6 +27,10 @@ final class Rounds {
       this(label, load, () -> {}, new ArrayList<>());
     }
 
+    Case after(Runnable prepare) {
+      return new Case(label, load, prepare, new ArrayList<>());
+    }
+
     String median(ToDoubleFunction<Run> figure) {
       return Table.number(Rounds.median(runs.stream().mapToDouble(figure).toArray()), 0);
     }

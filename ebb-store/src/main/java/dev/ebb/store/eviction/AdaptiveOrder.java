@@ -21,6 +21,14 @@ final class AdaptiveOrder {
 
   private static final int SAMPLED_PER_VICTIM = 16;
 
+  /** With many keys, up to this many more go if they are idle and hardly above the least. */
+  private static final int MAX_IDLE_VICTIMS = 24;
+
+  private static final double HARDLY_MORE = 2;
+
+  /** In uses per tick: one in a hundred such keys would be hit if all stayed for a turnover. */
+  private static final double IDLE_WORTH = 0.01 / Learner.TICKS_PER_TURNOVER;
+
   /** A key that was just written or read goes only if nothing else can, whatever its size. */
   private static final int SHELTER_TICKS = 2;
 
@@ -46,12 +54,14 @@ final class AdaptiveOrder {
   private final Time time;
   private final RandomGenerator random;
   private final Longs sampled = new Longs();
+private double[] sampledWorths = new double[2 * SAMPLE];
+ private int sampledIndex;
 
   // The least worthy keys of the sample, the least first.
   private final double[] worths = new double[MAX_VICTIMS];
   private final long[] records = new long[MAX_VICTIMS];
   private final int[] databaseIndexes = new int[MAX_VICTIMS];
-  private final Candidate[] victims = new Candidate[MAX_VICTIMS];
+  private final Candidate[] victims = new Candidate[MAX_VICTIMS + MAX_IDLE_VICTIMS];
   private int wanted;
   private int count;
   private int next;
@@ -114,6 +124,9 @@ final class AdaptiveOrder {
       }
     }
     noteVictims();
+    if (count == MAX_VICTIMS) {
+      noteIdleVictims();
+    }
     learner.prefetchGhosts(victims, count);
   }
 
@@ -125,6 +138,21 @@ final class AdaptiveOrder {
     next = 0;
     for (count = 0; count < wanted && worths[count] < (count == 0 ? NOBODY : bar); count++) {
       victims[count].note(databases.get(databaseIndexes[count]), records[count]);
+    }
+  }
+
+  /** Takes them from the last database's share. In a scan, they spare most of the sampling. */
+  private void noteIdleVictims() {
+    Database database = databases.get(sampledIndex);
+    for (int i = 0; i < sampled.size() && count < victims.length; i++) {
+      long record = sampled.get(i);
+      double worth = sampledWorths[i];
+      if (worth > worths[MAX_VICTIMS - 1]
+          && worth < HARDLY_MORE * worths[0]
+          && worth * (double) database.footprintOf(record) < IDLE_WORTH
+          && !shield.refuses(record)) {
+        victims[count++].note(database, record);
+      }
     }
   }
 
@@ -144,7 +172,7 @@ final class AdaptiveOrder {
     // Neighbours in the table cost far less to draw than the keys of wheel entries.
     if (2 * eligible >= database.size()) {
       database.sample((int) (share * database.size() / eligible), sampled);
-      database.prefetchHeaders(sampled);
+      database.prefetchRecords(sampled);
     } else {
       database.timers().sample(share, sampled);
     }
@@ -165,6 +193,10 @@ final class AdaptiveOrder {
 
   private void rank(int databaseIndex, ReuseModel model, double keyTicksEach) {
     Database database = databases.get(databaseIndex);
+    sampledIndex = databaseIndex;
+    if (sampledWorths.length < sampled.size()) {
+      sampledWorths = new double[sampled.size()];
+    }
     for (int i = 0; i < sampled.size(); i++) {
       long record = sampled.get(i);
       int word = database.usageOf(record);
@@ -179,7 +211,8 @@ final class AdaptiveOrder {
                   * model.worth(cell)
                   * lifeShare(database, record)
                   / database.footprintOf(record);
-      if (worth < worths[wanted - 1] && !shield.refuses(record)) {
+      sampledWorths[i] = worth;
+if (worth < worths[wanted - 1] && !shield.refuses(record)) {
         enlist(worth, databaseIndex, record);
       }
     }

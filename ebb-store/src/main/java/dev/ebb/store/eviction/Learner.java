@@ -82,7 +82,16 @@ final class Learner implements Usage.Observer {
     return usage.ofHabit(habit);
   }
 
-  /** Tells apart the keys of one name in different databases. */
+  @Override
+  public void prefetch(int database, Longs hashes) {
+    buckets.clear();
+    for (int i = 0; i < hashes.size() && !ghosts.isEmpty(); i++) {
+      buckets.add(ghosts.bucketOf(in(database, hashes.get(i))));
+    }
+    ghosts.prefetch(buckets);
+  }
+
+/** Tells apart the keys of one name in different databases. */
   private static long in(int database, long hash) {
     return hash + database * 0x9E3779B97F4A7C15L;
   }

@@ -142,7 +142,10 @@ public final class Database {
 
   /** Warms the processor's cache for lookups of these hashes. */
   public void prefetch(Longs hashes) {
-    table.prefetch(hashes, Long.SIZE);
+    // Where most keys are absent, they are being written, or soon will be.
+    if (table.prefetch(hashes, Long.SIZE) < hashes.size() / 2) {
+      shared.usage.prefetchForNewKeys(number, hashes);
+    }
   }
 
   /**
@@ -237,9 +240,9 @@ public final class Database {
     return records.usage(record);
   }
 
-  /** Warms the processor's cache for a look at the headers of these records. */
-  public void prefetchHeaders(Longs sampled) {
-    shared.memory.prefetchStarts(sampled);
+  /** Warms the processor's cache for a look at these records. */
+  public void prefetchRecords(Longs sampled) {
+    records.prefetch(sampled);
   }
 
   public long deadlineOf(long record) {
@@ -262,13 +265,13 @@ public final class Database {
     return Records.hasDeadline(records.header(record));
   }
 
-  /** Whether an address noted earlier is still that of a record with this hash. */
+  /** Whether an address noted earlier is still that of a record, in the slot of this hash. */
   public boolean holds(long record, long hash) {
     scanned.clear();
     table.collect(hash, Long.SIZE, scanned);
     for (int i = 0; i < scanned.size(); i++) {
       if (scanned.get(i) == record) {
-        return records.hashOf(record) == hash;
+        return true;
       }
     }
     return false;

@@ -1,5 +1,7 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.memory.Longs;
+
 import dev.ebb.store.time.Time;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,9 @@ public final class Usage {
   /** Writes the words under a policy that learns from every use. */
   public interface Observer {
     int ofNewKey(int database, long hash);
+
+    /** Warms the processor's cache for {@link #ofNewKey} with these hashes. */
+    void prefetch(int database, Longs hashes);
 
     int afterUse(int word, boolean hasDeadline);
   }
@@ -92,7 +97,13 @@ public final class Usage {
     return tracking == Tracking.FREQUENCY ? counting(FIRST_COUNTER) : recent();
   }
 
-  int afterUse(int word, int header) {
+  void prefetchForNewKeys(int database, Longs hashes) {
+    if (observer != null) {
+      observer.prefetch(database, hashes);
+    }
+  }
+
+int afterUse(int word, int header) {
     if (observer != null) {
       return observer.afterUse(word, Records.hasDeadline(header));
     }

@@ -157,11 +157,12 @@ public final class KeyTable {
 
   /**
    * Has the processor cache the slots, and then the records, that lookups of these hashes will
-   * read. Only the top {@code bits} of each hash are known, and the rest are 0.
+   * read. Only the top {@code bits} of each hash are known, and the rest are 0. Returns how many
+   * seem to have a record.
    */
-  public void prefetch(Longs hashes, int bits) {
+  public int prefetch(Longs hashes, int bits) {
     if (size == 0) {
-      return;
+      return 0;
     }
     homes.clear();
     for (int i = 0; i < hashes.size(); i++) {
@@ -182,6 +183,7 @@ public final class KeyTable {
       }
     }
     keys.prefetch(foreseenRecords);
+return foreseenRecords.size();
   }
 
   /**

@@ -221,9 +221,7 @@ final class Segment {
     if (gap == slots) {
       return false;
     }
-    for (; gap > index; gap--) {
-      set(gap, get(gap - 1));
-    }
+    memory.copy(addressOf(index), addressOf(index + 1), (gap - index) * SLOT_BYTES);
     set(index, slot);
     count++;
     return true;
