@@ -43,7 +43,7 @@ public final class EbbServer implements AutoCloseable {
    * @return the port that the server listens on
    */
   public int port() {
-    return server.port();
+    return server.uri().getPort();
   }
 
   /**
@@ -84,7 +84,7 @@ public final class EbbServer implements AutoCloseable {
     }
 
     /**
-     * Names a config file. {@link #set} overrides it, whichever is called first.
+     * Names a config file. Whichever is called first, {@link #set} counts as a later line.
      *
      * @param file in the format of {@code redis.conf}; it is read at each start
      * @return this builder

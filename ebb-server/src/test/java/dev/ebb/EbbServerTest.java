@@ -1,5 +1,9 @@
 package dev.ebb;
 
+import java.nio.charset.StandardCharsets;
+
+import java.net.Socket;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -185,5 +189,27 @@ final class EbbServerTest {
   private static long liveHeapBytes() {
     ManagementFactory.getMemoryMXBean().gc();
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
+
+  @Test
+  void theOnlyPortCannotBeGivenUp() throws IOException {
+    try (EbbServer server = EbbServer.builder().set("port", "" + SocketClient.freePort()).start()) {
+      assertThat(run(server, "CONFIG", "SET", "port", 0)).asString().contains("nothing to listen on");
+    }
+  }
+
+  @Test
+  void aRequestWithABodyEndsItsHttpConnection() throws IOException {
+    int port = SocketClient.freePort();
+    try (EbbServer server = EbbServer.builder().set("http-port", "" + port).start();
+        Socket socket = new Socket(server.uri().getHost(), port)) {
+      String request = "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1\r\n\r\nx";
+      socket.getOutputStream().write(request.repeat(2).getBytes(StandardCharsets.US_ASCII));
+
+      assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.US_ASCII))
+          .startsWith("HTTP/1.1 405")
+          .containsOnlyOnce("HTTP/1.1");
+    }
   }
 }

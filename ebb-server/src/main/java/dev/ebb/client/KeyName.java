@@ -1,5 +1,9 @@
 package dev.ebb.client;
 
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
+
 /** A key that clients watch or wait for. Its name has one char for each byte. */
 public record KeyName(int database, String name) implements Comparable<KeyName> {
   /** Keeps a hash map quick when names are chosen to collide. */
@@ -8,5 +12,10 @@ public record KeyName(int database, String name) implements Comparable<KeyName> 
     return database == other.database
         ? name.compareTo(other.name)
         : Integer.compare(database, other.database);
+  }
+
+  public Entry lookUp(Keyspace keyspace, Entry entry) {
+    Bytes key = Bytes.ofLatin1(name);
+    return keyspace.database(database).lookUp(key, keyspace.hash(key), entry);
   }
 }

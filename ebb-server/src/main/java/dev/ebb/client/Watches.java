@@ -1,5 +1,8 @@
 package dev.ebb.client;
 
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.type.ValueType;
+
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import java.util.HashMap;
@@ -18,6 +21,12 @@ public final class Watches {
 
     long earliestDeadline = Long.MAX_VALUE;
     boolean disturbed;
+
+    void noteDeadline(long deadline) {
+      if (deadline != Entry.NO_DEADLINE) {
+        earliestDeadline = Math.min(earliestDeadline, deadline);
+      }
+    }
   }
 
   private final HeapBudget budget;
@@ -31,7 +40,7 @@ public final class Watches {
 
   /** Watches a key, given as it is now. */
   public void watch(Client client, KeyName key, Entry entry) {
-    long deadline = entry.deadline();
+    
     Watcher watcher = byClient.computeIfAbsent(client, unused -> new Watcher());
     if (watcher.keys.add(key)) {
       byKey.computeIfAbsent(key, unused -> new HashSet<>()).add(watcher);
@@ -41,8 +50,9 @@ public final class Watches {
       budget.charge(key.name());
       longestName = Math.max(longestName, key.name().length());
     }
-    if (deadline != Entry.NO_DEADLINE) {
-      watcher.earliestDeadline = Math.min(watcher.earliestDeadline, deadline);
+    watcher.noteDeadline(entry.deadline());
+    if (entry.exists() && entry.type() == ValueType.HASH) {
+      watcher.noteDeadline(entry.hash().earliestDeadline());
     }
   }
 
@@ -71,9 +81,23 @@ public final class Watches {
   }
 
   /** Whether a key that the client watches has changed, or expired without being reclaimed yet. */
-  public boolean isDisturbed(Client client, long nowMillis) {
+  public boolean isDisturbed(Client client, long nowMillis, Keyspace keyspace) {
     Watcher watcher = byClient.get(client);
-    return watcher != null && (watcher.disturbed || nowMillis > watcher.earliestDeadline);
+    if (watcher != null && nowMillis > watcher.earliestDeadline) {
+      // A sliding deadline may have moved since. The lookup also reclaims lapsed fields.
+      Entry entry = keyspace.newEntry();
+      for (KeyName key : watcher.keys) {
+        boolean isGone = !key.lookUp(keyspace, entry).exists() && !watcher.absent.contains(key);
+        watcher.disturbed |= isGone;
+      }
+    }
+    return hasSeenChange(client);
+  }
+
+  /** Like {@link #isDisturbed}, without a look at the keys. */
+  public boolean hasSeenChange(Client client) {
+    Watcher watcher = byClient.get(client);
+    return watcher != null && watcher.disturbed;
   }
 
   public void changed(int database, Bytes key) {

@@ -1,5 +1,7 @@
 package dev.ebb.command;
 
+import dev.ebb.store.keyspace.Entry;
+
 import dev.ebb.client.Transaction;
 import dev.ebb.resp.Request;
 import dev.ebb.store.MemoryLimit;
@@ -21,15 +23,15 @@ final class Admission {
   }
 
   /** An upper bound on what a write adds, unless it can grow beyond its request. */
-  static long roughBytes(Request request) {
-    long bytes = request.byteCount();
+  static long roughBytes(Command command, Request request) {
+ long bytes = request.byteCount() * command.copies();
     return bytes + bytes / 8 + (long) request.count() * OVERHEAD_PER_ARGUMENT;
   }
 
   /** Returns if there is room. Otherwise throws the refusal, or {@link Postponed}. */
   void admit(Call call) {
     Command command = call.command();
-    long roughBytes = roughBytes(call.request());
+    long roughBytes = roughBytes(call.command(), call.request());
     if (!command.growsBeyondRequest() && limit.hasRoomFor(roughBytes)) {
       return;
     }
@@ -41,17 +43,23 @@ final class Admission {
     Demand demand = new Demand();
     estimator.estimate(call, demand);
     if (!limit.hasRoomFor(demand.writtenBytes)) {
-      useLeadingKey(call);
+      touchKeys(call);
     }
     admit(demand.writtenBytes, demand.replacedBytes);
   }
 
-  /** The use that the command is about to make counts now, so its key is not the coldest. */
-  private static void useLeadingKey(Call call) {
-    KeySpec keys = call.command().leadingKeys();
-    if (keys != null) {
-      call.write(keys.first());
-    }
+  /** The use that the command is about to make counts now, so its keys are not the coldest. */
+  private static void touchKeys(Call call) {
+    call.command()
+        .forEachKey(
+            call.request(),
+            index -> {
+              call.releaseEntries();
+              Entry entry = call.peek(index);
+              if (entry.exists() && !call.session().noTouch) {
+                entry.touch();
+              }
+            });
   }
 
   /** For a part of a transaction: asks again only if it needs more than its request showed. */
@@ -68,14 +76,14 @@ final class Admission {
    * evicts nothing for its script unless it is already over the limit.
    */
   boolean makeRoomForScript(Call call) {
-    long roughBytes = roughBytes(call.request());
+    long roughBytes = roughBytes(call.command(), call.request());
     return limit.hasRoomFor(call.isNested() ? 0 : roughBytes) || isGranted(roughBytes, 0);
   }
 
   /** For a script's write, which evicts nothing and may pass {@code maxmemory}. */
   boolean fitsUnderCeiling(Call call) {
     if (!call.command().growsBeyondRequest()) {
-      return !limit.isNearCeiling(roughBytes(call.request()));
+      return !limit.isNearCeiling(roughBytes(call.command(), call.request()));
     }
     Demand demand = new Demand();
     Objects.requireNonNull(call.command().estimator()).estimate(call, demand);

@@ -302,13 +302,21 @@ public final class Call {
   }
 
   public Entry peekIn(Database database, int index) {
-    Bytes key = argument(index);
-    long hash = request().knownHash(index);
     Entry entry = entriesInUse < REUSED_ENTRIES ? entries[entriesInUse++] : keyspace.newEntry();
-    return database.lookUp(key, hash == Request.UNKNOWN_HASH ? keyspace.hash(key) : hash, entry);
+    return database.lookUp(argument(index), hashOf(index), entry);
+}
+
+  /** Like {@link #peek}, for a loop over many keys: the next call overwrites the entry. */
+  public Entry peekBriefly(int index) {
+    return database().lookUp(argument(index), hashOf(index), namedEntry);
   }
 
-  /** Voids the entries handed out so far, so that a loop over many keys can reuse them. */
+  private long hashOf(int index) {
+    long hash = request().knownHash(index);
+    return hash == Request.UNKNOWN_HASH ? keyspace.hash(argument(index)) : hash;
+  }
+
+/** Voids the entries handed out so far, so that a loop over many keys can reuse them. */
   public void releaseEntries() {
     entriesInUse = 0;
   }

@@ -1,5 +1,7 @@
 package dev.ebb.command;
 
+import java.util.function.BiConsumer;
+
 import dev.ebb.client.ReplyGate;
 import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
@@ -33,7 +35,7 @@ final class Changes implements RemovalListener {
   @SuppressWarnings("NullAway.Init") // They need the store, which needs this.
   private Rules rules;
 
-  private Consumer<Entry> follower = entry -> {};
+  private BiConsumer<Entry, KeyEvent> follower = (entry, event) -> {};
 
   Changes(
       EffectLog effects,
@@ -55,7 +57,7 @@ final class Changes implements RemovalListener {
   }
 
   /** Names a part of the server that is made after the store, and has to hear of changes too. */
-  void alsoTell(Consumer<Entry> follower) {
+  void alsoTell(BiConsumer<Entry, KeyEvent> follower) {
     this.follower = follower;
   }
 
@@ -66,11 +68,15 @@ final class Changes implements RemovalListener {
   void changed(Entry entry, KeyEvent event) {
     boolean wasAbsent = entry.takeWasAbsent();
     int database = entry.database().number();
-    watches.changed(database, entry.key());
+    if (entry.exists() || wasAbsent) {
+      watches.changed(database, entry.key());
+    } else {
+      watches.removed(database, entry.key());
+    }
     waits.changed(entry);
     effects.noteChange();
     tracking.changed(entry.key());
-    follower.accept(entry);
+    follower.accept(entry, event);
     rules.changed(entry, event, wasAbsent);
     if (wasAbsent && entry.exists() && event != KeyEvent.NEW) {
       events.publish(KeyEvent.NEW, database, entry.key());
@@ -117,16 +123,8 @@ final class Changes implements RemovalListener {
     tracking.changedWhole();
     rules.changedWhole();
     Entry entry = keyspace.newEntry();
-    watches.changed(
-        key -> {
-          Bytes name = Bytes.ofLatin1(key.name());
-          return databases.test(key.database())
-              && keyspace
-                  .database(key.database())
-                  .lookUp(name, keyspace.hash(name), entry)
-                  .exists();
-        });
-  }
+    watches.changed(key -> databases.test(key.database()) && key.lookUp(keyspace, entry).exists());
+}
 
   @Override
   public void leaving(Entry entry, Cause cause) {

@@ -64,7 +64,7 @@ public final class ClientDescription {
             + (tracker == null ? "" : "t")
             + (tracker != null && tracker.redirectIsBroken ? "R" : "")
             + (tracker != null && tracker.mode == Tracker.Mode.BCAST ? "B" : "")
-            + (server.watches.isDisturbed(client, server.time.nowMillis()) ? "d" : "")
+            + (server.watches.hasSeenChange(client) ? "d" : "")
             + (client.isOpen() ? "" : "c")
             + (client.connection().isUnixSocket() ? "U" : "")
             + (client.session().noEvict ? "e" : "")

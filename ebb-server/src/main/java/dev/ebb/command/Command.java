@@ -1,5 +1,7 @@
 package dev.ebb.command;
 
+import java.util.function.IntConsumer;
+
 import dev.ebb.resp.QuotedRequest;
 import dev.ebb.resp.Request;
 import dev.ebb.store.bytes.Bytes;
@@ -101,7 +103,22 @@ public final class Command {
     return arity;
   }
 
-  public boolean acceptsCount(int count) {
+  /** Shows the index of each key that a request of the right arity names. */
+  void forEachKey(Request request, IntConsumer visitor) {
+    for (KeySpec spec : keys()) {
+      int end = Math.min(spec.end(request), request.count());
+      for (int i = spec.first(request); i < end; i += spec.step()) {
+        visitor.accept(i);
+      }
+    }
+  }
+
+  /** How many times a write may store what its request holds. */
+  int copies() {
+    return declared.copies;
+  }
+
+public boolean acceptsCount(int count) {
     return arity < 0 ? count >= -arity : count == arity;
   }
 
@@ -261,6 +278,7 @@ public final class Command {
     private boolean growsBeyondRequest;
 
     private boolean brief;
+ private int copies = 1;
 
     private Builder(String name) {
       this.name = name;
@@ -286,7 +304,13 @@ public final class Command {
       return this;
     }
 
-    /** For a command that is as quick as those flagged {@link Flag#FAST}, where Redis is not. */
+    /** For a write that may put its arguments into two trees. */
+    public Builder storesTwice() {
+      copies = 2;
+      return this;
+    }
+
+/** For a command that is as quick as those flagged {@link Flag#FAST}, where Redis is not. */
     public Builder brief() {
       brief = true;
       return this;

@@ -271,7 +271,7 @@ public final class Dispatcher {
     if (command.has(Flag.NO_MULTI)) {
       throw Errors.of("Command not allowed inside a transaction");
     }
-    long demandBytes = command.mayGrow() ? Admission.roughBytes(request) : 0;
+    long demandBytes = command.mayGrow() ? Admission.roughBytes(command, request) : 0;
     if (demandBytes > 0) {
       admission.admit(demandBytes, 0);
     }

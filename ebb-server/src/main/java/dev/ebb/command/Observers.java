@@ -135,13 +135,8 @@ final class Observers {
         || command.runsScript()) {
       return;
     }
-    for (KeySpec spec : command.keys()) {
-      int end = Math.min(spec.end(call.request()), call.count());
-      for (int i = spec.first(call.request()); i < end; i += spec.step()) {
-        server.tracking.remember(call.client(), call.argument(i));
-      }
-    }
-  }
+    command.forEachKey(call.request(), i -> server.tracking.remember(call.client(), call.argument(i)));
+}
 
   private void logIfSlow(Call call, CommandTally tally, long nanos) {
     if (nanos >= slowNanos && !call.command().has(Flag.SKIP_SLOWLOG)) {

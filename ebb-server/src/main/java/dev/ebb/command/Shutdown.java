@@ -81,12 +81,19 @@ public final class Shutdown {
     }
   }
 
-  private void finish(Set<Option> options) {
+  /** Stops in the middle of a script. What that has written must not take effect on the disk. */
+  public void cutScriptShort() {
+    server.persistence.log.secureEarlierWrites();
+    server.shutDown();
+  }
+
+private void finish(Set<Option> options) {
     boolean save =
         options.contains(Option.SAVE)
             || (server.persistence.saver.hasRules() && !options.contains(Option.NOSAVE));
-    // A busy script is cut short, and what it has written must not reach the disk.
-    if (server.scripts.watchdog.isBusy() || server.persistence.secure(save)) {
+    if (server.scripts.watchdog.isBusy()) {
+      cutScriptShort();
+    } else if (server.persistence.secure(save)) {
       server.shutDown();
     } else if (options.contains(Option.FORCE)) {
       LOG.warn("The data could not be saved, and the server stops anyway");

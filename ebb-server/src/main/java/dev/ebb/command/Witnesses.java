@@ -27,16 +27,13 @@ final class Witnesses {
 
   private static void noteKeys(Call call, ReplyGate gate, boolean writes) {
     Keyspace keyspace = call.server().store.keyspace();
-    for (KeySpec spec : call.command().keys()) {
-      int end = Math.min(spec.end(call.request()), call.count());
-      for (int i = spec.first(call.request()); i < end; i += spec.step()) {
-        long hash = keyspace.hash(call.argument(i));
+    call.command().forEachKey(call.request(), i -> {
+long hash = keyspace.hash(call.argument(i));
         if (writes) {
           gate.noteWriteOf(hash);
         } else {
           gate.noteReadOf(hash);
-        }
-      }
-    }
+}
+});
   }
 }

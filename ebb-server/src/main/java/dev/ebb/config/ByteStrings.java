@@ -35,13 +35,13 @@ final class ByteStrings {
 
   /** The word as a file has to spell it. */
   static String quoteIfNeeded(String word) {
-    return word.matches("[!-~&&[^\"'#\\\\]]+") ? word : Words.quote(word.getBytes(ISO_8859_1));
+    return word.matches("[!-~&&[^\"'#\\\\]]+") ? word : Words.quote(word);
   }
 
   /** The word for an error message, where an invisible character has to show. */
   static String show(String word) {
     int shown = Math.min(word.length(), MAX_SHOWN_BYTES);
-    return Words.quote(word.substring(0, shown).getBytes(ISO_8859_1))
+    return Words.quote(word.substring(0, shown))
         + (shown < word.length() ? "..." : "");
   }
 }

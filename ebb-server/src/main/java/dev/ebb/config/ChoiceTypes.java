@@ -1,5 +1,7 @@
 package dev.ebb.config;
 
+import dev.ebb.text.Words;
+
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -39,10 +41,10 @@ final class ChoiceTypes {
 
   /** The constants of an enum, in lower case and with hyphens. */
   static <E extends Enum<E>> ValueType<E> oneOf(Class<E> type) {
-    Function<E, String> spelling = value -> ByteStrings.lowerCase(value.name()).replace('_', '-');
+    
     List<E> values = Arrays.asList(type.getEnumConstants());
-    List<String> names = values.stream().map(spelling).toList();
-    return new WordType<>(summary(names), word -> values.get(indexOf(word, names)), spelling);
+    List<String> names = values.stream().map(Words::of).toList();
+ return new WordType<>(summary(names), word -> values.get(indexOf(word, names)), Words::of);
   }
 
   /** One of the choices; a choice written {@code relative=yes} is another name for {@code yes}. */

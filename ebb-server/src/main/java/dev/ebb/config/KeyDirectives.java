@@ -18,7 +18,7 @@ public final class KeyDirectives {
           "removal-history",
           NumberTypes.integer(0, 1_000_000),
           65_536,
-          "How many removals `EBB.WHY` remembers, at 28 bytes each. A change empties the history.");
+          "How many removals `EBB.WHY` remembers, at 24 bytes each. A change empties the history.");
 
   private KeyDirectives() {}
 }

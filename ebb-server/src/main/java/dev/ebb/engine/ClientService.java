@@ -184,7 +184,7 @@ public final class ClientService {
       planNext(client, stop);
     } catch (ProtocolException fault) {
       String message = "ERR " + fault.getMessage();
-      LOG.debug("Closing client {}: {}", client, quoted(message));
+      LOG.debug("Closing client {}: {}", client, Words.quote(message));
       server.statistics.countError(message);
       client.session().noteFault(message);
       server.output.replies().error(message);
@@ -197,10 +197,6 @@ public final class ClientService {
         server.replication.afterPrimaryCommands();
       }
     }
-  }
-
-  private static String quoted(String text) {
-    return Words.quote(text.getBytes(StandardCharsets.ISO_8859_1));
   }
 
   private void planNext(Client client, Stop stop) {

@@ -1,5 +1,7 @@
 package dev.ebb.insight;
 
+import dev.ebb.text.Words;
+
 import dev.ebb.config.KeyRule;
 import dev.ebb.rules.RuleBook;
 import dev.ebb.store.keyspace.Entry;
@@ -40,7 +42,7 @@ public final class Explanation {
   }
 
   private static void add(Removal removal, Map<String, Object> facts) {
-    facts.put("reason", RemovalHistory.wordOf(removal.reason()));
+    facts.put("reason", Words.of(removal.reason()));
     facts.put("at", removal.atMillis());
     if (removal.means() != null) {
       facts.put(removal.reason() == Removal.Reason.EVICTED ? "policy" : "command", removal.means());

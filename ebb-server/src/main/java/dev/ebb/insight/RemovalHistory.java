@@ -1,5 +1,11 @@
 package dev.ebb.insight;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import dev.ebb.text.Words;
+
 import dev.ebb.client.Client;
 import dev.ebb.client.Origin;
 import dev.ebb.config.Config;
@@ -16,13 +22,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The latest removals, in a ring of fixed size. A key is known by its keyed 64-bit hash. Noting one
- * is four stores in a row and no lookup; a question searches the ring.
+ * is three stores in a row and no lookup; a question searches the ring.
+ *
+ * <pre>
+ * word  field of a removal
+ *    0  subject: the hash of the key and its database
+ *    1  bits 63..16: time | 15..4: the number of the command's or policy's name | 3..0: reason
+ *    2  the client's id
+ * </pre>
  */
 public final class RemovalHistory {
   /** Up to this many keys, a flush notes each. More would stall it, and wipe out the history. */
   private static final int MAX_KEYS_NOTED_AT_ONCE = 1000;
 
   private static final int REASON_BITS = 4;
+private static final int TIME_SHIFT = 16;
+  private static final int WORDS = 3;
+  private static final int FACTS = 1;
+  private static final int CLIENT = 2;
   private static final long NO_CLIENT = -1;
   private static final long DATABASE_SPREAD = 0x9E3779B97F4A7C15L;
   private static final long WHOLE_DATABASE = 0;
@@ -32,10 +49,10 @@ public final class RemovalHistory {
   private final Time time;
   private final Authors authors = new Authors();
 
-  private long[] subjects = {};
-  private long[] timesAndReasons = {};
-  private long[] clients = {};
-  private @Nullable String[] means = {};
+  private final List<@Nullable String> means = new ArrayList<>();
+  private final Map<@Nullable String, Integer> numbersOfMeans = new HashMap<>();
+  private int lastMeans;
+  private long[] ring = {};
   private int next;
   private boolean full;
   private long startMillis;
@@ -44,28 +61,20 @@ public final class RemovalHistory {
   public RemovalHistory(Config config, Time time) {
     this.config = config;
     this.time = time;
-    resize();
-    readPolicy();
+    register(null);
+ resize();
+ readPolicy();
     config.onChange(this::resize, KeyDirectives.REMOVAL_HISTORY);
     config.onChange(this::readPolicy, Directives.MAXMEMORY_POLICY);
   }
 
   private void resize() {
-    int size = config.get(KeyDirectives.REMOVAL_HISTORY);
-    subjects = new long[size];
-    timesAndReasons = new long[size];
-    clients = new long[size];
-    means = new String[size];
-    clear();
+    ring = new long[WORDS * config.get(KeyDirectives.REMOVAL_HISTORY)];
+clear();
   }
 
   private void readPolicy() {
-    policy = wordOf(config.get(Directives.MAXMEMORY_POLICY));
-  }
-
-  /** A constant as users see it. */
-  public static String wordOf(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    policy = Words.of(config.get(Directives.MAXMEMORY_POLICY));
   }
 
   /** Starts afresh, as when the data is replaced by another server's. */
@@ -97,7 +106,7 @@ public final class RemovalHistory {
 
   /** Notes that all keys of these databases are about to be flushed, or else swapped away. */
   public void noteAll(List<Database> databases, boolean flushed, Client client, String command) {
-    long allowance = Math.min(MAX_KEYS_NOTED_AT_ONCE, subjects.length);
+    long allowance = Math.min(MAX_KEYS_NOTED_AT_ONCE, ring.length / WORDS);
     for (Database database : databases) {
       if (database.size() <= allowance) {
         allowance -= database.size();
@@ -112,7 +121,7 @@ public final class RemovalHistory {
 
   /** What a file replays happened at another time, and for a reason that it does not tell. */
   private void add(long subject, Reason reason, Client client, String command) {
-    if (subjects.length > 0 && client.session().origin != Origin.FILE) {
+    if (ring.length > 0 && client.session().origin != Origin.FILE) {
       authors.note(client);
       add(subject, reason, command, client.id());
     }
@@ -120,20 +129,35 @@ public final class RemovalHistory {
 
   @SuppressWarnings("EnumOrdinal") // The number never leaves the process.
   private void add(long subject, Reason reason, @Nullable String how, long client) {
-    if (subjects.length == 0) {
+    if (ring.length == 0) {
       return;
     }
-    subjects[next] = subject;
-    timesAndReasons[next] = time.nowMillis() << REASON_BITS | reason.ordinal();
-    clients[next] = client;
-    means[next] = how;
-    if (++next == subjects.length) {
-      next = 0;
+    ring[next] = subject;
+    ring[next + FACTS] =
+        time.nowMillis() << TIME_SHIFT | (long) numberOf(how) << REASON_BITS | reason.ordinal();
+    ring[next + CLIENT] = client;
+    next += WORDS;
+    if (next == ring.length) {
+next = 0;
       full = true;
     }
   }
 
-  private static long subjectOf(Database database, long keyHash) {
+  private int numberOf(@Nullable String how) {
+    if (!Objects.equals(how, means.get(lastMeans))) {
+      Integer known = numbersOfMeans.get(how);
+      lastMeans = known == null ? register(how) : known;
+    }
+    return lastMeans;
+  }
+
+  private int register(@Nullable String how) {
+    numbersOfMeans.put(how, means.size());
+    means.add(how);
+    return means.size() - 1;
+  }
+
+private static long subjectOf(Database database, long keyHash) {
     return keyHash + database.number() * DATABASE_SPREAD;
   }
 
@@ -143,21 +167,23 @@ public final class RemovalHistory {
     long database = subjectOf(entry.database(), WHOLE_DATABASE);
     int index = lastIndexOf(key, database, 0, next);
     if (index < 0 && full) {
-      index = lastIndexOf(key, database, next, subjects.length);
+      index = lastIndexOf(key, database, next, ring.length);
     }
     if (index < 0) {
       return null;
     }
+    int facts = (int) ring[index + FACTS] & ((1 << TIME_SHIFT) - 1);
+    long client = ring[index + CLIENT];
     return new Removal(
-        REASONS.get((int) timesAndReasons[index] & ((1 << REASON_BITS) - 1)),
+        REASONS.get(facts & ((1 << REASON_BITS) - 1)),
         timeAt(index),
-        means[index],
-        clients[index] == NO_CLIENT ? null : authors.find(clients[index]));
+        means.get(facts >> REASON_BITS),
+        client == NO_CLIENT ? null : authors.find(client));
   }
 
   private int lastIndexOf(long key, long database, int from, int to) {
-    for (int i = to - 1; i >= from; i--) {
-      if (subjects[i] == key || subjects[i] == database) {
+    for (int i = to - WORDS; i >= from; i -= WORDS) {
+      if (ring[i] == key || ring[i] == database) {
         return i;
       }
     }
@@ -166,13 +192,13 @@ public final class RemovalHistory {
 
   /** The history has every removal after this time, in epoch milliseconds. */
   public long sinceMillis() {
-    if (subjects.length == 0) {
+    if (ring.length == 0) {
       return time.nowMillis();
     }
     return full ? timeAt(next) : startMillis;
   }
 
   private long timeAt(int index) {
-    return timesAndReasons[index] >> REASON_BITS;
+    return ring[index + FACTS] >> TIME_SHIFT;
   }
 }

@@ -1,5 +1,7 @@
 package dev.ebb.net;
 
+import io.netty.handler.codec.http.HttpRequest;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.web.Site;
@@ -93,11 +95,11 @@ public final class HttpListener implements AutoCloseable {
         .addLast(
             new ReadTimeoutHandler(IDLE_SECONDS),
             new HttpServerCodec(),
-            new HttpObjectAggregator(0),
+            
             new Exchange());
   }
 
-  private WebResponse answer(FullHttpRequest request, InetSocketAddress sender) {
+  private WebResponse answer(HttpRequest request, InetSocketAddress sender) {
     if (request.decoderResult().isFailure()) {
       return WebResponse.line(
           HttpResponseStatus.BAD_REQUEST.code(), "The request is malformed, or too long.");
@@ -146,11 +148,11 @@ public final class HttpListener implements AutoCloseable {
   }
 
   /** One request to a connection, so that a client which does not read can pile nothing up. */
-  private final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
+  private final class Exchange extends SimpleChannelInboundHandler<HttpRequest> {
     private boolean answered;
 
     @Override
-    protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
+    protected void channelRead0(ChannelHandlerContext context, HttpRequest request) {
       if (!answered) {
         answered = true;
         WebResponse answer = answer(request, (InetSocketAddress) context.channel().remoteAddress());

@@ -26,6 +26,8 @@ record UnixSocket(Path file) {
   private static final int MAX_PATH_BYTES = 106;
 
   private static final int OWNER_READ_BIT = 0400;
+private static final int TYPE_BITS = 0170000;
+ private static final int SOCKET_TYPE = 0140000;
 
   /** Takes the place of a socket that a killed server has left, but of no other kind of file. */
   ChannelFuture bind(ServerBootstrap bootstrap, Transport transport) throws IOException {
@@ -33,7 +35,7 @@ record UnixSocket(Path file) {
       throw failure("the path is longer than " + MAX_PATH_BYTES + " bytes");
     }
     if (Files.exists(file, NOFOLLOW_LINKS)) {
-      if (!Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS).isOther()) {
+      if (((int) Files.getAttribute(file, "unix:mode", NOFOLLOW_LINKS) & TYPE_BITS) != SOCKET_TYPE) {
         throw failure("it exists, and is not a socket");
       }
       if (!file.toFile().delete()) {

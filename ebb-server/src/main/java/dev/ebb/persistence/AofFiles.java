@@ -43,6 +43,9 @@ final class AofFiles {
       close();
       channel = disk.open(folder.pathOf(increment));
       size = channel.size();
+      // After a kill, what has just been loaded may be in no more than the kernel's cache.
+      sync();
+      disk.syncName(folder.manifest());
     }
   }
 

@@ -1,5 +1,8 @@
 package dev.ebb.persistence;
 
+import dev.ebb.config.Directives;
+import java.lang.annotation.Target;
+
 import static dev.ebb.config.PersistenceDirectives.AOF_REWRITE_INCREMENTAL_FSYNC;
 import static dev.ebb.config.PersistenceDirectives.APPENDFSYNC;
 import static dev.ebb.config.PersistenceDirectives.APPENDONLY;
@@ -30,7 +33,10 @@ import org.slf4j.LoggerFactory;
  */
 public final class AppendOnlyFile {
   private static final Logger LOG = LoggerFactory.getLogger(AppendOnlyFile.class);
-  private static final long SYNC_MILLIS = 1_000;
+  /** Writers wait while this much is unwritten. */
+  static final long MAX_BACKLOG_BYTES = 64 << 20;
+
+private static final long SYNC_MILLIS = 1_000;
   private static final long FIRST_RETRY_MILLIS = 1_000;
 
   /** The wait after a failed rewrite doubles this often. Each try may leave one more part. */
@@ -55,6 +61,7 @@ public final class AppendOnlyFile {
   private boolean logging;
   private boolean whole;
   private boolean rewriteRequested;
+private boolean folderMoved;
   private @Nullable String breakage;
   private long syncMillis;
   private long baseBytes;
@@ -82,6 +89,7 @@ public final class AppendOnlyFile {
     this.files = new AofFiles(disk, new AofFolder(config));
     // The next write must wait already, though the files change only between requests.
     config.onChange(this::setGateMode, APPENDONLY, APPENDFSYNC);
+    config.onChange(() -> folderMoved = !files.folder().path().equals(new AofFolder(config).path()), Directives.DIR);
     setGateMode();
   }
 
@@ -140,6 +148,10 @@ public final class AppendOnlyFile {
   }
 
   private void followEvents() {
+    // A primary's writes are neither refused nor held up, so they would fill the memory.
+    if (journal.obstacle() != null && backlogBytes() > 2 * MAX_BACKLOG_BYTES) {
+      journal.lostTrack();
+    }
     String loss = journal.loss();
     if (loss != null) {
       LOG.error(
@@ -151,6 +163,11 @@ public final class AppendOnlyFile {
     if (journal.isAbandoned() || (!logging && journal.obstacle() != null)) {
       startOver();
     }
+    if (folderMoved && on) {
+      rewriteRequested = true;
+      closeLog();
+    }
+    folderMoved = false;
     if (on != config.get(APPENDONLY)) {
       on = !on;
       LOG.info("The append-only file is switched {}", on ? "on" : "off");
@@ -269,7 +286,17 @@ public final class AppendOnlyFile {
     journal.requestSync();
   }
 
-  /** Blocks until the disk has done what it was given. Returns false if that was nothing. */
+  /** In the middle of a script: blocks until what was logged before it is synced, if it can be. */
+  public void secureEarlierWrites() {
+    journal.retry();
+    journal.requestSync();
+    boolean busy = true;
+    while (busy) {
+      busy = journal.feedDisk() || lane.await();
+    }
+  }
+
+/** Blocks until the disk has done what it was given. Returns false if that was nothing. */
   boolean awaitDisk() {
     boolean waited = lane.await();
     return sweeper.await() || waited;

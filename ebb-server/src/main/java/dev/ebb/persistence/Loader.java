@@ -79,8 +79,8 @@ final class Loader {
     LOG.info("Loading {}", file);
     FileChannel channel = FileChannel.open(file);
     try {
-      LogReplay log =
-          files.mayHoldCommands() ? new LogReplay(clients, offset -> cut(file, offset)) : null;
+      boolean isLog = files.mayHoldCommands() && !file.toString().endsWith(".base.rdb");
+      LogReplay log = isLog ? new LogReplay(clients, offset -> cut(file, offset)) : null;
       return new FileLoad(channel, log, config, store, loading, listener);
     } catch (IOException e) {
       channel.close();

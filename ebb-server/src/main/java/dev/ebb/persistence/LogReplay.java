@@ -52,7 +52,7 @@ final class LogReplay {
     long settled = start + settledBytes();
     if (client.session().fault != null) {
       throw new IOException(
-          "at offset " + settled + ": " + Words.quote(client.session().fault.getBytes(ISO_8859_1)));
+          "at offset " + settled + ": " + Words.quote(client.session().fault));
     }
     if (!client.isOpen() || client.isBlocked()) {
       throw new IOException("at offset " + settled + ": a command waits, or ends the connection");

@@ -23,7 +23,7 @@ public final class Persistence implements AutoCloseable {
   /** Writers wait while a snapshot holds more than this, and more than a 32nd of the data. */
   private static final long SNAPSHOT_ALLOWANCE_BYTES = 16 << 20;
 
-  private static final long MAX_LOG_BACKLOG_BYTES = 64 << 20;
+  
 
   /** While data is loaded, clients have little to ask, so slices can be long. */
   private static final long LOAD_SLICE_NANOS = 2_000_000;
@@ -240,7 +240,7 @@ public final class Persistence implements AutoCloseable {
     long heldBytes = snapshots.heldBytes();
     behind =
         (heldBytes > SNAPSHOT_ALLOWANCE_BYTES && heldBytes > store.usedBytes() / 32)
-            || (failure == null && log.backlogBytes() > MAX_LOG_BACKLOG_BYTES);
+            || (failure == null && log.backlogBytes() > AppendOnlyFile.MAX_BACKLOG_BYTES);
   }
 
   /** Whether some commands may not run now. */

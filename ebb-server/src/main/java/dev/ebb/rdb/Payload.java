@@ -66,7 +66,12 @@ public final class Payload {
     }
   }
 
-  /** Reads what FUNCTION DUMP gave. Each source is void once the reader returns. */
+  /** Whether it has a version that only Valkey reads. */
+  public boolean isValkeys() {
+    return version >= RdbFormat.VALKEY_VERSION;
+  }
+
+/** Reads what FUNCTION DUMP gave. Each source is void once the reader returns. */
   public void readFunctions(Keyspace keyspace, Consumer<Bytes> reader) throws IOException {
     Input input = input();
     try (Values values = new Values(input, keyspace)) {

@@ -4,15 +4,7 @@ import java.io.IOException;
 
 /** The input is damaged, or holds something that Ebb cannot. The message has place and cause. */
 public final class RdbException extends IOException {
-  private final long offset;
-
   RdbException(long offset, String cause) {
     super("at offset " + offset + ": " + cause);
-    this.offset = offset;
-  }
-
-  /** How many bytes had been read when the fault showed. */
-  public long offset() {
-    return offset;
-  }
+    }
 }

@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import dev.ebb.text.Words;
+
 import dev.ebb.client.Session;
 import dev.ebb.config.ReplicationDirectives;
 import java.io.IOException;
@@ -27,7 +29,7 @@ public final class Divergence {
     }
     boolean isFirst = count == 0;
     count += session.faultCount;
-    lastError = PrimaryConnection.quoted(session.fault);
+    lastError = Words.quote(session.fault);
     if (session.fault.startsWith("ERR Protocol error")) {
       // A partial sync would bring the same bytes again.
       history.stopRecording();

@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import dev.ebb.text.Words;
+
 import dev.ebb.config.FileErrors;
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.Errands;
@@ -46,7 +48,7 @@ final class Download {
     Matcher parts = HEADER.matcher(header);
     if (!parts.matches()) {
       throw new IOException(
-          "it sent " + PrimaryConnection.quoted(header) + " in place of a snapshot");
+          "it sent " + Words.quote(header) + " in place of a snapshot");
     }
     this.disk = server.persistence().disk;
     this.errands = errands;

@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import java.lang.annotation.Target;
+
 import dev.ebb.disk.Errands;
 import dev.ebb.persistence.SnapshotOrder;
 import dev.ebb.store.bytes.Bytes;
@@ -29,6 +31,7 @@ final class FullSync implements SnapshotOrder {
   private long offset = Replica.NOWHERE;
   private final int era;
   private long fileBytes = -1;
+private boolean failed;
   private @Nullable FileChannel channel;
 
   FullSync(Surroundings server, History history, Errands errands) {
@@ -42,7 +45,7 @@ final class FullSync implements SnapshotOrder {
 
   /** The backlog holds all since the snapshot for as long as a member waits for it. */
   boolean isJoinable() {
-    return !members.isEmpty() && fileBytes < 0 && era == history.era() && offset >= history.start();
+    return !members.isEmpty() && !failed && fileBytes < 0 && era == history.era() && offset >= history.start();
   }
 
   void join(Replica replica) {
@@ -109,6 +112,7 @@ final class FullSync implements SnapshotOrder {
 
   @Override
   public void failed(String cause) {
+failed = true;
     LOG.warn("The snapshot for replicas in {} has failed: {}", file, cause);
     members.forEach(replica -> server.clients().close(replica.client));
   }

@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import dev.ebb.text.Words;
+
 import static dev.ebb.config.ReplicationDirectives.MASTERAUTH;
 import static dev.ebb.config.ReplicationDirectives.MASTERUSER;
 import static dev.ebb.config.ReplicationDirectives.REPLICA_ANNOUNCE_IP;
@@ -70,7 +72,7 @@ final class Greeting {
         if (!line.startsWith("+")) {
           throw new IOException(
               "it refused masterauth with "
-                  + PrimaryConnection.quoted(line.replaceFirst(" .*", "")));
+                  + Words.quote(line.replaceFirst(" .*", "")));
         }
       } else if (awaitedOptions == 0) {
         return answerIn(line);
@@ -98,7 +100,7 @@ final class Greeting {
     }
     Matcher partial = CONTINUE.matcher(line);
     if (!partial.matches() || !history.isRecording()) {
-      throw new IOException("it answered PSYNC with " + PrimaryConnection.quoted(line));
+      throw new IOException("it answered PSYNC with " + Words.quote(line));
     }
     return new Answer(
         Objects.requireNonNullElse(partial.group(1), history.id()), history.offset(), false);

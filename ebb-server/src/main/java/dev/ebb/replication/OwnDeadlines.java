@@ -1,5 +1,9 @@
 package dev.ebb.replication;
 
+import java.util.EnumSet;
+import dev.ebb.pubsub.KeyEvent;
+import java.util.Set;
+
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
@@ -14,6 +18,7 @@ import java.util.Map;
  */
 public final class OwnDeadlines {
   private static final int KEYS_PER_TURN = 64;
+private static final Set<KeyEvent> GIVE_DEADLINES = EnumSet.of(KeyEvent.EXPIRE, KeyEvent.RESTORE, KeyEvent.RENAME_TO, KeyEvent.MOVE_TO, KeyEvent.COPY_TO);
 
   private final Keyspace keyspace;
   private final Time time;
@@ -38,17 +43,18 @@ public final class OwnDeadlines {
     byDatabase.clear();
   }
 
-  public void changed(Entry entry) {
+  public void changed(Entry entry, KeyEvent event) {
     if (!active) {
       return;
     }
     int database = entry.database().number();
-    if (!keyspace.isReplaying() && entry.exists() && entry.deadline() != Entry.NO_DEADLINE) {
+    boolean isTimedHere = !keyspace.isReplaying() && entry.deadline() != Entry.NO_DEADLINE;
+    if (isTimedHere && GIVE_DEADLINES.contains(event)) {
       byDatabase
           .computeIfAbsent(database, number -> keyspace.newDraft())
           .sortedSet()
           .put(entry.key(), (double) entry.deadline());
-    } else if (!byDatabase.isEmpty()) {
+    } else if (!isTimedHere && !byDatabase.isEmpty()) {
       Draft keys = byDatabase.get(database);
       if (keys != null && keys.exists()) {
         keys.sortedSet().remove(entry.key());

@@ -47,10 +47,6 @@ final class PrimaryConnection {
             });
   }
 
-  static String quoted(String line) {
-    return Words.quote(line.getBytes(ISO_8859_1));
-  }
-
   Client client() {
     return client;
   }

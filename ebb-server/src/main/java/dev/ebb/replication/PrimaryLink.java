@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import dev.ebb.text.Words;
+
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.config.FileErrors;
@@ -37,7 +39,7 @@ public final class PrimaryLink {
   public record Address(String host, int port) {
     @Override
     public String toString() {
-      return PrimaryConnection.quoted(host + ":" + port);
+      return Words.quote(host + ":" + port);
     }
   }
 

@@ -80,4 +80,10 @@ public final class Replica {
   public String toString() {
     return address().toString();
   }
+
+
+  /** Where the part of the history starts that has to be kept for it. */
+  long neededFrom() {
+    return snapshotOnly ? NOWHERE : position;
+  }
 }

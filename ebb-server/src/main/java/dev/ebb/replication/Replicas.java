@@ -107,11 +107,11 @@ public final class Replicas {
     long needed = Replica.NOWHERE;
     for (int i = 0; i < attached.size(); i++) {
       Replica replica = attached.get(i);
-      if (replica.era != history.era() || replica.position < history.start()) {
+      if (replica.era != history.era() || replica.neededFrom() < history.start()) {
         server.clients().close(replica.client);
       } else if (replica.client.isOpen()) {
         feed(replica, end);
-        needed = Math.min(needed, replica.position);
+        needed = Math.min(needed, replica.neededFrom());
       }
     }
     return needed;
@@ -131,7 +131,7 @@ public final class Replicas {
     if (replica.stage == Replica.Stage.ONLINE && client.isOpen()) {
       sendHistory(replica, end);
     }
-    server.output().owe(client, Math.max(0, history.offset() - replica.position));
+    server.output().owe(client, Math.max(0, history.offset() - replica.neededFrom()));
     server.pacer().watch(client);
   }
 

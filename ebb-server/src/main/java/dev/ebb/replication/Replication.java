@@ -30,7 +30,12 @@ public final class Replication implements AutoCloseable {
   private static final Bytes GETACK =
       Bytes.ofLatin1("*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n");
 
-  public final History history;
+  /** A new primary keeps its whole history for this long, so that all replicas can find it. */
+  private static final long HAND_OVER_MILLIS = 15_000;
+
+  private static final long MAX_HAND_OVER_BYTES = 256 << 20;
+
+public final History history;
   public final Replicas replicas;
   public final Failover failover;
   public final Divergence divergence;
@@ -48,6 +53,8 @@ public final class Replication implements AutoCloseable {
   private long houseKeptMillis;
   private long pingedMillis;
   private long replicaSeenMillis;
+private long handOverStart;
+ private long handOverEndMillis;
   private @Nullable String writeRefusal;
   private boolean refusesReads;
 
@@ -77,7 +84,8 @@ public final class Replication implements AutoCloseable {
   }
 
   private void writePosition(RdbWriter snapshot) {
-    if (history.isRecording()) {
+    // Data that has drifted must not pass for that place after a restart.
+    if (history.isRecording() && divergence.count() == 0) {
       // What follows on a primary then selects its database anew.
       server.effects().restart();
       SavedPosition.write(history, snapshot);
@@ -157,6 +165,8 @@ public final class Replication implements AutoCloseable {
   /** Carries on a history that was another server's, or an earlier run's. */
   private void lead() {
     history.branch(history.newId());
+    handOverStart = history.start();
+    handOverEndMillis = server.time().steadyMillis() + HAND_OVER_MILLIS;
     server.effects().attach(history);
     replicaSeenMillis = server.time().steadyMillis();
   }
@@ -242,6 +252,10 @@ public final class Replication implements AutoCloseable {
     }
     // With appendfsync always, a replica is a client that must not see a write before its sync.
     long needed = replicas.feed(server.persistence().log.isStrict() ? onDisk : history.offset());
+    // The keys that were overdue go at once, and would push out the place where replicas wait.
+    if (server.time().steadyMillis() < handOverEndMillis) {
+      needed = Math.min(needed, Math.max(handOverStart, history.offset() - MAX_HAND_OVER_BYTES));
+    }
     history.dropBefore(Math.min(needed, history.offset() - backlogBytes()));
   }
 

@@ -81,9 +81,9 @@ public final class FunctionLibraries {
     }
   }
 
-  /** Starts to add libraries that a client has sent. */
-  public Addition beginAddition() {
-    return new Addition(true);
+  /** Starts to add libraries. Those from a log have passed the time limit once already. */
+  public Addition beginAddition(boolean timed) {
+    return new Addition(timed);
   }
 
   /** Returns whether there was such a library. */

@@ -1,5 +1,7 @@
 package dev.ebb.script;
 
+import dev.ebb.text.Words;
+
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +16,7 @@ public enum ScriptFlag {
 
   /** As scripts spell it. */
   public String word() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Words.of(this);
   }
 
   static @Nullable ScriptFlag named(String word) {

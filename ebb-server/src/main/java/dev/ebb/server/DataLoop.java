@@ -1,5 +1,7 @@
 package dev.ebb.server;
 
+import dev.ebb.text.Words;
+
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.command.ServerState;
@@ -78,7 +80,8 @@ final class DataLoop implements AutoCloseable {
   private long nextStopNanos = System.nanoTime();
   private volatile int port;
   private @Nullable HttpListener http;
-  private volatile String nearestAddress = "";
+  private volatile String uri = "";
+ private int configuredPort;
 
   DataLoop(Config config, Habitat habitat, Workers workers) {
     this.config = config;
@@ -109,7 +112,7 @@ final class DataLoop implements AutoCloseable {
     if (requestedStop != null && script != null && !script.host().hasWritten()) {
       state.scripts.watchdog.haltForShutdown();
     } else if (requestedStop == Stop.IN_ANY_CASE) {
-      state.shutDown();
+      state.shutdown.cutScriptShort();
     }
   }
 
@@ -135,7 +138,8 @@ final class DataLoop implements AutoCloseable {
     long startNanos = System.nanoTime();
     while (state.persistence.loading.isOn()
         && (habitat.embedded() || System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS)) {
-      LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
+      runVisit();
+ LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
       throwFailure();
     }
   }
@@ -156,15 +160,19 @@ final class DataLoop implements AutoCloseable {
   }
 
   private void listenOn(int wantedPort) throws IOException {
-    if (config.get(Directives.PORT) == 0 && hasOtherListener() && !habitat.embedded()) {
+    configuredPort = config.get(Directives.PORT);
+    boolean hasTls = config.get(SecurityDirectives.TLS_PORT) != 0;
+    if (configuredPort == 0 && (hasTls || (unixSocket != null && !habitat.embedded()))) {
       network.stopListening();
       port = 0;
     } else {
       port = network.listen(wantedPort);
-      nearestAddress = network.nearestAddress();
     }
     state.listensOn(port);
     network.startTls();
+    if (port != 0 || hasTls) {
+      uri = (port == 0 ? "rediss://" : "redis://") + network.nearestAddress();
+    }
   }
 
   private boolean hasOtherListener() {
@@ -179,7 +187,7 @@ final class DataLoop implements AutoCloseable {
 
   private void relisten(String refusal) throws ConfigException {
     int configured = config.get(Directives.PORT);
-    if (configured == 0 && port == 0 && !hasOtherListener()) {
+    if (configured == 0 && (port == 0 || configuredPort != 0) && !hasOtherListener()) {
       throw new ConfigException("That would leave nothing to listen on");
     }
     try {
@@ -201,8 +209,8 @@ final class DataLoop implements AutoCloseable {
     LOG.info(
         "maxmemory {}, maxmemory-policy {}, expire-strategy {}, hz {}, maxclients {}",
         maxmemory == 0 ? "unlimited" : Long.toString(maxmemory),
-        written(config.get(Directives.MAXMEMORY_POLICY)),
-        written(config.get(Directives.EXPIRE_STRATEGY)),
+        Words.of(config.get(Directives.MAXMEMORY_POLICY)),
+        Words.of(config.get(Directives.EXPIRE_STRATEGY)),
         config.get(Directives.HZ),
         config.get(Directives.MAXCLIENTS));
     LOG.info("Memory ceiling {}", ceiling.describe());
@@ -212,16 +220,12 @@ final class DataLoop implements AutoCloseable {
     }
   }
 
-  private static String written(Enum<?> value) {
-    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
-  }
-
   int port() {
     return port;
   }
 
-  String nearestAddress() {
-    return nearestAddress;
+  String uri() {
+ return uri;
   }
 
   ServerState state() {
@@ -256,9 +260,7 @@ final class DataLoop implements AutoCloseable {
       }
       while (!state.isShuttingDown() && !stopsOnRequest()) {
         network.poll(visits.isEmpty() ? waitNanos : 0);
-        if (!visits.isEmpty()) {
-          visits.remove().run();
-        }
+        runVisit();
         waitNanos = engine.turn();
         ticker.afterTurn(waitNanos == 0 && !state.persistence.loading.isOn());
       }
@@ -269,7 +271,13 @@ final class DataLoop implements AutoCloseable {
     throwFailure();
   }
 
-  private boolean stopsOnRequest() {
+  private void runVisit() {
+    if (!visits.isEmpty()) {
+      visits.remove().run();
+    }
+  }
+
+private boolean stopsOnRequest() {
     Stop stop = requestedStop;
     if (stop == null
         || state.shutdown.isPending()

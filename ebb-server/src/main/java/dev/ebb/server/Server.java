@@ -109,7 +109,7 @@ public final class Server implements AutoCloseable {
   }
 
   public URI uri() {
-    return URI.create("redis://" + loop.nearestAddress());
+    return URI.create(loop.uri());
   }
 
   /** Runs a task between two turns, and waits for it. */

@@ -1,5 +1,8 @@
 package dev.ebb.text;
 
+import java.util.Locale;
+import java.nio.charset.StandardCharsets;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
@@ -149,5 +152,16 @@ public final class Words {
   private boolean isBlankOrEnd(int ahead) {
     int next = peek(ahead);
     return next == -1 || next == ' ' || (next >= '\t' && next <= '\r');
+  }
+
+
+  /** Like {@link #quote(byte[])}, for a string with one char for each byte. */
+  public static String quote(String word) {
+    return quote(word.getBytes(StandardCharsets.ISO_8859_1));
+  }
+
+  /** A constant as users see it: in lower case, and with hyphens. */
+  public static String of(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -13,7 +13,7 @@ final class Names {
   private Names() {}
 
   static String shown(String bytes) {
-    return bytes.matches("[!-~&&[^\"'#]]*") ? bytes : Words.quote(bytes.getBytes(ISO_8859_1));
+    return bytes.matches("[!-~&&[^\"'#]]*") ? bytes : Words.quote(bytes);
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.ebb.web;
 
+import dev.ebb.text.Words;
+
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.stats.Counter;
@@ -52,7 +54,7 @@ record Readings(
     }
     return new Readings(
         server.time.nowMillis(),
-        wordOf(server.config.get(Directives.MAXMEMORY_POLICY)).replace('_', '-'),
+        Words.of(server.config.get(Directives.MAXMEMORY_POLICY)),
         gauges,
         counters,
         memoryOf(server),

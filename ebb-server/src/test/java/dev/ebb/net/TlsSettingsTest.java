@@ -1,5 +1,8 @@
 package dev.ebb.net;
 
+import dev.ebb.EbbServer;
+import java.util.List;
+
 import static dev.ebb.testing.Replies.assertError;
 import static dev.ebb.testing.Replies.list;
 import static dev.ebb.testing.Replies.map;
@@ -152,5 +155,19 @@ final class TlsSettingsTest extends TlsFixture {
           }
         });
     assertThat((String) primary.run("INFO", "commandstats")).doesNotContain("replconf", "psync");
+  }
+
+
+  @Test
+  void anEmbeddedServerWithOnlyATlsPortTakesNoPlainConnection() throws IOException {
+    EbbServer.Builder builder = EbbServer.builder();
+    List<String> flags = certificates.serverFlags(port);
+    for (int i = 0; i < flags.size(); i += 2) {
+      builder.set(flags.get(i).substring(2), flags.get(i + 1));
+    }
+    EbbServer server = closedAfterwards(builder.start());
+
+    assertThat(server.uri()).hasToString("rediss://127.0.0.1:" + port);
+    assertThat(connectAs("ann").run("INFO", "server")).asString().contains("tcp_port:0");
   }
 }

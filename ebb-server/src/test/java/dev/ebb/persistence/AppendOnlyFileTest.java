@@ -1,5 +1,10 @@
 package dev.ebb.persistence;
 
+import java.nio.file.Path;
+import dev.ebb.testing.Resp;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static dev.ebb.persistence.Folder.LOGGED;
 import static dev.ebb.persistence.Folder.STRICT;
 import static dev.ebb.testing.Replies.assertError;
@@ -296,5 +301,46 @@ final class AppendOnlyFileTest extends FolderFixture {
         "1mb");
 
     assertThat(folder.run("STRLEN a")).isEqualTo(6L << 20);
+  }
+
+
+  @Test
+  void anEmptyBaseIsDamage() {
+    folder.start(LOGGED).run("SET a 1");
+    folder.close();
+    folder.write(BASE, "");
+
+    assertThatThrownBy(() -> folder.start(LOGGED)).hasMessageContaining("base.rdb");
+  }
+
+  @Test
+  void theFileFollowsAChangeOfDir() throws IOException {
+    Path moved = Files.createDirectory(folder.path.resolve("moved"));
+    folder.start("--appendonly", "yes", "--enable-protected-configs", "yes").run("SET before 1");
+
+    folder.run("CONFIG SET dir " + moved);
+    folder.run("SET after 1");
+
+    try (Folder there = new Folder(moved)) {
+      assertThat(there.start(LOGGED).contents()).containsOnlyKeys("0 before", "0 after");
+    }
+  }
+
+  @Test
+  void aShutdownThatCutsAScriptShortKeepsWhatWasAnsweredBefore() {
+    folder.start("--appendonly", "yes", "--busy-reply-threshold", "1").run("SET a 1");
+    folder.disk.hold();
+    folder.pass(Duration.ofSeconds(1));
+    assertThat(folder.run("SET answered 1")).isEqualTo(Resp.OK);
+    TestClient operator = folder.server.connect();
+    folder.clock.chargePerReading(Duration.ofMillis(1));
+    folder.server.engine().pollWhileBusy(() -> {
+      folder.disk.release();
+      operator.deliver("SHUTDOWN NOSAVE\n");
+    });
+
+    folder.client.send("EVAL \"redis.call('set', 'half', 1) while true do end\" 0\n");
+
+    assertThat(folder.start(LOGGED).contents()).containsOnlyKeys("0 a", "0 answered");
   }
 }

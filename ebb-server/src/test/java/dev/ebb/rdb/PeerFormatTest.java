@@ -1,5 +1,8 @@
 package dev.ebb.rdb;
 
+import dev.ebb.testing.LoggedEffects;
+import dev.ebb.testing.TestClient;
+
 import static dev.ebb.testing.Resp.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -155,6 +158,21 @@ class PeerFormatTest {
 
       assertThat(ebb.apply(restore)).isEqualTo(redis.apply(restore)).isEqualTo(OK);
       assertThat(Contents.of(ebb)).isEqualTo(Contents.of(redis));
+    }
+  }
+
+
+  @Test
+  void aPayloadOfValkeysIsLoggedInAFormThatRedisReads() throws IOException {
+    try (RealServer valkey = RealServer.start("Valkey");
+        TestServer logging = new TestServer()) {
+      valkey.apply(new Object[] {"SET", "k", "v"});
+      Object payload = valkey.apply(new Object[] {"DUMP", "k"});
+      TestClient client = logging.connect();
+
+      List<String> effects = LoggedEffects.during(logging, () -> client.run("RESTORE", "k", 0, payload));
+
+      assertThat(effects).containsExactly("RESTORE k 0 " + client.run("DUMP", "k"));
     }
   }
 }

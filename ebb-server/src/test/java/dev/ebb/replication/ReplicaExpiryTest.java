@@ -130,4 +130,27 @@ final class ReplicaExpiryTest extends Pair {
     assertThat(replica.run("DBSIZE")).isEqualTo(1L);
     assertThat(primary.info("sync_full")).isEqualTo("1");
   }
+
+
+  @Test
+  void aWriteThatGivesNoDeadlineLeavesTheKeyToThePrimary() {
+    primary.run("SET counter 1 PX 100");
+    replica.send("CONFIG SET replica-read-only no;INCR counter");
+    primary.stop();
+
+    cluster.pass(seconds(1));
+
+    assertThat(replica.info("expired_keys")).isEqualTo("0");
+  }
+
+  @Test
+  void thePrimarysLateDeletionDoesNotAbortWhoWatchedTheLapsedKey() {
+    primary.run("SET k 1 PX 100");
+    replica.clock.advance(seconds(1));
+    replica.run("WATCH k");
+
+    cluster.pass(seconds(1));
+
+    assertThat(replica.send("MULTI;DBSIZE;EXEC")).endsWith(List.of(1L));
+  }
 }

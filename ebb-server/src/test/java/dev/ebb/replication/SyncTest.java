@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import dev.ebb.testing.TestClient;
+
 import static dev.ebb.testing.Replies.assertError;
 import static dev.ebb.testing.Resp.OK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -256,5 +258,50 @@ final class SyncTest extends Pair {
 
     assertThat(primary.info("repl_backlog_active")).isEqualTo("0");
     assertThat(primary.info("master_replid")).isNotEqualTo(id);
+  }
+
+
+  @Test
+  void overdueKeysDoNotPushAWaitingReplicaOutOfTheBacklog() {
+    for (int i = 0; i < 100; i++) {
+      primary.run("SET key" + i + " 1 PX 5000");
+    }
+    primary.send("SHUTDOWN SAVE");
+    primary.stop();
+    cluster.pass(seconds(7));
+
+    primary.start("--repl-backlog-size", "100");
+    cluster.pass(seconds(7));
+
+    assertSyncs(primary, 0, 1);
+    assertAllEqual();
+  }
+
+  @Test
+  void aReplicaThatHasDriftedSyncsAnewAfterARestart() {
+    replica.send("CONFIG SET replica-read-only no;SET n text");
+    primary.run("INCR n");
+    replica.send("SHUTDOWN SAVE");
+
+    replica.start("--replicaof", "127.0.0.1", "" + primary.port);
+    cluster.pass(seconds(1));
+
+    assertAllEqual();
+  }
+
+  @Test
+  void aReplicaThatArrivesAsASnapshotFailsGetsAnother() {
+    primary.disk.hold();
+    cluster.add().follow(primary);
+    primary.disk.failAt(step -> true);
+    primary.disk.release();
+    TestClient late = primary.server.connect();
+    late.deliver("PSYNC ? -1\n");
+    cluster.settle();
+    primary.disk.failAt(step -> false);
+
+    cluster.pass(seconds(10));
+
+    assertAllEqual();
   }
 }

@@ -1,9 +1,11 @@
 package dev.ebb.rules;
 
+import dev.ebb.text.Words;
+
 import static dev.ebb.testing.Replies.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.insight.RemovalHistory;
+
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.ServerFixture;
@@ -23,7 +25,7 @@ class NoEvictTest extends ServerFixture {
   @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NOEVICTION")
   void coveredKeysStayAndWritesFailOnlyWhenNoOtherIsLeft(EvictionPolicy policy) {
-    Object ok = run("CONFIG SET maxmemory 1mb maxmemory-policy " + RemovalHistory.wordOf(policy));
+    Object ok = run("CONFIG SET maxmemory 1mb maxmemory-policy " + Words.of(policy));
     repeat(1000, "SET lock:old# " + VALUE + " EX 50");
     send("EBB.RULE SET lock:* no-evict");
 

@@ -150,4 +150,16 @@ final class SiteTest {
         .startsWith("[{\"database\":3,")
         .contains("\"command\":\"del\"");
   }
+
+
+  @Test
+  void lookingReclaimsNothing() {
+    client.send("CONFIG SET expire-strategy lazy\nSET secret:1 v PX 10\n");
+    server.advance(Duration.ofSeconds(1));
+
+    get("/sample");
+    site.answer(new WebRequest("/why", "secret:1", "localhost", "", true));
+
+    assertThat(server.connect().run("DBSIZE")).isEqualTo(1L);
+  }
 }

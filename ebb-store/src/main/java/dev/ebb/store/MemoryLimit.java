@@ -98,7 +98,16 @@ public final class MemoryLimit {
     return used + bytes + claimedBytes <= allowedBytes() && !isNearCeiling(bytes) && !isLoose(used);
   }
 
-  /** Whether this much would fit into an empty cache. */
+  /**
+   * Whether a value that has been built, and so is counted already, may take the place of another.
+   * What it takes beyond the limit is evicted afterwards.
+   */
+  public boolean mayKeep(long builtBytes, long replacedBytes) {
+    long excess = Math.min(builtBytes, use.totalBytes() - allowedBytes()) - replacedBytes;
+    return couldEverHold(builtBytes) && (excess <= SMALL_WRITE_BYTES || evictor.hasVictims());
+  }
+
+/** Whether this much would fit into an empty cache. */
   public boolean couldEverHold(long bytes) {
     return bytes <= Math.min(limitBytes(), dataCeilingBytes());
   }

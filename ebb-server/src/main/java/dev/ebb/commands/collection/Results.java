@@ -1,5 +1,7 @@
 package dev.ebb.commands.collection;
 
+import dev.ebb.store.MemoryLimit;
+
 import dev.ebb.command.Call;
 import dev.ebb.command.Demand;
 import dev.ebb.command.Errors;
@@ -32,7 +34,9 @@ public final class Results {
       KeyCommands.delete(call, target);
       return;
     }
-    if (!call.server().store.limit().couldEverHold(result.valueFootprint())) {
+    MemoryLimit limit = call.server().store.limit();
+    long bytes = result.valueFootprint();
+    if (!(call.isInScript() ? limit.couldEverHold(bytes) : limit.mayKeep(bytes, target.footprint()))) {
       throw Errors.outOfMemory();
     }
     ValueType replaced = KeyCommands.typeOf(target);

@@ -1,5 +1,8 @@
 package dev.ebb.commands.dump;
 
+import dev.ebb.effect.Effect;
+import dev.ebb.store.type.Holder;
+
 import static dev.ebb.command.Category.DANGEROUS;
 import static dev.ebb.command.Category.KEYSPACE;
 import static dev.ebb.command.Flag.DENYOOM;
@@ -76,9 +79,8 @@ public final class DumpCommands {
   }
 
   /** Fills an empty draft with what DUMP gives for a key. */
-  static void serialize(Call call, Entry entry, Draft payload) {
-    PayloadWriter.write(
-        entry,
+  static void serialize(Call call, Holder value, Draft payload) {
+    PayloadWriter.write(value,
         call.server().config.get(PersistenceDirectives.RDBCOMPRESSION),
         piece -> {
           int length = payload.exists() ? payload.string().length() : 0;
@@ -97,9 +99,16 @@ public final class DumpCommands {
     }
     long deadline = deadlineOf(call, options);
     try (Draft value = call.newDraft()) {
-      readPayload(call, value);
+      Payload payload = readPayload(call, value);
       if (deadline == Entry.NO_DEADLINE || !TimeForm.hasCome(call, deadline)) {
-        store(call, value, entry, deadline, options);
+        try (Draft portable = call.newDraft()) {
+          // Redis could not replay the payload as it came.
+          if (payload.isValkeys() && call.server().effects.isRead()) {
+            serialize(call, value, portable);
+          }
+          store(call, value, entry, deadline, options);
+          log(call, deadline, portable, options);
+        }
       } else {
         call.server().statistics.count(Counter.EXPIRED_KEYS);
         if (KeyCommands.delete(call, entry)) {
@@ -121,7 +130,7 @@ public final class DumpCommands {
     return (options.absolute ? TimeForm.PXAT : TimeForm.PX).positiveDeadlineAt(call, 2);
   }
 
-  private static void readPayload(Call call, Draft value) {
+  private static Payload readPayload(Call call, Draft value) {
     Payload payload = Payload.of(call.argument(PAYLOAD));
     if (payload == null) {
       throw Errors.of("DUMP payload version or checksum are wrong");
@@ -142,6 +151,7 @@ public final class DumpCommands {
       throw Errors.of("Bad data format");
     }
     checkSize.run();
+    return payload;
   }
 
   private static void store(Call call, Draft value, Entry entry, long deadline, Options options) {
@@ -159,12 +169,16 @@ public final class DumpCommands {
     if (replaced != null) {
       KeyCommands.tellReplaced(call, entry, replaced);
     }
-    if (deadline != Entry.NO_DEADLINE && !options.absolute) {
-      call.logAs("RESTORE")
-          .argument(1)
-          .add(deadline)
-          .arguments(PAYLOAD, call.count())
-          .add("ABSTTL");
+    }
+
+  private static void log(Call call, long deadline, Draft portable, Options options) {
+    boolean wasRelative = deadline != Entry.NO_DEADLINE && !options.absolute;
+    if (wasRelative || portable.exists()) {
+      Effect effect = call.logAs("RESTORE").argument(1).add(Math.max(0, deadline));
+      (portable.exists() ? effect.add(portable.string()) : effect.argument(PAYLOAD)).arguments(PAYLOAD + 1, call.count());
+      if (wasRelative) {
+        effect.add("ABSTTL");
+      }
     }
   }
 

@@ -140,7 +140,9 @@ final class Migration {
       for (int i = 0; i < credentials; i++) {
         out.bulk(call.argument(firstCredential + i));
       }
-      throwIfRefused(target.nextRefusal());
+      // A target that does not know AUTH quotes its arguments.
+      String refusal = target.nextRefusal();
+      throwIfRefused(refusal == null ? null : refusal.replaceFirst(", with args .*", ""));
     }
     out.array(2);
     out.bulk("SELECT");

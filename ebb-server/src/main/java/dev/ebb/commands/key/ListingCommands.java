@@ -18,7 +18,10 @@ import java.util.function.Predicate;
 final class ListingCommands {
   private static final int DRAWS_PER_TURN = 256;
 
-  private ListingCommands() {}
+  /** Where lapsed keys must stay, RANDOMKEY looks no further for a live one than this. */
+  private static final int MAX_LAPSED_KEYS_PASSED = 20_000;
+
+private ListingCommands() {}
 
   static List<Command> all() {
     return List.of(
@@ -106,10 +109,7 @@ final class ListingCommands {
             call.reply().bulk(entry.key());
           }
         };
-    long cursor = 0;
-    do {
-      cursor = call.database().scan(cursor, DRAWS_PER_TURN, replyToFirst);
-    } while (cursor != 0 && call.reply().mark() == start);
+    call.database().scan(0, MAX_LAPSED_KEYS_PASSED, replyToFirst);
     if (call.reply().mark() == start) {
       call.reply().nil();
     }

@@ -21,14 +21,8 @@ enum End {
   }
 
   static End at(Call call, int index) {
-    if (call.is(index, "LEFT")) {
-      return LEFT;
-    }
-    if (call.is(index, "RIGHT")) {
-      return RIGHT;
-    }
-    throw Errors.syntax();
-  }
+    return call.optionAt(index, values());
+}
 
   /** The lowest index of {@code count} elements that have {@code skipped} between them and here. */
   long index(ListValue list, long skipped, long count) {

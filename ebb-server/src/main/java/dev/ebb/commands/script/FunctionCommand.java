@@ -1,5 +1,7 @@
 package dev.ebb.commands.script;
 
+import dev.ebb.client.Origin;
+
 import static dev.ebb.command.Flag.ALLOW_BUSY;
 import static dev.ebb.command.Flag.DENYOOM;
 import static dev.ebb.command.Flag.NOSCRIPT;
@@ -85,7 +87,7 @@ final class FunctionCommand {
       }
     }
     Policy policy = last > 2 ? Policy.REPLACE : Policy.APPEND;
-    try (FunctionLibraries.Addition addition = libraries(call).beginAddition()) {
+    try (FunctionLibraries.Addition addition = libraries(call).beginAddition(call.session().origin == Origin.USER)) {
       String name = addition.compile(call.argument(last), policy);
       addition.commit(policy);
       call.logAsItCame();
@@ -131,7 +133,7 @@ final class FunctionCommand {
     if (payload == null) {
       throw Errors.of("DUMP payload version or checksum are wrong");
     }
-    try (FunctionLibraries.Addition addition = libraries(call).beginAddition()) {
+    try (FunctionLibraries.Addition addition = libraries(call).beginAddition(call.session().origin == Origin.USER)) {
       List<String> names = new ArrayList<>();
       payload.readFunctions(
           call.server().store.keyspace(),

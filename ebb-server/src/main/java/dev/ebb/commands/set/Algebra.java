@@ -1,5 +1,7 @@
 package dev.ebb.commands.set;
 
+import java.util.stream.IntStream;
+
 import static dev.ebb.command.Flag.DENYOOM;
 import static dev.ebb.command.Flag.READONLY;
 import static dev.ebb.command.Flag.WRITE;
@@ -63,11 +65,12 @@ enum Algebra {
   }
 
   private Command storing() {
-    return named(name() + "STORE", -3, "destination key [key ...]", "Stores " + result + ".")
+    Command.Builder storing = named(name() + "STORE", -3, "destination key [key ...]", "Stores " + result + ".")
         .flags(WRITE, DENYOOM)
         .keys(KeySpec.at(1, OW, UPDATE), KeySpec.from(2, 1, RO, ACCESS))
-        .demandsBeyondRequest(this::estimate)
-        .runs(this::store);
+        ;
+    // Only a union's size can be told from its sources'. The others may be tiny.
+    return (this == SUNION ? storing.demandsBeyondRequest(Algebra::estimateUnion) : storing).runs(this::store);
   }
 
   private void list(Call call) {
@@ -90,16 +93,13 @@ enum Algebra {
     switch (this) {
       case SINTER -> operands.intersect(Long.MAX_VALUE, combined.set()::add);
       case SUNION -> operands.forEachMember(combined.set()::add);
-      case SDIFF -> operands.subtract(combined.set()::add);
+      case SDIFF -> operands.subtract(combined.set());
     }
   }
 
   /** Asks for the most that the result can take. */
-  private void estimate(Call call, Demand demand) {
-    long bytes = footprintAt(call, 2);
-    for (int i = 3; i < call.count() && this != SDIFF; i++) {
-      bytes = this == SUNION ? bytes + footprintAt(call, i) : Math.min(bytes, footprintAt(call, i));
-    }
+  private static void estimateUnion(Call call, Demand demand) {
+    long bytes = IntStream.range(2, call.count()).mapToLong(i -> footprintAt(call, i)).sum();
     Results.demand(call, demand, 1, bytes);
   }
 

@@ -8,7 +8,7 @@ import dev.ebb.store.type.ValueType;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** The sets that a range of arguments names. However many there are, two are open at a time. */
+/** The sets that a range of arguments names. However many there are, three are open at a time. */
 final class Operands {
   private final Call call;
   private final int first;
@@ -43,53 +43,42 @@ final class Operands {
 
   /** Shows up to {@code limit} of the members that all sets have, and returns their number. */
   long intersect(long limit, Consumer<Bytes> sink) {
-    return narrow(smallest, true, limit, sink);
+    call.releaseEntries();
+    int next = smallest == first ? first + 1 : first;
+    SetValue second = next < end ? setAt(next) : null;
+    Predicate<Bytes> isShared = member -> second == null || (second.find(member) && isInAll(member, next + 1));
+    return select(setAt(smallest), isShared, limit, sink);
   }
 
   /** Shows the members that only the first set has. */
-  void subtract(Consumer<Bytes> sink) {
-    narrow(first, false, Long.MAX_VALUE, sink);
-  }
-
-  /**
-   * Keeps those of one set's members that each other set has, or lacks. The last step feeds the
-   * sink, so two sets need no working set.
-   */
-  private long narrow(int start, boolean shared, long limit, Consumer<Bytes> sink) {
-    int last = start == end - 1 ? end - 2 : end - 1;
-    try (Draft kept = call.newDraft()) {
-      boolean narrowed = false;
-      for (int i = first; i <= last; i++) {
-        if (i == start) {
-          continue;
-        }
+  void subtract(SetValue result) {
+    call.releaseEntries();
+    SetValue second = first + 1 < end ? setAt(first + 1) : null;
+    select(setAt(first), member -> second == null || !second.find(member), Long.MAX_VALUE, result::add);
+    try (Draft shared = call.newDraft()) {
+      for (int i = first + 2; i < end && result.size() > 0; i++) {
         call.releaseEntries();
-        SetValue candidates = narrowed ? kept.set() : setAt(start);
         SetValue other = setAt(i);
-        Predicate<Bytes> stays = member -> other.find(member) == shared;
-        if (i == last) {
-          return select(candidates, stays, limit, sink);
+        // Each step walks the smaller of what is left and what is taken from it.
+        if (other.size() >= result.size()) {
+          select(result, other::find, Long.MAX_VALUE, shared.set()::add);
+          other = shared.set();
         }
-        if (narrowed && !shared && other.size() < candidates.size()) {
-          select(other, member -> true, Long.MAX_VALUE, candidates::remove);
-        } else if (!replace(kept, candidates, stays)) {
-          return 0;
+        select(other, member -> true, Long.MAX_VALUE, result::remove);
+        if (shared.exists()) {
+          shared.delete();
         }
-        narrowed = true;
       }
     }
-    return select(setAt(start), member -> true, limit, sink);
   }
 
-  /** Returns false, and leaves the draft as it is, if no member stays. */
-  private boolean replace(Draft kept, SetValue candidates, Predicate<Bytes> stays) {
-    try (Draft fewer = call.newDraft()) {
-      boolean any = select(candidates, stays, Long.MAX_VALUE, fewer.set()::add) > 0;
-      if (any) {
-        fewer.moveTo(kept);
+  private boolean isInAll(Bytes member, int from) {
+    for (int i = from; i < end; i++) {
+      if (i != smallest && !call.peekBriefly(i).set().find(member)) {
+        return false;
       }
-      return any;
     }
+    return true;
   }
 
   private SetValue setAt(int index) {

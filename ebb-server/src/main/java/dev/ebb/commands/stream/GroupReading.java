@@ -16,7 +16,15 @@ import java.util.Objects;
 final class GroupReading extends Reading {
   private static final Awaited STREAM = Awaited.of(ValueType.STREAM).orLoss();
 
+  /** What a pending ID takes in its three trees, if their leaves are half full. */
+  private static final int PENDING_ID_BYTES = 256;
+
+  /** So few are delivered even near the ceiling, so that a queue can still be drained. */
+  private static final int FEW_IDS = 1024;
+
+
   private long millisUntilClaim = Long.MAX_VALUE;
+private long newPendingIds;
 
   GroupReading(Call call) {
     super(call, new ReadOptions(call, true));
@@ -24,8 +32,8 @@ final class GroupReading extends Reading {
 
   @Override
   void check(Entry entry, int key) {
-    groupOf(entry, key);
-    int id = idOf(key);
+ StreamId lastId = groupOf(entry, key).lastId();
+ int id = idOf(key);
     if (call.is(id, "$") || call.is(id, "+")) {
       throw Errors.of(
           ("The %1$s ID is meaningless in the context of XREADGROUP: you want to read the history"
@@ -35,6 +43,13 @@ final class GroupReading extends Reading {
     }
     if (!call.is(id, ">")) {
       Ids.at(call, id);
+    } else if (!options.acknowledged) {
+      StreamValue stream = entry.stream();
+      newPendingIds += options.limit <= FEW_IDS ? options.limit : Math.min(options.limit, stream.size() - stream.countBelow(lastId, true));
+      if (newPendingIds > (long) FEW_IDS * options.keyCount
+          && call.server().store.limit().isNearCeiling(newPendingIds * PENDING_ID_BYTES)) {
+        throw Errors.outOfMemory();
+      }
     }
   }
 

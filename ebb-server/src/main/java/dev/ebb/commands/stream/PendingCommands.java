@@ -32,13 +32,12 @@ final class PendingCommands {
     FATAL;
 
     static Failure at(Call call, int index) {
-      for (Failure failure : values()) {
-        if (call.is(index, failure.name())) {
-          return failure;
-        }
+      Failure failure = call.optionOrNullAt(index, List.of(values()));
+      if (failure == null) {
+        throw Errors.of("mode must be SILENT, FAIL, or FATAL");
       }
-      throw Errors.of("mode must be SILENT, FAIL, or FATAL");
-    }
+      return failure;
+}
 
     long countAfter(long deliveries) {
       return switch (this) {

@@ -1,5 +1,7 @@
 package dev.ebb.commands.stream;
 
+import java.util.List;
+
 import dev.ebb.command.Call;
 import dev.ebb.store.type.StreamGroup;
 import dev.ebb.store.type.StreamId;
@@ -15,18 +17,13 @@ enum References {
   /** It stays until all of them have read and acknowledged it. */
   ACKED;
 
-  static final String SYNTAX = "[KEEPREF | DELREF | ACKED]";
+  private static final List<References> ALL = List.of(values());
+static final String SYNTAX = "[KEEPREF | DELREF | ACKED]";
 
   /** Returns null if the argument is none of these words. */
   static @Nullable References at(Call call, int index) {
-    if (call.is(index, "KEEPREF")) {
-      return KEEPREF;
-    }
-    if (call.is(index, "DELREF")) {
-      return DELREF;
-    }
-    return call.is(index, "ACKED") ? ACKED : null;
-  }
+    return call.optionOrNullAt(index, ALL);
+}
 
   /** Whether an entry has to stay. */
   boolean hold(StreamValue stream, StreamId id) {

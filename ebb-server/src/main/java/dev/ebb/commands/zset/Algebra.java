@@ -61,14 +61,18 @@ enum Algebra {
         this == ZDIFF
             ? KEYS
             : KEYS + " [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>]";
+    Command.Builder storing =
+        named(event.name(), -4, "destination " + syntax, "Stores " + outcome + ".")
+            .flags(WRITE, DENYOOM)
+            .keys(KeySpec.at(1, OW, UPDATE), STORED_OPERANDS);
+    // Only a union's size can be told from its sources'. The others may be tiny.
+    if (this == ZUNION) {
+      storing.demandsBeyondRequest(Algebra::estimateUnion);
+    }
     return Stream.of(
         reading(name(), syntax + " [WITHSCORES]", "Lists " + outcome + ".")
             .runs(call -> run(call, false)),
-        named(event.name(), -4, "destination " + syntax, "Stores " + outcome + ".")
-            .flags(WRITE, DENYOOM)
-            .keys(KeySpec.at(1, OW, UPDATE), STORED_OPERANDS)
-            .demandsBeyondRequest(this::estimate)
-            .runs(call -> run(call, true)));
+ storing.runs(call -> run(call, true)));
   }
 
   private void run(Call call, boolean stores) {
@@ -102,11 +106,9 @@ enum Algebra {
   }
 
   /** Asks for what the result takes if it has every member that it can have. */
-  private void estimate(Call call, Demand demand) {
-    int first = STORED_OPERANDS.first();
-    int end = this == ZDIFF ? first + 1 : STORED_OPERANDS.end(call.request());
-    var footprints = IntStream.range(first, end).mapToLong(i -> footprintAt(call, i));
-    Results.demand(call, demand, 1, this == ZINTER ? footprints.min().orElse(0) : footprints.sum());
+  private static void estimateUnion(Call call, Demand demand) {
+    var sources = IntStream.range(STORED_OPERANDS.first(), STORED_OPERANDS.end(call.request()));
+    Results.demand(call, demand, 1, sources.mapToLong(i -> footprintAt(call, i)).sum());
   }
 
   private static long footprintAt(Call call, int index) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The sorted or plain sets that {@code numkeys key [key ...]} names, and their weights. However
- * many there are, two are open at a time.
+ * many there are, three are open at a time.
  */
 final class Operands {
   private static final int UNWEIGHTED = 0;
@@ -83,7 +83,7 @@ final class Operands {
       SortedSetValue bySize = sortBySize(order);
       for (int i = 0; i < count; i++) {
         call.releaseEntries();
-        Operand operand = open(bySize, i);
+        Operand operand = open(positionAt(bySize, i));
         Members members = operand.members();
         for (boolean more = members.first(); more; more = members.next()) {
           double score = Aggregate.orZero(operand.score());
@@ -97,43 +97,32 @@ final class Operands {
     }
   }
 
-  /**
-   * Shows up to {@code limit} of the members that all sets have, and returns their number. The last
-   * step feeds the sink, so two sets need no working set.
-   */
+  /** Shows up to {@code limit} of the members that all sets have, and returns their number. */
   long intersect(long limit, ObjDoubleConsumer<Bytes> sink) {
-    try (Draft order = call.newDraft();
-        Draft kept = call.newDraft()) {
+    try (Draft order = call.newDraft()) {
       SortedSetValue bySize = sortBySize(order);
-      for (int i = 1; ; i++) {
-        call.releaseEntries();
-        Operand candidates = i == 1 ? open(bySize, 0) : new Operand(kept.sortedSet(), 1, false);
-        if (i >= count - 1) {
-          return keepShared(candidates, i < count ? open(bySize, i) : null, limit, sink);
-        }
-        try (Draft fewer = call.newDraft()) {
-          if (keepShared(candidates, open(bySize, i), Long.MAX_VALUE, fewer.sortedSet()::put)
-              == 0) {
-            return 0;
+      call.releaseEntries();
+      Operand smallest = open(positionAt(bySize, 0));
+      Operand second = count > 1 ? open(positionAt(bySize, 1)) : smallest;
+      Members members = smallest.members();
+      long shared = 0;
+      for (boolean more = members.first(); more && shared < limit; more = members.next()) {
+        double score = Aggregate.orZero(smallest.score());
+        int rank = 1;
+        for (; rank < count; rank++) {
+          Operand other = rank == 1 ? second : openBriefly(positionAt(bySize, rank));
+          if (!other.members().find(members.element())) {
+            break;
           }
-          fewer.moveTo(kept);
+          score = aggregate.of(score, other.score());
+        }
+        if (rank == count) {
+          sink.accept(members.element(), score);
+          shared++;
         }
       }
+      return shared;
     }
-  }
-
-  private long keepShared(
-      Operand candidates, @Nullable Operand other, long limit, ObjDoubleConsumer<Bytes> sink) {
-    Members members = candidates.members();
-    long shared = 0;
-    for (boolean more = members.first(); more && shared < limit; more = members.next()) {
-      if (other == null || other.members().find(members.element())) {
-        double score = Aggregate.orZero(candidates.score());
-        sink.accept(members.element(), other == null ? score : aggregate.of(score, other.score()));
-        shared++;
-      }
-    }
-    return shared;
   }
 
   /** Each step walks the smaller of what is left and what is taken from it. */
@@ -177,22 +166,29 @@ final class Operands {
     ByteBuffer position = ByteBuffer.allocate(Integer.BYTES);
     for (int i = 0; i < count; i++) {
       call.releaseEntries();
-      order.sortedSet().put(Bytes.of(position.putInt(0, i).array()), (double) membersOf(i).size());
+      order.sortedSet().put(Bytes.of(position.putInt(0, i).array()), (double) membersOf(call.peek(firstKey + i)).size());
     }
     return order.sortedSet();
   }
 
-  private Operand open(SortedSetValue bySize, int rank) {
+  private static int positionAt(SortedSetValue bySize, int rank) {
     bySize.seek(rank);
-    return open(ByteBuffer.wrap(bySize.element().toArray()).getInt());
+    return Integer.reverseBytes((int) bySize.element().firstWord());
   }
 
   private Operand open(int position) {
-    return new Operand(membersOf(position), weightOf(position), aggregate == Aggregate.COUNT);
+    return operandOf(call.peek(firstKey + position), position);
   }
 
-  private Members membersOf(int position) {
-    Entry entry = call.peek(firstKey + position);
+  private Operand openBriefly(int position) {
+    return operandOf(call.peekBriefly(firstKey + position), position);
+  }
+
+  private Operand operandOf(Entry entry, int position) {
+    return new Operand(membersOf(entry), weightOf(position), aggregate == Aggregate.COUNT);
+  }
+
+  private static Members membersOf(Entry entry) {
     return entry.exists() && entry.type() == ValueType.SET ? entry.set() : entry.sortedSet();
   }
 

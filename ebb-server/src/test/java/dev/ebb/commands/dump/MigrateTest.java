@@ -215,4 +215,12 @@ final class MigrateTest {
       assertThat(Contents.of(target).equals(expected)).isTrue();
     }
   }
+
+
+  @Test
+  void aTargetThatQuotesThePasswordIsCutShort() {
+    answer("-ERR unknown command 'AUTH', with args beginning with: 'hidden' \r\n");
+
+    assertThat(migrate("a 0 60000 AUTH hidden")).asString().contains("unknown command").doesNotContain("hidden");
+  }
 }

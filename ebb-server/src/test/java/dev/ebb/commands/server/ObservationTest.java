@@ -1,5 +1,8 @@
 package dev.ebb.commands.server;
 
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.testing.Resp;
+
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.error;
 import static dev.ebb.testing.Resp.status;
@@ -119,5 +122,15 @@ final class ObservationTest {
     client.run("CONFIG", "RESETSTAT");
     assertThat(Replies.infoFields(client.run("INFO", "commandstats", "errorstats")))
         .containsOnlyKeys("cmdstat_config|resetstat");
+  }
+
+
+  @Test
+  void callsThatShareALapAreAllCounted() {
+    client.send("GET a\n" + Resp.encode("GET", "a").repeat(100));
+    client.replies();
+
+    assertThat(client.run("INFO", "commandstats")).asString().contains("cmdstat_get:calls=101,");
+    assertThat(server.state().tallyOf(server.state().commands.find(Bytes.ofLatin1("GET"))).latencyNanos().getTotalCount()).isEqualTo(101);
   }
 }

@@ -1,5 +1,7 @@
 package dev.ebb.commands.transaction;
 
+import java.time.Duration;
+
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.encode;
 import static dev.ebb.testing.Resp.error;
@@ -136,5 +138,22 @@ final class TransactionTest {
     other.run("SET", "a", "1");
 
     assertThat(execute("EXISTS b\n")).isEqualTo(List.of(0L));
+  }
+
+
+  @Test
+  void aDeadlineThatHasSlidDoesNotAbort() {
+    client.send("CONFIG SET key-rule \"* sliding 1s\"\nSET k v PX 100\nWATCH k\nGET k\n");
+    server.advance(Duration.ofMillis(200));
+
+    assertThat(execute("GET k\n")).isEqualTo(List.of("v"));
+  }
+
+  @Test
+  void aFieldThatHasLapsedAbortsBeforeItIsReclaimed() {
+    client.send("CONFIG SET expire-strategy lazy\nHSETEX h PX 50 FIELDS 1 f 1\nWATCH h\n");
+    server.advance(Duration.ofMillis(51));
+
+    assertThat(execute("HINCRBY h f 1\n")).isEqualTo(ABORTED);
   }
 }

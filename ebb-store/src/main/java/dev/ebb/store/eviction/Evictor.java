@@ -59,8 +59,7 @@ public final class Evictor {
 
   /** Works toward evicting one key, and mostly does. Returns false if no key is eligible. */
   public boolean evictSome() {
-    boolean evicts = policy != EvictionPolicy.NOEVICTION && keyspace.mayEvict();
-    long keys = evicts ? eligibility.keys() : 0;
+    long keys = eligibleKeys();
     if (keys == 0) {
       return false;
     }
@@ -88,7 +87,15 @@ public final class Evictor {
     return true;
   }
 
-  /** Frees some history that fewer keys, or another policy, have no use for. */
+  public boolean hasVictims() {
+    return eligibleKeys() > 0;
+  }
+
+  private long eligibleKeys() {
+    return policy != EvictionPolicy.NOEVICTION && keyspace.mayEvict() ? eligibility.keys() : 0;
+  }
+
+/** Frees some history that fewer keys, or another policy, have no use for. */
   public boolean trimSome() {
     return learner.holdsMemory() && learner.shrinkToward(isAdaptive() ? eligibility.keys() : 0);
   }

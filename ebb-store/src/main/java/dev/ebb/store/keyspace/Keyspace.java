@@ -1,5 +1,7 @@
 package dev.ebb.store.keyspace;
 
+import java.util.function.Supplier;
+
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
@@ -65,7 +67,18 @@ public final class Keyspace {
     chooseRule();
   }
 
-  /** While set, a primary decides when keys expire. What has lapsed is hidden, and stays. */
+  /** Runs a reading that must change nothing, not even by meeting a lapsed key. */
+  public <T> T withoutReclaiming(Supplier<T> reading) {
+    boolean kept = keepsLapsed;
+    keepLapsed(true);
+    try {
+      return reading.get();
+    } finally {
+      keepLapsed(kept);
+    }
+  }
+
+/** While set, a primary decides when keys expire. What has lapsed is hidden, and stays. */
   public void follow(boolean follows) {
     this.follows = follows;
     chooseRule();

@@ -1,5 +1,7 @@
 package dev.ebb.store.eviction;
 
+import java.util.DoubleSummaryStatistics;
+
 import static dev.ebb.store.Fixtures.KB;
 import static dev.ebb.store.Fixtures.MB;
 import static dev.ebb.store.Fixtures.anyMagnitude;
@@ -92,8 +94,22 @@ class AdaptiveOrderTest {
     return 100.0 * gain / requests;
   }
 
-  @Property(seed = SEED, tries = 6)
-  void keysInUseOutlastAScanOfTenTimesTheCache(@ForAll long seed, @ForAll boolean volatileOnly) {
+  @Property(seed = SEED)
+  void keysInUseOutlastAScanOfTenTimesTheCache(@ForAll boolean volatileOnly) {
+    DoubleSummaryStatistics kept = new DoubleSummaryStatistics();
+    for (long seed = 0; seed < 10; seed++) {
+      if (seed > 0) {
+        cache.close();
+      }
+      kept.accept(shareThatOutlastsAScan(seed, volatileOnly));
+    }
+
+    // Some go before the first lesson shows that new keys have stopped being used. LRU keeps none.
+    assertThat(kept.getAverage()).isGreaterThan(0.9);
+    assertThat(kept.getMin()).isGreaterThan(0.7);
+  }
+
+  private double shareThatOutlastsAScan(long seed, boolean volatileOnly) {
     start(seed, volatileOnly ? VOLATILE_ADAPTIVE : ALLKEYS_ADAPTIVE);
     scan(random.nextInt(2 * ROOM));
     for (int i = 0; i < 5 * 1000; i++) {
@@ -102,8 +118,7 @@ class AdaptiveOrderTest {
 
     scan(10 * ROOM);
 
-    // A few may go before the first lesson shows that new keys have stopped being used.
-    assertThat(shareKept("hot", 1000)).isGreaterThan(0.85);
+    return shareKept("hot", 1000);
   }
 
   @Property(seed = SEED)

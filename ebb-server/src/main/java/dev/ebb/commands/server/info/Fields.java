@@ -1,5 +1,7 @@
 package dev.ebb.commands.server.info;
 
+import dev.ebb.text.Words;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -40,7 +42,7 @@ final class Fields {
 
   /** A constant as a configuration file spells it. */
   void addChoice(String name, Enum<?> choice) {
-    add(name, choice.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    add(name, Words.of(choice));
   }
 
   /** Rounds as C's {@code printf} does. */
