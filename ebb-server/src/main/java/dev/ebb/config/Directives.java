@@ -152,7 +152,23 @@ public final class Directives {
           10_000,
           "How many clients may be connected at once.");
 
-  public static final Directive<Long> STREAM_NODE_MAX_ENTRIES =
+  /** A number of bytes, or one that ends in {@code %}. */
+  public static final Directive<String> MAXMEMORY_CLIENTS =
+      DECLARED.add(
+          "maxmemory-clients",
+          NumberTypes.sizeOrPercent(),
+          "0",
+          "When all clients' buffers together pass this size, or this share of `maxmemory`, those that hold most are closed. 0 is no limit.");
+
+  public static final Directive<Integer> IO_THREADS =
+      DECLARED.add(
+          "io-threads",
+          integer(1, 128),
+          1,
+          "With the data thread. Any others read, write and encrypt for the clients' sockets.",
+          IMMUTABLE);
+
+public static final Directive<Long> STREAM_NODE_MAX_ENTRIES =
       DECLARED.add(
           "stream-node-max-entries",
           longInteger(0, Long.MAX_VALUE),

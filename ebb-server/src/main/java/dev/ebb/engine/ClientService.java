@@ -35,6 +35,7 @@ public final class ClientService {
   private final Clients clients;
   private final RequestRunner runner;
   private final InputLimits inputLimits;
+private final ClientEvictor evictor;
   private final Arrivals arrivals = new Arrivals();
 
   /** A busy script has the first runner and its dispatcher in use. */
@@ -44,6 +45,7 @@ public final class ClientService {
     this.server = server;
     this.clients = server.clients;
     this.inputLimits = new InputLimits(server);
+this.evictor = new ClientEvictor(server);
     this.runner = new RequestRunner(server, dispatcher);
   }
 
@@ -107,6 +109,7 @@ public final class ClientService {
 
   void keepHouse() {
     inputLimits.keepHouse();
+evictor.enforce();
     clients.closeIdle();
     server.output.keepHouse();
   }
@@ -122,6 +125,7 @@ public final class ClientService {
       Client client = clients.nextScheduled();
       if (client != null) {
         attendOrClose(client);
+        evictor.review();
       }
     }
     arrivals.reset();

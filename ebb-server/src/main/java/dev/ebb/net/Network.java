@@ -1,5 +1,10 @@
 package dev.ebb.net;
 
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Predicate;
+
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.config.Config;
@@ -40,22 +45,35 @@ public final class Network implements AutoCloseable {
 
   private static final long AWAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+  /** I/O threads can hand over events without end, and commands must have their turn. */
+  private static final long RELAYED_TASK_NANOS = 200_000;
+
+
   private final Transport transport;
   private final Config config;
   private final ClientService clients;
   private final ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
   private final ManualIoEventLoop loop;
+private final EventLoopGroup socketThreads;
+
+ /** How long a poll may run tasks; 0 is no limit. */
+ private final long taskNanos;
+
   private final List<Channel> listeners = new ArrayList<>();
   private final Meter unsentByAll = new Meter();
   private final ChannelGroup connections;
   private final Tls tls;
   private List<BindAddress> wanted = List.of();
 
-  public Network(Transport transport, Config config, ClientService clients) {
+  public Network(Transport transport, Config config, ClientService clients, ThreadFactory threads) {
     this.transport = transport;
     this.config = config;
     this.clients = clients;
     this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(allocator));
+    int others = config.get(Directives.IO_THREADS) - 1;
+    this.socketThreads =
+        others == 0 ? loop : new MultiThreadIoEventLoopGroup(others, threads, transport.handlers(allocator));
+    this.taskNanos = others == 0 ? 0 : RELAYED_TASK_NANOS;
     this.connections = new DefaultChannelGroup(loop);
     this.tls = new Tls(config);
   }
@@ -63,9 +81,9 @@ public final class Network implements AutoCloseable {
   /** Sends and receives, waiting up to {@code waitNanos} for something to happen. */
   public void poll(long waitNanos) {
     if (waitNanos > 0) {
-      loop.run(waitNanos);
+      loop.run(waitNanos, taskNanos);
     } else {
-      loop.runNow();
+      loop.runNow(taskNanos);
     }
   }
 
@@ -97,11 +115,11 @@ public final class Network implements AutoCloseable {
     wanted = BindAddress.resolve(config.get(Directives.BIND));
     for (BindAddress bind : BindAddress.sockets(wanted)) {
       InetSocketAddress address = new InetSocketAddress(bind.address(), boundPort);
-      ChannelFuture bound = bootstrap(secure).bind(address);
+      ChannelFuture bound = tcpBootstrap(secure).bind(address);
       await(bound);
       if (bound.isSuccess()) {
         listeners.add(bound.channel());
-        bound.channel().pipeline().addLast(new AcceptFailures());
+        
         boundPort = ((InetSocketAddress) bound.channel().localAddress()).getPort();
         continue;
       }
@@ -123,30 +141,18 @@ public final class Network implements AutoCloseable {
   public void listenOnFile(Path file) throws IOException {
     var socket = new UnixSocket(file);
     ServerBootstrap bootstrap =
-        new ServerBootstrap()
-            .group(loop)
-            .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
-            .childOption(ChannelOption.ALLOCATOR, allocator)
-            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-            .childHandler(
-                new ChannelInitializer<Channel>() {
-                  @Override
-                  protected void initChannel(Channel channel) {
-                    connections.add(channel);
-                    channel
-                        .pipeline()
-                        .addLast(
-                            new SocketConnection(
-                                channel, clients::connected, clients, unsentByAll));
-                  }
-                });
+        bootstrap(
+            channel -> {
+              join(channel, false);
+              return true;
+            });
     ChannelFuture bound = socket.bind(bootstrap, transport);
     await(bound);
     if (!bound.isSuccess()) {
       throw socket.failure(String.valueOf(bound.cause().getMessage()));
     }
     connections.add(bound.channel());
-    bound.channel().pipeline().addLast(new AcceptFailures());
+    
     socket.permit(config.get(Directives.UNIXSOCKETPERM));
   }
 
@@ -173,40 +179,48 @@ public final class Network implements AutoCloseable {
     listeners.clear();
   }
 
-  private ServerBootstrap bootstrap(boolean secure) {
+  private ServerBootstrap bootstrap(Predicate<Channel> welcome) {
+    return new ServerBootstrap()
+        .group(loop, socketThreads)
+        .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
+        .childOption(ChannelOption.ALLOCATOR, allocator)
+        .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+        .handler(new Reception(welcome))
+        .childHandler(
+            new ChannelInitializer<>() {
+              @Override
+              protected void initChannel(Channel channel) {
+                // Netty insists on a handler here, where the reception has done all.
+              }
+            });
+  }
+
+  private ServerBootstrap tcpBootstrap(boolean secure) {
     ChannelFactory<ServerChannel> newListener = transport::newListener;
     ServerBootstrap bootstrap =
-        new ServerBootstrap()
-            .group(loop)
+        bootstrap(channel -> accept((SocketChannel) channel, secure))
             .channelFactory(newListener)
             .option(ChannelOption.SO_REUSEADDR, true)
-            .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
-            .childOption(ChannelOption.ALLOCATOR, allocator)
-            .childOption(ChannelOption.TCP_NODELAY, true)
-            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-            .childHandler(
-                new ChannelInitializer<SocketChannel>() {
-                  @Override
-                  protected void initChannel(SocketChannel channel) {
-                    accept(channel, secure);
-                  }
-                });
+            .childOption(ChannelOption.TCP_NODELAY, true);
     transport.configure(bootstrap);
     return bootstrap;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on a refused socket's close.
-  private void accept(SocketChannel channel, boolean secure) {
+  private boolean accept(SocketChannel channel, boolean secure) {
     InetSocketAddress local = channel.localAddress();
     // A peer that has already reset its connection has no address.
     if (channel.remoteAddress() == null
         || wanted.stream().noneMatch(bind -> bind.admits(local.getAddress()))) {
-      channel.close();
-      return;
+      return false;
     }
-    connections.add(channel);
     transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
-    var connection = new SocketConnection(channel, clients::connected, clients, unsentByAll);
+    join(channel, secure);
+    return true;
+  }
+
+  private void join(Channel channel, boolean secure) {
+    connections.add(channel);
+    var connection = new SocketConnection(channel, loop, clients::connected, clients, unsentByAll);
     if (secure) {
       tls.secure(channel, connection, false);
     }
@@ -234,7 +248,7 @@ public final class Network implements AutoCloseable {
           if (outcome.isSuccess()) {
             SocketChannel channel = (SocketChannel) connecting.channel();
             transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
-            var connection = new SocketConnection(channel, onConnection, clients, unsentByAll);
+            var connection = new SocketConnection(channel, loop, onConnection, clients, unsentByAll);
             if (config.get(SecurityDirectives.TLS_REPLICATION)) {
               tls.secure(channel, connection, true);
             }
@@ -258,6 +272,7 @@ public final class Network implements AutoCloseable {
     stopListening();
     await(connections.close());
     tls.close();
+    await(socketThreads.shutdownGracefully(0, 0, TimeUnit.SECONDS));
     await(loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
   }
 }

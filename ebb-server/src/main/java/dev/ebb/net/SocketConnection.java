@@ -1,5 +1,8 @@
 package dev.ebb.net;
 
+import io.netty.channel.EventLoop;
+import java.util.concurrent.atomic.AtomicInteger;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -27,7 +30,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins one socket to the engine. It passes events and bytes on, and never runs a command. */
+/**
+ * Joins one socket to the engine. It passes events and bytes on, and never runs a command. With
+ * {@code io-threads} the handler's methods run on the socket's thread, and hand each event to the
+ * data thread, in order.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
 final class SocketConnection extends ChannelInboundHandlerAdapter implements Connection {
   private static final Logger LOG = LoggerFactory.getLogger(SocketConnection.class);
@@ -40,9 +47,15 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 private static final int MIN_KEPT_BYTES = 128;
   private static final int MAX_KEPT_BYTES = 2 << 10;
 
+  /** An I/O thread reads no further ahead of the data thread than about this. */
+  private static final int MAX_RELAYED_BYTES = 64 << 10;
+
+
   private static final WriteBufferWaterMark MARK = new WriteBufferWaterMark(1 << 30, 1 << 30);
 
   private final Channel channel;
+private final EventLoop dataThread;
+ private final AtomicInteger relayedBytes = new AtomicInteger();
   private final Meter unsentByAll;
   private final SocketAddress remote;
   private final SocketAddress local;
@@ -51,21 +64,26 @@ private static final int MIN_KEPT_BYTES = 128;
   private final Received received = new Received();
   private @Nullable Client client;
 private ByteBuf kept = Unpooled.EMPTY_BUFFER;
-  private boolean readingPaused;
-  private boolean readingHeld;
-  private boolean inputEnded;
+  private volatile boolean readingPaused;
+  
   private boolean starved;
   private boolean gone;
   private int bulkAllowance;
 
+  // Only the socket's thread touches these two.
+  private boolean readingHeld;
+  private boolean inputEnded;
+
   SocketConnection(
       Channel channel,
-      Function<Connection, Client> adoption,
+ EventLoop dataThread,
+ Function<Connection, Client> adoption,
       ClientService service,
       Meter unsentByAll) {
     this.adoption = adoption;
     channel.config().setWriteBufferWaterMark(MARK);
     this.channel = channel;
+this.dataThread = dataThread;
     this.unsentByAll = unsentByAll;
     // Both ends of a Unix socket go by the name of its file.
     this.local = (channel instanceof SocketChannel ? channel : channel.parent()).localAddress();
@@ -77,18 +95,48 @@ private ByteBuf kept = Unpooled.EMPTY_BUFFER;
     return Objects.requireNonNull(client);
   }
 
+  private static void runOn(EventLoop thread, Runnable event) {
+    if (thread.inEventLoop()) {
+      event.run();
+    } else {
+      thread.execute(event);
+    }
+  }
+
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
-    client = adoption.apply(this);
+    runOn(dataThread, () -> client = adoption.apply(this));
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
-    received.buffer = (ByteBuf) message;
+    if (dataThread.inEventLoop()) {
+      receive((ByteBuf) message);
+    } else {
+      relay((ByteBuf) message);
+    }
+  }
+
+  private void relay(ByteBuf buffer) {
+    int count = buffer.readableBytes();
+    if (relayedBytes.addAndGet(count) > MAX_RELAYED_BYTES) {
+      updateReading();
+    }
+    dataThread.execute(
+        () -> {
+          receive(buffer);
+          if (relayedBytes.getAndAdd(-count) > MAX_RELAYED_BYTES) {
+            channel.eventLoop().execute(this::updateReading);
+          }
+        });
+  }
+
+  private void receive(ByteBuf buffer) {
+    received.buffer = buffer;
     try {
       service.received(client(), received);
     } finally {
-      received.buffer.release();
+      buffer.release();
       received.buffer = Unpooled.EMPTY_BUFFER;
     }
   }
@@ -97,15 +145,20 @@ private ByteBuf kept = Unpooled.EMPTY_BUFFER;
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event instanceof ChannelInputShutdownEvent) {
       inputEnded = true;
-      service.inputEnded(client());
+      runOn(dataThread, () -> service.inputEnded(client()));
     }
   }
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
+    inputEnded = true;
+    runOn(dataThread, this::noteGone);
+  }
+
+  private void noteGone() {
     gone = true;
-kept.release();
- kept = Unpooled.EMPTY_BUFFER;
+    kept.release();
+    kept = Unpooled.EMPTY_BUFFER;
     if (client != null) {
       service.disconnected(client);
     }
@@ -114,9 +167,9 @@ kept.release();
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (cause instanceof IOException) {
-      LOG.debug("Lost client {}: {}", client, cause.getMessage());
+      LOG.debug("Lost client {}: {}", remoteAddress(), cause.getMessage());
     } else {
-      LOG.error("Closing client {}", client, cause);
+      LOG.error("Closing client {}", remoteAddress(), cause);
     }
     channel.close();
   }
@@ -166,7 +219,7 @@ kept.release();
       channel.write(copy, channel.voidPromise());
     } else {
       unsentByAll.add(count);
-      channel.write(copy).addListener(written -> sent(count, written.isSuccess()));
+      channel.write(copy).addListener(written -> afterWrite(count, written.isSuccess()));
     }
   }
 
@@ -181,6 +234,15 @@ kept.release();
       kept = channel.alloc().directBuffer(capacity, capacity);
     }
     return kept.clear().retain();
+  }
+
+private void afterWrite(int count, boolean success) {
+    if (dataThread.inEventLoop()) {
+      sent(count, success);
+    } else {
+      // Netty counts the bytes as unsent until its listeners have returned.
+      channel.eventLoop().execute(() -> dataThread.execute(() -> sent(count, success)));
+    }
   }
 
 private void sent(int count, boolean success) {
@@ -213,7 +275,7 @@ private void sent(int count, boolean success) {
   public void pauseReading(boolean paused) {
     if (paused != readingPaused) {
       readingPaused = paused;
-      updateReading();
+      runOn(channel.eventLoop(), this::updateReading);
     }
   }
 
@@ -225,14 +287,14 @@ private void sent(int count, boolean success) {
 
   private void updateReading() {
     // With epoll, asking to read from a socket whose input has ended fails, and closes it.
-    if (!inputEnded && !gone) {
-      channel.config().setAutoRead(!readingPaused && !readingHeld);
+    if (!inputEnded) {
+ channel.config().setAutoRead(!readingPaused && !readingHeld && relayedBytes.get() <= MAX_RELAYED_BYTES);
     }
   }
 
   /** The peer has proved that it holds a certificate with this common name. */
   void certified(String name) {
-    service.certified(client(), name);
+    runOn(dataThread, () -> service.certified(client(), name));
   }
 
   @Override

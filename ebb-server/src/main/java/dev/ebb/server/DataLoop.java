@@ -102,7 +102,7 @@ final class DataLoop implements AutoCloseable {
             new Disk(workers.disk, this::wakeUp),
             this::dial);
     engine = new Engine(state);
-    network = new Network(habitat.transport(), config, engine.clients());
+    network = new Network(habitat.transport(), config, engine.clients(), workers.named("ebb-io"));
     engine.pollWhileBusy(this::pollBesideScript);
   }
 

@@ -1,5 +1,7 @@
 package dev.ebb.net;
 
+import org.junit.jupiter.params.provider.CsvSource;
+
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.encode;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,15 +22,21 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Clients, replicas and primaries over TLS, on each transport. */
+/** Clients, replicas and primaries over TLS, on each transport, with I/O threads and without. */
 @ParameterizedClass
-@EnumSource(Transport.class)
+@CsvSource({"IO_URING, 1", "EPOLL, 1", "NIO, 1", "IO_URING, 3", "EPOLL, 3", "NIO, 3"})
 final class TlsTrafficTest extends TlsFixture {
   private static final String LARGE = "v".repeat(3_000_000);
 
-  @Parameter private Transport transport;
+  @Parameter(0) private Transport transport;
+ @Parameter(1) private int ioThreads;
 
   @Override
+  int ioThreads() {
+    return ioThreads;
+  }
+
+@Override
   Transport transport() {
     assumeTrue(transport.isAvailable());
     return transport;

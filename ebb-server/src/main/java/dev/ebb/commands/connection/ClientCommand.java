@@ -101,7 +101,7 @@ final class ClientCommand {
             .runs(call -> call.session().noTouch = acknowledgedSwitch(call)),
         administrative("NO-EVICT")
             .arity(3)
-            .doc("ON | OFF", "Sets this connection's `e` flag. Ebb evicts no client in any case.")
+            .doc("ON | OFF", "Exempts this connection from `maxmemory-clients`.")
             .runs(call -> call.session().noEvict = acknowledgedSwitch(call)),
         ordinary("REPLY")
             .arity(3)
