@@ -6,7 +6,7 @@ import java.util.HexFormat;
 import java.util.stream.Stream;
 
 /** A payload in each encoding that only earlier versions of Redis wrote. */
-final class OldForms {
+public final class OldForms {
   /** Four items: "a", and the integers 1, -2 and 70,000, in three widths. */
   private static final String ZIPLIST =
       "18 18000000 12000000 0400 000161 03f2 02fefe 03f0701101 ff";
@@ -26,7 +26,7 @@ final class OldForms {
 
   private OldForms() {}
 
-  static Stream<String> payloads() {
+  public static Stream<String> payloads() {
     return Stream.of(
             "01 02 0161 c005",
             "03 02 0161 03312e35 0162 fe",
