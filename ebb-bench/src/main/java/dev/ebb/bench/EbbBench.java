@@ -4,6 +4,7 @@ import dev.ebb.bench.client.BenchException;
 import dev.ebb.bench.measure.Churn;
 import dev.ebb.bench.measure.CollectionTypes;
 import dev.ebb.bench.measure.Eviction;
+import dev.ebb.bench.measure.Growth;
 import dev.ebb.bench.measure.Lag;
 import dev.ebb.bench.measure.Memory;
 import dev.ebb.bench.measure.Replication;
@@ -41,6 +42,7 @@ import picocli.CommandLine.ScopeType;
       Saving.class,
       Rules.class,
       Replication.class,
+      Growth.class,
       Strategies.class,
       Replay.class
     })

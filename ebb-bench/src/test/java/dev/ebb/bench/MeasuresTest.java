@@ -89,6 +89,17 @@ class MeasuresTest {
   }
 
   @Test
+  void growthAddsAsManyAsItIsToldAndLeavesNone() {
+    long connections = redis.stat("total_connections_received");
+
+    assertThat(figures("growth --of CONNECTIONS --count 50")).containsKey("PING max, ms");
+    assertThat(redis.stat("total_connections_received")).isGreaterThan(connections + 50);
+    assertThat(figures("growth --of MEMBERS --count 5000")).containsKey("time, ms");
+    assertThat(redis.call("INFO", "commandstats").text()).contains("cmdstat_sadd:calls=5000,");
+    assertThat(redis.call("DBSIZE").number()).isZero();
+  }
+
+  @Test
   void memoryRefusesToDivideByKeysThatWereEvicted() {
     redis.call("CONFIG", "SET", "maxmemory", "4mb", "maxmemory-policy", "allkeys-random");
 

@@ -107,7 +107,7 @@ public final class MemoryLimit {
     return couldEverHold(builtBytes) && (excess <= SMALL_WRITE_BYTES || evictor.hasVictims());
   }
 
-/** Whether this much would fit into an empty cache. */
+  /** Whether this much would fit into an empty cache. */
   public boolean couldEverHold(long bytes) {
     return bytes <= Math.min(limitBytes(), dataCeilingBytes());
   }

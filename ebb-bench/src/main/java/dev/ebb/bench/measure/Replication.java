@@ -136,7 +136,7 @@ public final class Replication extends Rates {
     await(primary, () -> primary.connection().call("WAIT", 1, POLL_MILLIS).number() == 1);
   }
 
-private static long syncs(Session primary) {
+  private static long syncs(Session primary) {
     Info stats = primary.connection().info("stats");
     return (long) (stats.number("sync_full") + stats.number("sync_partial_ok"));
   }

@@ -54,8 +54,8 @@ final class AdaptiveOrder {
   private final Time time;
   private final RandomGenerator random;
   private final Longs sampled = new Longs();
-private double[] sampledWorths = new double[2 * SAMPLE];
- private int sampledIndex;
+  private double[] sampledWorths = new double[2 * SAMPLE];
+  private int sampledIndex;
 
   // The least worthy keys of the sample, the least first.
   private final double[] worths = new double[MAX_VICTIMS];
@@ -212,7 +212,7 @@ private double[] sampledWorths = new double[2 * SAMPLE];
                   * lifeShare(database, record)
                   / database.footprintOf(record);
       sampledWorths[i] = worth;
-if (worth < worths[wanted - 1] && !shield.refuses(record)) {
+      if (worth < worths[wanted - 1] && !shield.refuses(record)) {
         enlist(worth, databaseIndex, record);
       }
     }

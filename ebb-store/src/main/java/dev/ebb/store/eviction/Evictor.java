@@ -95,7 +95,7 @@ public final class Evictor {
     return policy != EvictionPolicy.NOEVICTION && keyspace.mayEvict() ? eligibility.keys() : 0;
   }
 
-/** Frees some history that fewer keys, or another policy, have no use for. */
+  /** Frees some history that fewer keys, or another policy, have no use for. */
   public boolean trimSome() {
     return learner.holdsMemory() && learner.shrinkToward(isAdaptive() ? eligibility.keys() : 0);
   }

@@ -91,7 +91,7 @@ final class Learner implements Usage.Observer {
     ghosts.prefetch(buckets);
   }
 
-/** Tells apart the keys of one name in different databases. */
+  /** Tells apart the keys of one name in different databases. */
   private static long in(int database, long hash) {
     return hash + database * 0x9E3779B97F4A7C15L;
   }

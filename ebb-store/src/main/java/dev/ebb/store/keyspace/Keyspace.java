@@ -1,7 +1,5 @@
 package dev.ebb.store.keyspace;
 
-import java.util.function.Supplier;
-
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
@@ -13,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /** The numbered databases. One comes into being when it is first asked for. */
@@ -78,7 +77,7 @@ public final class Keyspace {
     }
   }
 
-/** While set, a primary decides when keys expire. What has lapsed is hidden, and stays. */
+  /** While set, a primary decides when keys expire. What has lapsed is hidden, and stays. */
   public void follow(boolean follows) {
     this.follows = follows;
     chooseRule();

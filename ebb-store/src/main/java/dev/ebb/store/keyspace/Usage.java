@@ -1,7 +1,6 @@
 package dev.ebb.store.keyspace;
 
 import dev.ebb.store.memory.Longs;
-
 import dev.ebb.store.time.Time;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +102,7 @@ public final class Usage {
     }
   }
 
-int afterUse(int word, int header) {
+  int afterUse(int word, int header) {
     if (observer != null) {
       return observer.afterUse(word, Records.hasDeadline(header));
     }

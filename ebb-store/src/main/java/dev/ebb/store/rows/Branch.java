@@ -19,7 +19,7 @@ final class Branch {
   static final long OPEN = 0;
 
   private static final int MAX_STEPS_FROM_GUESS = 10;
-private static final int MAX_CHILDREN = 254;
+  private static final int MAX_CHILDREN = 254;
   private static final int ROWS = 4;
   private static final int BOUND = 8;
 

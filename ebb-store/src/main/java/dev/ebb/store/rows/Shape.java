@@ -16,7 +16,7 @@ import dev.ebb.store.memory.Memory;
  * At most two strings of a row may be long, so that any two rows fit in a leaf.
  */
 public record Shape(int keyWords, int words, int strings, boolean tiesByString) {
-/** Rows that stay where they are put. */
+  /** Rows that stay where they are put. */
   public static Shape unordered(int strings) {
     return new Shape(0, 0, strings, false);
   }

@@ -183,7 +183,7 @@ public final class KeyTable {
       }
     }
     keys.prefetch(foreseenRecords);
-return foreseenRecords.size();
+    return foreseenRecords.size();
   }
 
   /**

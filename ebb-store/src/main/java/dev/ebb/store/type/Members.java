@@ -14,7 +14,7 @@ public abstract class Members extends CollectionValue {
   /** Cursors stay exact in clients that read them as doubles. */
   private static final int HASH_BITS = 48;
 
-Members(Holder holder, Kind packedKind, Shape packedShape, Kind treeKind) {
+  Members(Holder holder, Kind packedKind, Shape packedShape, Kind treeKind) {
     super(holder, packedKind, packedShape, treeKind);
   }
 

@@ -1,7 +1,5 @@
 package dev.ebb.store.eviction;
 
-import java.util.DoubleSummaryStatistics;
-
 import static dev.ebb.store.Fixtures.KB;
 import static dev.ebb.store.Fixtures.MB;
 import static dev.ebb.store.Fixtures.anyMagnitude;
@@ -14,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.store.MemoryLimit.Verdict;
 import dev.ebb.store.TestStore;
 import dev.ebb.store.keyspace.Entry;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.SplittableRandom;
