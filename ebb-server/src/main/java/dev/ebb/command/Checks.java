@@ -77,11 +77,10 @@ final class Checks {
       return;
     }
     // With nothing left to load, an operator must still be able to choose another primary.
-    boolean mayRepair =
-        persistence.isStranded() && command.has(Flag.ADMIN) && command.has(Flag.STALE);
-    if (persistence.loading.isOn()
-        && !mayRepair
-        && anyPart(client, command, request, (part, words) -> !part.has(Flag.LOADING))) {
+    boolean mayRepair = persistence.isStranded();
+    BiPredicate<Command, Request> needsData =
+        (part, words) -> !part.has(Flag.LOADING) && !(mayRepair && part.has(Flag.ADMIN) && part.has(Flag.STALE));
+    if (persistence.loading.isOn() && anyPart(client, command, request, needsData)) {
       throw new CommandException("LOADING Redis is loading the dataset in memory");
     }
     // On a failing disk PING fails too, so that a supervisor notices.

@@ -25,7 +25,14 @@ final class ClientEvictor {
   /** Adding up visits every client, so it waits until the buffers have grown by such a share. */
   private static final int COUNTS_PER_LIMIT = 16;
 
-  private final ServerState server;
+  /** It is read once, because I/O threads go on sending. */
+  private record Holding(Client client, long bytes) {
+    static Holding of(Client client) {
+      return new Holding(client, client.inbox().heldBytes() + client.outbox().heldBytes());
+    }
+  }
+
+private final ServerState server;
   private long limitBytes;
   private long bufferBytesAtCount;
 
@@ -63,21 +70,20 @@ final class ClientEvictor {
     if (limitBytes == 0) {
       return;
     }
-    List<Client> clients = server.clients.all().stream().filter(ClientEvictor::counts).toList();
-    long excess = clients.stream().mapToLong(ClientEvictor::heldBy).sum() - limitBytes;
+    List<Holding> holdings =
+        server.clients.all().stream().filter(ClientEvictor::counts).map(Holding::of).toList();
+    long excess = holdings.stream().mapToLong(Holding::bytes).sum() - limitBytes;
     if (excess <= 0) {
       return;
     }
-    Queue<Client> largestFirst =
-        new PriorityQueue<>(Comparator.comparingLong(ClientEvictor::heldBy).reversed());
-    largestFirst.addAll(clients);
-    while (excess > 0 && !largestFirst.isEmpty()) {
-      Client victim = largestFirst.remove();
-      long held = heldBy(victim);
-      excess -= held;
-      LOG.warn("Closing client {}: it holds {} bytes, and maxmemory-clients is passed", victim, held);
+    Queue<Holding> largestFirst = new PriorityQueue<>(Comparator.comparingLong(Holding::bytes).reversed());
+    largestFirst.addAll(holdings);
+    while (excess > 0) {
+      Holding victim = largestFirst.remove();
+      excess -= victim.bytes();
+      LOG.warn("Closing client {}: it holds {} bytes, and maxmemory-clients is passed", victim.client(), victim.bytes());
       server.statistics.count(Counter.EVICTED_CLIENTS);
-      server.clients.close(victim);
+      server.clients.close(victim.client());
     }
   }
 
@@ -86,7 +92,5 @@ final class ClientEvictor {
     return session.origin == Origin.USER && !session.replica && !session.noEvict;
   }
 
-  private static long heldBy(Client client) {
-    return client.inbox().heldBytes() + client.outbox().heldBytes();
-  }
+  
 }

@@ -119,6 +119,7 @@ private final EventLoopGroup socketThreads;
       await(bound);
       if (bound.isSuccess()) {
         listeners.add(bound.channel());
+bound.channel().pipeline().addLast(new AcceptFailures());
         
         boundPort = ((InetSocketAddress) bound.channel().localAddress()).getPort();
         continue;
@@ -152,6 +153,7 @@ private final EventLoopGroup socketThreads;
       throw socket.failure(String.valueOf(bound.cause().getMessage()));
     }
     connections.add(bound.channel());
+bound.channel().pipeline().addLast(new AcceptFailures());
     
     socket.permit(config.get(Directives.UNIXSOCKETPERM));
   }

@@ -268,7 +268,8 @@ private void sent(int count, boolean success) {
   @Override
   public long unsentBytes() {
     // Netty tells this only as the distance to a mark, which is set too high to be reached.
-    return channel.isWritable() ? MARK.high() + 1 - channel.bytesBeforeUnwritable() : 0;
+    long left = channel.bytesBeforeUnwritable();
+ return left == 0 ? 0 : MARK.high() + 1 - left;
   }
 
   @Override

@@ -84,11 +84,10 @@ private long handOverStart;
   }
 
   private void writePosition(RdbWriter snapshot) {
-    // Data that has drifted must not pass for that place after a restart.
-    if (history.isRecording() && divergence.count() == 0) {
+    if (history.isRecording()) {
       // What follows on a primary then selects its database anew.
       server.effects().restart();
-      SavedPosition.write(history, snapshot);
+      SavedPosition.write(history, link != null && divergence.count() > 0, snapshot);
     }
   }
 
@@ -254,7 +253,8 @@ private long handOverStart;
     long needed = replicas.feed(server.persistence().log.isStrict() ? onDisk : history.offset());
     // The keys that were overdue go at once, and would push out the place where replicas wait.
     if (server.time().steadyMillis() < handOverEndMillis) {
-      needed = Math.min(needed, Math.max(handOverStart, history.offset() - MAX_HAND_OVER_BYTES));
+      long mostBytes = Math.min(MAX_HAND_OVER_BYTES, server.store().pool().ceilingBytes() / 32);
+      needed = Math.min(needed, Math.max(handOverStart, history.offset() - mostBytes));
     }
     history.dropBefore(Math.min(needed, history.offset() - backlogBytes()));
   }

@@ -57,8 +57,10 @@ final class ResultWriter {
     } else if (!(table.getField(tag) instanceof LuaTable inner)) {
       weigh(table.getField(tag), depth);
     } else if (tag.equals(Tagged.VERBATIM)) {
+      weigh(inner.getField(Tagged.FORMAT), depth);
       weigh(inner.getField(Tagged.STRING), depth);
     } else {
+      bytesLeft -= inner.positions();
       for (int at = inner.nextPosition(0); at >= 0; at = inner.nextPosition(at + 1)) {
         weigh(inner.keyAt(at), depth + 1);
         weigh(tag.equals(Tagged.MAP) ? inner.valueAt(at) : null, depth + 1);

@@ -1,5 +1,7 @@
 package dev.ebb.script;
 
+import java.util.Objects;
+
 import dev.ebb.lua.library.Libraries;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
@@ -88,10 +90,7 @@ final class Sandbox {
 
   private @Nullable Object runFunction(Script function, LuaTable keys, LuaTable arguments)
       throws ScriptFailure {
-    if (functionGlobals == null) {
-      functionGlobals = newGlobals(redis.tableForFunctions());
-    }
-    lua.setGlobals(functionGlobals);
+    lua.setGlobals(Objects.requireNonNull(functionGlobals));
     return lua.run(function.function(), keys, arguments);
   }
 
@@ -155,6 +154,8 @@ final class Sandbox {
   /** Runs a library's source, and returns the functions that it has registered. */
   List<Script> register(Closure code, LuaTable roots) {
     if (loadingGlobals == null) {
+      // This gives strings their methods, so that a source means the same after a restart.
+      functionGlobals = newGlobals(redis.tableForFunctions());
       LuaTable table = redis.tableForLoading(this::registerFunction);
       table.setMetatable(guard());
       loadingGlobals = sealed(new LuaTable(meter), table);

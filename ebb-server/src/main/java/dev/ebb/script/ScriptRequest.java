@@ -12,7 +12,9 @@ import java.util.Arrays;
 
 /** The arguments of {@code redis.call} as a request. Strings are read where they lie. */
 final class ScriptRequest implements Request {
-  private static final byte[] NOTHING = {};
+  private static final int BYTES_PER_ARGUMENT = 120;
+ private static final int KEPT_ARGUMENTS = 4096;
+private static final byte[] NOTHING = {};
   private static final byte[] NEGATIVE_NAN = "-nan".getBytes(ISO_8859_1);
 
   private Slice[] arguments = {};
@@ -25,7 +27,8 @@ final class ScriptRequest implements Request {
       throw ScriptException.of("Please specify at least one argument for this redis lib call");
     }
     if (args.count() > arguments.length) {
-      arguments = new Slice[2 * args.count()];
+      args.meter().checkFits((long) BYTES_PER_ARGUMENT * args.count());
+ arguments = new Slice[2 * args.count()];
       Arrays.setAll(arguments, unused -> new Slice());
       digits = new byte[arguments.length * Doubles.MAX_LENGTH];
     }
@@ -60,6 +63,10 @@ final class ScriptRequest implements Request {
       arguments[i].wrap(NOTHING, 0, 0);
     }
     count = 0;
+    if (arguments.length > KEPT_ARGUMENTS) {
+      arguments = new Slice[0];
+      digits = NOTHING;
+    }
   }
 
   @Override

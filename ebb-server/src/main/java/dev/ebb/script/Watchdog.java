@@ -28,9 +28,6 @@ public final class Watchdog {
   private boolean loading;
   private boolean busy;
 
-  /** The stopwatch is first read at a poll, which most scripts end before. */
-  private boolean started;
-
   private long startNanos;
 
   Watchdog(Config config, Time time) {
@@ -45,7 +42,7 @@ public final class Watchdog {
 
   void begin(Running script) {
     running = script;
-    started = false;
+    startNanos = time.nanos();
     time.hold(true);
   }
 
@@ -58,7 +55,7 @@ public final class Watchdog {
 
   void limitLoading(boolean limited) {
     loading = limited;
-    started = false;
+    startNanos = time.nanos();
   }
 
   void poll() {
@@ -86,10 +83,7 @@ public final class Watchdog {
   }
 
   public long elapsedMillis() {
-    long nowNanos = time.nanos();
-    startNanos = started ? startNanos : nowNanos;
-    started = true;
-    return NANOSECONDS.toMillis(nowNanos - startNanos);
+    return NANOSECONDS.toMillis(time.nanos() - startNanos);
   }
 
   public @Nullable Running running() {

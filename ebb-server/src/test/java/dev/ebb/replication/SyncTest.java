@@ -183,7 +183,8 @@ final class SyncTest extends Pair {
     Cluster.Node small = cluster.add("--databases", "4").follow(primary);
 
     assertError(small.run("GET old"), "LOADING");
-    assertThat(small.send("REPLICAOF NO ONE;DBSIZE")).containsExactly(OK, 0L);
+    // Sentinel sends it in a transaction.
+ assertThat(small.send("MULTI;REPLICAOF NO ONE;EXEC;DBSIZE")).endsWith(List.of(OK), 0L);
   }
 
   @Test
@@ -303,5 +304,17 @@ final class SyncTest extends Pair {
     cluster.pass(seconds(10));
 
     assertAllEqual();
+  }
+
+
+  @Test
+  void aReplicaThatHasDriftedStillTellsItsOwnReplicasTheDatabase() {
+    replica.send("CONFIG SET replica-read-only no;SELECT 3;SET n text");
+    primary.send("SELECT 3;INCR n");
+    Cluster.Node last = cluster.add().follow(replica);
+
+    primary.run("SET later 1");
+
+    assertThat(last.contents()).containsKey("3 later");
   }
 }

@@ -67,12 +67,9 @@ public final class Replication extends Rates {
             primary.progress())) {
       replica.configure("masterauth", Objects.requireNonNullElse(password, ""));
       primary.configure(SYNC_DELAY, 0);
-      try {
-        return measure(primary, replica);
-      } finally {
-        replica.connection().call("REPLICAOF", "NO", "ONE");
-        replica.connection().call("FLUSHALL", "ASYNC");
-      }
+      replica.lastly("REPLICAOF", "NO", "ONE");
+      replica.lastly("FLUSHALL", "ASYNC");
+      return measure(primary, replica);
     }
   }
 

@@ -68,7 +68,9 @@ public final class Saving extends Rates {
   Table measure(Session session) {
     session.configure("save", "");
     session.configure(LOG, "no");
-    IntConsumer reads = probe(session);
+    // Or the server's next start would bring the keys back.
+    session.lastly("SAVE");
+IntConsumer reads = probe(session);
     Keys keys = loadLongLived(session, keyCount);
     requireKept(session, keyCount, "--keys");
 
@@ -79,9 +81,6 @@ public final class Saving extends Rates {
       addRestarts(table, session, startCommand);
     }
 
-    // Or the server's next start would bring the keys back.
-    session.deleteAll();
-    session.connection().call("SAVE");
     return table;
   }
 

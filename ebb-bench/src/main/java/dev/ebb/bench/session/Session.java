@@ -29,6 +29,7 @@ public final class Session implements AutoCloseable {
   private final Settings settings;
   private final Clock clock;
   private final List<Connection> connections = new ArrayList<>();
+private final List<Object[]> lastCommands = new ArrayList<>();
   private final Map<Character, Keys> families = new HashMap<>();
   private Connection connection;
 
@@ -120,13 +121,13 @@ public final class Session implements AutoCloseable {
   }
 
   /** Deletes a family's keys, expired or not, and numbers it from 0 again. */
-  public void delete(Keys keys) {
-    delete(connection, keys);
+  /** Has a command run at the end of the clean-up, however the measure ends. */
+  public void lastly(Object... command) {
+    lastCommands.add(command);
   }
 
-  public void deleteAll() {
-    progress.stage("deleting the keys");
-    families.values().forEach(this::delete);
+public void delete(Keys keys) {
+    delete(connection, keys);
   }
 
   private void delete(Connection via, Keys keys) {
@@ -176,6 +177,7 @@ public final class Session implements AutoCloseable {
       progress.stage("cleaning up");
       settings.restore(fresh);
       families.values().forEach(keys -> delete(fresh, keys));
+lastCommands.forEach(fresh::call);
     } catch (BenchException e) {
       throw new BenchException("could not clean up: " + e.getMessage() + settings.unrestored(), e);
     } finally {

@@ -20,7 +20,8 @@ public final class Prototype extends LuaObject {
    */
   public record Shape(int parameters, boolean hasVarargs, int registers) {}
 
-  private static final int MAX_NAME = 59;
+  private static final int MAX_SCANNED_NAME = 4096;
+private static final int MAX_NAME = 59;
   private static final int MAX_QUOTED = 43;
 
   public final LuaString source;
@@ -81,7 +82,7 @@ public final class Prototype extends LuaObject {
 
   /** How messages name a chunk: what follows @ or =, or else the start of its text. */
   public static String chunkName(LuaString source, int extraRoom) {
-    int length = source.lengthToZero();
+    int length = source.lengthToZero(MAX_SCANNED_NAME);
     int room = MAX_NAME + extraRoom;
     int first = length == 0 ? 0 : source.at(0);
     if (first == '=') {

@@ -140,7 +140,7 @@ final class StringFormat {
       out.add(string);
       return;
     }
-    int length = Math.min(string.lengthToZero(), precision == UNSET ? LONG_STRING : precision);
+    int length = string.lengthToZero(precision == UNSET ? LONG_STRING : precision);
     padded("", new String(string.bytes(), 0, length, ISO_8859_1), false);
   }
 

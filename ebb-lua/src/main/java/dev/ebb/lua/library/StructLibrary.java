@@ -109,7 +109,8 @@ final class StructLibrary {
       while (end < data.length() && data.at(end) != 0) {
         end++;
       }
-      if (end == data.length()) {
+      args.meter().scanned((long) end - from);
+ if (end == data.length()) {
         throw LuaError.of("unfinished string in data");
       }
       size = end - from + 1;

@@ -67,8 +67,13 @@ public final class LuaString extends LuaObject implements Comparable<LuaString> 
 
   /** The length up to the first zero byte, where those parts of Lua that use C strings stop. */
   public int lengthToZero() {
+    return lengthToZero(bytes.length);
+  }
+
+  /** Looks at no more than {@code most} bytes. */
+  public int lengthToZero(int most) {
     int length = 0;
-    while (length < bytes.length && bytes[length] != 0) {
+    while (length < Math.min(most, bytes.length) && bytes[length] != 0) {
       length++;
     }
     return length;

@@ -256,10 +256,15 @@ public final class LuaTable extends LuaObject {
     return border;
   }
 
-  /** The first position from this one on that has a value, or -1. Positions start at 0. */
+  /** How many positions a traversal passes, with those whose value has been removed. */
+  public int positions() {
+    return array.length + (hash == null ? 0 : hash.size());
+  }
+
+/** The first position from this one on that has a value, or -1. Positions start at 0. */
   public int nextPosition(int from) {
-    int end = array.length + (hash == null ? 0 : hash.size());
-    int at = from;
+    int end = positions();
+ int at = from;
     while (at < end && valueAt(at) == null) {
       at++;
     }

@@ -174,7 +174,13 @@ final class Match extends LuaObject {
   /** All captures, or the whole match if the pattern has none. */
   Object[] captures() {
     var values = new Object[Math.max(1, pattern.captures)];
-    Arrays.setAll(values, this::capture);
+    long bytes = 0;
+    for (int i = 0; i < values.length; i++) {
+      values[i] = capture(i);
+      // No census sees them yet, and each can be as long as the subject.
+      bytes += values[i] instanceof LuaString text ? text.length() : 0;
+      meter.checkFits(bytes);
+    }
     return values;
   }
 
