@@ -184,7 +184,8 @@ final class SyncTest extends Pair {
 
     assertError(small.run("GET old"), "LOADING");
     // Sentinel sends it in a transaction.
- assertThat(small.send("MULTI;REPLICAOF NO ONE;EXEC;DBSIZE")).endsWith(List.of(OK), 0L);
+ assertThat(small.send("MULTI;REPLICAOF NO ONE;EXEC")).last().isEqualTo(List.of(OK));
+ assertThat(small.run("DBSIZE")).isEqualTo(0L);
   }
 
   @Test
