@@ -1,5 +1,8 @@
 package dev.ebb.launch;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
+
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
@@ -60,10 +63,18 @@ public final class Main {
     }
     ServerLog.follow(config);
     PidFile pidFile = new PidFile(config);
-    Server server = Server.start(config);
-    pidFile.write();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, pidFile), "ebb-stop"));
-    return server.awaitStop() ? 0 : 1;
+    // A signal can come as soon as the server says that it is ready, before start has returned.
+    var started = new CompletableFuture<Optional<Server>>();
+    Runnable stop = () -> started.join().ifPresent(server -> stop(server, pidFile));
+    Runtime.getRuntime().addShutdownHook(new Thread(stop, "ebb-stop"));
+    try {
+      Server server = Server.start(config);
+      pidFile.write();
+      started.complete(Optional.of(server));
+      return server.awaitStop() ? 0 : 1;
+    } finally {
+      started.complete(Optional.empty());
+    }
   }
 
   private static void stop(Server server, PidFile pidFile) {
