@@ -1,9 +1,5 @@
 package dev.ebb;
 
-import java.nio.charset.StandardCharsets;
-
-import java.net.Socket;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -15,6 +11,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -191,11 +189,12 @@ final class EbbServerTest {
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
-
   @Test
   void theOnlyPortCannotBeGivenUp() throws IOException {
     try (EbbServer server = EbbServer.builder().set("port", "" + SocketClient.freePort()).start()) {
-      assertThat(run(server, "CONFIG", "SET", "port", 0)).asString().contains("nothing to listen on");
+      assertThat(run(server, "CONFIG", "SET", "port", 0))
+          .asString()
+          .contains("nothing to listen on");
     }
   }
 

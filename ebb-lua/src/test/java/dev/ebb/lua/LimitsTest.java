@@ -51,7 +51,7 @@ class LimitsTest {
   @ValueSource(
       strings = {
         "return ('x'):rep(1e8)",
-"local function f(n) if n == 0 then local s = ('x'):rep(1e6) else f(n - 1) end end for i = 900, 10, -10 do f(i) end",
+        "local function f(n) if n == 0 then local s = ('x'):rep(1e6) else f(n - 1) end end for i = 900, 10, -10 do f(i) end",
         "local s = ('x'):rep(1e6) .. 'y' s:gsub(('('):rep(20) .. 'x+' .. (')'):rep(20), type)",
         "return ('xx'):rep(2^31 - 1)",
         "local s = 'x' while true do s = s .. s end",

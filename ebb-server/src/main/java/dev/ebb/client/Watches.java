@@ -1,10 +1,9 @@
 package dev.ebb.client;
 
-import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.type.ValueType;
-
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.type.ValueType;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -40,7 +39,7 @@ public final class Watches {
 
   /** Watches a key, given as it is now. */
   public void watch(Client client, KeyName key, Entry entry) {
-    
+
     Watcher watcher = byClient.computeIfAbsent(client, unused -> new Watcher());
     if (watcher.keys.add(key)) {
       byKey.computeIfAbsent(key, unused -> new HashSet<>()).add(watcher);

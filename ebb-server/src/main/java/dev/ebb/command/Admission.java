@@ -1,11 +1,10 @@
 package dev.ebb.command;
 
-import dev.ebb.store.keyspace.Entry;
-
 import dev.ebb.client.Transaction;
 import dev.ebb.resp.Request;
 import dev.ebb.store.MemoryLimit;
 import dev.ebb.store.MemoryLimit.Verdict;
+import dev.ebb.store.keyspace.Entry;
 import java.util.Objects;
 
 /** Asks the memory limit for what a command may add, before any of it runs. */
@@ -24,7 +23,7 @@ final class Admission {
 
   /** An upper bound on what a write adds, unless it can grow beyond its request. */
   static long roughBytes(Command command, Request request) {
- long bytes = request.byteCount() * command.copies();
+    long bytes = request.byteCount() * command.copies();
     return bytes + bytes / 8 + (long) request.count() * OVERHEAD_PER_ARGUMENT;
   }
 

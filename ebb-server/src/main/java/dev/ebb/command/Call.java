@@ -304,7 +304,7 @@ public final class Call {
   public Entry peekIn(Database database, int index) {
     Entry entry = entriesInUse < REUSED_ENTRIES ? entries[entriesInUse++] : keyspace.newEntry();
     return database.lookUp(argument(index), hashOf(index), entry);
-}
+  }
 
   /** Like {@link #peek}, for a loop over many keys: the next call overwrites the entry. */
   public Entry peekBriefly(int index) {
@@ -316,7 +316,7 @@ public final class Call {
     return hash == Request.UNKNOWN_HASH ? keyspace.hash(argument(index)) : hash;
   }
 
-/** Voids the entries handed out so far, so that a loop over many keys can reuse them. */
+  /** Voids the entries handed out so far, so that a loop over many keys can reuse them. */
   public void releaseEntries() {
     entriesInUse = 0;
   }

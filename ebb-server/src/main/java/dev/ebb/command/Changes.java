@@ -1,7 +1,5 @@
 package dev.ebb.command;
 
-import java.util.function.BiConsumer;
-
 import dev.ebb.client.ReplyGate;
 import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
@@ -18,7 +16,7 @@ import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.RemovalListener;
 import dev.ebb.store.type.HashValue;
 import dev.ebb.tracking.Tracking;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 
 /** The one door for changes: whatever a command or the store does to a key is told from here. */
@@ -124,7 +122,7 @@ final class Changes implements RemovalListener {
     rules.changedWhole();
     Entry entry = keyspace.newEntry();
     watches.changed(key -> databases.test(key.database()) && key.lookUp(keyspace, entry).exists());
-}
+  }
 
   @Override
   public void leaving(Entry entry, Cause cause) {

@@ -79,7 +79,8 @@ final class Checks {
     // With nothing left to load, an operator must still be able to choose another primary.
     boolean mayRepair = persistence.isStranded();
     BiPredicate<Command, Request> needsData =
-        (part, words) -> !part.has(Flag.LOADING) && !(mayRepair && part.has(Flag.ADMIN) && part.has(Flag.STALE));
+        (part, words) ->
+            !part.has(Flag.LOADING) && !(mayRepair && part.has(Flag.ADMIN) && part.has(Flag.STALE));
     if (persistence.loading.isOn() && anyPart(client, command, request, needsData)) {
       throw new CommandException("LOADING Redis is loading the dataset in memory");
     }

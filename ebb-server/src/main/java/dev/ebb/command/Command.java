@@ -1,7 +1,5 @@
 package dev.ebb.command;
 
-import java.util.function.IntConsumer;
-
 import dev.ebb.resp.QuotedRequest;
 import dev.ebb.resp.Request;
 import dev.ebb.store.bytes.Bytes;
@@ -9,6 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -118,7 +117,7 @@ public final class Command {
     return declared.copies;
   }
 
-public boolean acceptsCount(int count) {
+  public boolean acceptsCount(int count) {
     return arity < 0 ? count >= -arity : count == arity;
   }
 
@@ -278,7 +277,7 @@ public boolean acceptsCount(int count) {
     private boolean growsBeyondRequest;
 
     private boolean brief;
- private int copies = 1;
+    private int copies = 1;
 
     private Builder(String name) {
       this.name = name;
@@ -310,7 +309,7 @@ public boolean acceptsCount(int count) {
       return this;
     }
 
-/** For a command that is as quick as those flagged {@link Flag#FAST}, where Redis is not. */
+    /** For a command that is as quick as those flagged {@link Flag#FAST}, where Redis is not. */
     public Builder brief() {
       brief = true;
       return this;

@@ -135,8 +135,9 @@ final class Observers {
         || command.runsScript()) {
       return;
     }
-    command.forEachKey(call.request(), i -> server.tracking.remember(call.client(), call.argument(i)));
-}
+    command.forEachKey(
+        call.request(), i -> server.tracking.remember(call.client(), call.argument(i)));
+  }
 
   private void logIfSlow(Call call, CommandTally tally, long nanos) {
     if (nanos >= slowNanos && !call.command().has(Flag.SKIP_SLOWLOG)) {

@@ -197,7 +197,7 @@ public final class ServerState {
   public void flushAll() {
     changes.flushedAll(store.keyspace());
     store.keyspace().flushAll();
- removals.clear();
+    removals.clear();
   }
 
   /** Drops what a client has queued since MULTI, and its watches. */

@@ -87,7 +87,7 @@ public final class Shutdown {
     server.shutDown();
   }
 
-private void finish(Set<Option> options) {
+  private void finish(Set<Option> options) {
     boolean save =
         options.contains(Option.SAVE)
             || (server.persistence.saver.hasRules() && !options.contains(Option.NOSAVE));

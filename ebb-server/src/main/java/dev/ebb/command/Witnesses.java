@@ -27,13 +27,16 @@ final class Witnesses {
 
   private static void noteKeys(Call call, ReplyGate gate, boolean writes) {
     Keyspace keyspace = call.server().store.keyspace();
-    call.command().forEachKey(call.request(), i -> {
-long hash = keyspace.hash(call.argument(i));
-        if (writes) {
-          gate.noteWriteOf(hash);
-        } else {
-          gate.noteReadOf(hash);
-}
-});
+    call.command()
+        .forEachKey(
+            call.request(),
+            i -> {
+              long hash = keyspace.hash(call.argument(i));
+              if (writes) {
+                gate.noteWriteOf(hash);
+              } else {
+                gate.noteReadOf(hash);
+              }
+            });
   }
 }

@@ -41,7 +41,6 @@ final class ByteStrings {
   /** The word for an error message, where an invisible character has to show. */
   static String show(String word) {
     int shown = Math.min(word.length(), MAX_SHOWN_BYTES);
-    return Words.quote(word.substring(0, shown))
-        + (shown < word.length() ? "..." : "");
+    return Words.quote(word.substring(0, shown)) + (shown < word.length() ? "..." : "");
   }
 }

@@ -1,12 +1,10 @@
 package dev.ebb.config;
 
 import dev.ebb.text.Words;
-
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** Types whose values come from a fixed list of words, in any case. */
 final class ChoiceTypes {
@@ -41,10 +39,10 @@ final class ChoiceTypes {
 
   /** The constants of an enum, in lower case and with hyphens. */
   static <E extends Enum<E>> ValueType<E> oneOf(Class<E> type) {
-    
+
     List<E> values = Arrays.asList(type.getEnumConstants());
     List<String> names = values.stream().map(Words::of).toList();
- return new WordType<>(summary(names), word -> values.get(indexOf(word, names)), Words::of);
+    return new WordType<>(summary(names), word -> values.get(indexOf(word, names)), Words::of);
   }
 
   /** One of the choices; a choice written {@code relative=yes} is another name for {@code yes}. */

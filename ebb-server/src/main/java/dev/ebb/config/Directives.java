@@ -168,7 +168,7 @@ public final class Directives {
           "With the data thread. Any others read, write and encrypt for the clients' sockets.",
           IMMUTABLE);
 
-public static final Directive<Long> STREAM_NODE_MAX_ENTRIES =
+  public static final Directive<Long> STREAM_NODE_MAX_ENTRIES =
       DECLARED.add(
           "stream-node-max-entries",
           longInteger(0, Long.MAX_VALUE),

@@ -63,7 +63,7 @@ final class InactiveDirectives {
       case "int" -> integer(arguments, Integer.MAX_VALUE);
       case "long" -> integer(arguments, Long.MAX_VALUE);
       case "size" -> NumberTypes.size(Long.parseLong(arguments.get(0)));
-      
+
       case "text" -> TextTypes.text();
       case "filename", "dirname" ->
           TextTypes.baseName(name, spec.get(0), arguments.contains("or-empty"));

@@ -1,17 +1,15 @@
 package dev.ebb.engine;
 
-import dev.ebb.stats.Counter;
-import dev.ebb.config.Directives;
-import java.util.List;
+import dev.ebb.client.Client;
 import dev.ebb.client.Origin;
+import dev.ebb.client.Session;
 import dev.ebb.command.ServerState;
-
+import dev.ebb.config.Directives;
+import dev.ebb.stats.Counter;
+import java.util.Comparator;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.Comparator;
-import dev.ebb.client.Session;
-import dev.ebb.client.Client;
-
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +30,7 @@ final class ClientEvictor {
     }
   }
 
-private final ServerState server;
+  private final ServerState server;
   private long limitBytes;
   private long bufferBytesAtCount;
 
@@ -76,12 +74,16 @@ private final ServerState server;
     if (excess <= 0) {
       return;
     }
-    Queue<Holding> largestFirst = new PriorityQueue<>(Comparator.comparingLong(Holding::bytes).reversed());
+    Queue<Holding> largestFirst =
+        new PriorityQueue<>(Comparator.comparingLong(Holding::bytes).reversed());
     largestFirst.addAll(holdings);
     while (excess > 0) {
       Holding victim = largestFirst.remove();
       excess -= victim.bytes();
-      LOG.warn("Closing client {}: it holds {} bytes, and maxmemory-clients is passed", victim.client(), victim.bytes());
+      LOG.warn(
+          "Closing client {}: it holds {} bytes, and maxmemory-clients is passed",
+          victim.client(),
+          victim.bytes());
       server.statistics.count(Counter.EVICTED_CLIENTS);
       server.clients.close(victim.client());
     }
@@ -91,6 +93,4 @@ private final ServerState server;
     Session session = client.session();
     return session.origin == Origin.USER && !session.replica && !session.noEvict;
   }
-
-  
 }

@@ -14,7 +14,6 @@ import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.text.Words;
-import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +34,7 @@ public final class ClientService {
   private final Clients clients;
   private final RequestRunner runner;
   private final InputLimits inputLimits;
-private final ClientEvictor evictor;
+  private final ClientEvictor evictor;
   private final Arrivals arrivals = new Arrivals();
 
   /** A busy script has the first runner and its dispatcher in use. */
@@ -45,7 +44,7 @@ private final ClientEvictor evictor;
     this.server = server;
     this.clients = server.clients;
     this.inputLimits = new InputLimits(server);
-this.evictor = new ClientEvictor(server);
+    this.evictor = new ClientEvictor(server);
     this.runner = new RequestRunner(server, dispatcher);
   }
 
@@ -109,7 +108,7 @@ this.evictor = new ClientEvictor(server);
 
   void keepHouse() {
     inputLimits.keepHouse();
-evictor.enforce();
+    evictor.enforce();
     clients.closeIdle();
     server.output.keepHouse();
   }

@@ -1,10 +1,9 @@
 package dev.ebb.insight;
 
-import dev.ebb.text.Words;
-
 import dev.ebb.config.KeyRule;
 import dev.ebb.rules.RuleBook;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.text.Words;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -1,11 +1,5 @@
 package dev.ebb.insight;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
-import dev.ebb.text.Words;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Origin;
 import dev.ebb.config.Config;
@@ -16,8 +10,12 @@ import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.RemovalListener;
 import dev.ebb.store.time.Time;
+import dev.ebb.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +34,7 @@ public final class RemovalHistory {
   private static final int MAX_KEYS_NOTED_AT_ONCE = 1000;
 
   private static final int REASON_BITS = 4;
-private static final int TIME_SHIFT = 16;
+  private static final int TIME_SHIFT = 16;
   private static final int WORDS = 3;
   private static final int FACTS = 1;
   private static final int CLIENT = 2;
@@ -62,15 +60,15 @@ private static final int TIME_SHIFT = 16;
     this.config = config;
     this.time = time;
     register(null);
- resize();
- readPolicy();
+    resize();
+    readPolicy();
     config.onChange(this::resize, KeyDirectives.REMOVAL_HISTORY);
     config.onChange(this::readPolicy, Directives.MAXMEMORY_POLICY);
   }
 
   private void resize() {
     ring = new long[WORDS * config.get(KeyDirectives.REMOVAL_HISTORY)];
-clear();
+    clear();
   }
 
   private void readPolicy() {
@@ -138,7 +136,7 @@ clear();
     ring[next + CLIENT] = client;
     next += WORDS;
     if (next == ring.length) {
-next = 0;
+      next = 0;
       full = true;
     }
   }
@@ -157,7 +155,7 @@ next = 0;
     return means.size() - 1;
   }
 
-private static long subjectOf(Database database, long keyHash) {
+  private static long subjectOf(Database database, long keyHash) {
     return keyHash + database.number() * DATABASE_SPREAD;
   }
 

@@ -1,8 +1,5 @@
 package dev.ebb.launch;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.Optional;
-
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
@@ -11,6 +8,8 @@ import dev.ebb.server.Server;
 import dev.ebb.version.Version;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 
 /** {@code ebb-server [redis.conf] [--directive value]...} */

@@ -1,7 +1,5 @@
 package dev.ebb.net;
 
-import io.netty.handler.codec.http.HttpRequest;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.web.Site;
@@ -23,11 +21,10 @@ import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
@@ -92,11 +89,7 @@ public final class HttpListener implements AutoCloseable {
     connections.add(channel);
     channel
         .pipeline()
-        .addLast(
-            new ReadTimeoutHandler(IDLE_SECONDS),
-            new HttpServerCodec(),
-            
-            new Exchange());
+        .addLast(new ReadTimeoutHandler(IDLE_SECONDS), new HttpServerCodec(), new Exchange());
   }
 
   private WebResponse answer(HttpRequest request, InetSocketAddress sender) {

@@ -1,10 +1,5 @@
 package dev.ebb.net;
 
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import java.util.concurrent.ThreadFactory;
-import java.util.function.Predicate;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.config.Config;
@@ -21,7 +16,9 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
@@ -33,9 +30,11 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,16 +47,15 @@ public final class Network implements AutoCloseable {
   /** I/O threads can hand over events without end, and commands must have their turn. */
   private static final long RELAYED_TASK_NANOS = 200_000;
 
-
   private final Transport transport;
   private final Config config;
   private final ClientService clients;
   private final ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
   private final ManualIoEventLoop loop;
-private final EventLoopGroup socketThreads;
+  private final EventLoopGroup socketThreads;
 
- /** How long a poll may run tasks; 0 is no limit. */
- private final long taskNanos;
+  /** How long a poll may run tasks; 0 is no limit. */
+  private final long taskNanos;
 
   private final List<Channel> listeners = new ArrayList<>();
   private final Meter unsentByAll = new Meter();
@@ -72,7 +70,9 @@ private final EventLoopGroup socketThreads;
     this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(allocator));
     int others = config.get(Directives.IO_THREADS) - 1;
     this.socketThreads =
-        others == 0 ? loop : new MultiThreadIoEventLoopGroup(others, threads, transport.handlers(allocator));
+        others == 0
+            ? loop
+            : new MultiThreadIoEventLoopGroup(others, threads, transport.handlers(allocator));
     this.taskNanos = others == 0 ? 0 : RELAYED_TASK_NANOS;
     this.connections = new DefaultChannelGroup(loop);
     this.tls = new Tls(config);
@@ -119,8 +119,8 @@ private final EventLoopGroup socketThreads;
       await(bound);
       if (bound.isSuccess()) {
         listeners.add(bound.channel());
-bound.channel().pipeline().addLast(new AcceptFailures());
-        
+        bound.channel().pipeline().addLast(new AcceptFailures());
+
         boundPort = ((InetSocketAddress) bound.channel().localAddress()).getPort();
         continue;
       }
@@ -153,8 +153,8 @@ bound.channel().pipeline().addLast(new AcceptFailures());
       throw socket.failure(String.valueOf(bound.cause().getMessage()));
     }
     connections.add(bound.channel());
-bound.channel().pipeline().addLast(new AcceptFailures());
-    
+    bound.channel().pipeline().addLast(new AcceptFailures());
+
     socket.permit(config.get(Directives.UNIXSOCKETPERM));
   }
 
@@ -250,7 +250,8 @@ bound.channel().pipeline().addLast(new AcceptFailures());
           if (outcome.isSuccess()) {
             SocketChannel channel = (SocketChannel) connecting.channel();
             transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
-            var connection = new SocketConnection(channel, loop, onConnection, clients, unsentByAll);
+            var connection =
+                new SocketConnection(channel, loop, onConnection, clients, unsentByAll);
             if (config.get(SecurityDirectives.TLS_REPLICATION)) {
               tls.secure(channel, connection, true);
             }

@@ -1,8 +1,5 @@
 package dev.ebb.net;
 
-import io.netty.channel.EventLoop;
-import java.util.concurrent.atomic.AtomicInteger;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,6 +14,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
@@ -25,6 +23,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,18 +43,17 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private static final int MAX_UNSENT_BYTES = 128 << 10;
   private static final long MAX_UNSENT_BY_ALL = 8 << 20;
   private static final int MAX_UNSENT_IN_BULK = 2 << 20;
-private static final int MIN_KEPT_BYTES = 128;
+  private static final int MIN_KEPT_BYTES = 128;
   private static final int MAX_KEPT_BYTES = 2 << 10;
 
   /** An I/O thread reads no further ahead of the data thread than about this. */
   private static final int MAX_RELAYED_BYTES = 64 << 10;
 
-
   private static final WriteBufferWaterMark MARK = new WriteBufferWaterMark(1 << 30, 1 << 30);
 
   private final Channel channel;
-private final EventLoop dataThread;
- private final AtomicInteger relayedBytes = new AtomicInteger();
+  private final EventLoop dataThread;
+  private final AtomicInteger relayedBytes = new AtomicInteger();
   private final Meter unsentByAll;
   private final SocketAddress remote;
   private final SocketAddress local;
@@ -63,9 +61,9 @@ private final EventLoop dataThread;
   private final Function<Connection, Client> adoption;
   private final Received received = new Received();
   private @Nullable Client client;
-private ByteBuf kept = Unpooled.EMPTY_BUFFER;
+  private ByteBuf kept = Unpooled.EMPTY_BUFFER;
   private volatile boolean readingPaused;
-  
+
   private boolean starved;
   private boolean gone;
   private int bulkAllowance;
@@ -76,14 +74,14 @@ private ByteBuf kept = Unpooled.EMPTY_BUFFER;
 
   SocketConnection(
       Channel channel,
- EventLoop dataThread,
- Function<Connection, Client> adoption,
+      EventLoop dataThread,
+      Function<Connection, Client> adoption,
       ClientService service,
       Meter unsentByAll) {
     this.adoption = adoption;
     channel.config().setWriteBufferWaterMark(MARK);
     this.channel = channel;
-this.dataThread = dataThread;
+    this.dataThread = dataThread;
     this.unsentByAll = unsentByAll;
     // Both ends of a Unix socket go by the name of its file.
     this.local = (channel instanceof SocketChannel ? channel : channel.parent()).localAddress();
@@ -236,7 +234,7 @@ this.dataThread = dataThread;
     return kept.clear().retain();
   }
 
-private void afterWrite(int count, boolean success) {
+  private void afterWrite(int count, boolean success) {
     if (dataThread.inEventLoop()) {
       sent(count, success);
     } else {
@@ -245,7 +243,7 @@ private void afterWrite(int count, boolean success) {
     }
   }
 
-private void sent(int count, boolean success) {
+  private void sent(int count, boolean success) {
     unsentByAll.add(-count);
     if (!success) {
       channel.close();
@@ -269,7 +267,7 @@ private void sent(int count, boolean success) {
   public long unsentBytes() {
     // Netty tells this only as the distance to a mark, which is set too high to be reached.
     long left = channel.bytesBeforeUnwritable();
- return left == 0 ? 0 : MARK.high() + 1 - left;
+    return left == 0 ? 0 : MARK.high() + 1 - left;
   }
 
   @Override
@@ -289,7 +287,9 @@ private void sent(int count, boolean success) {
   private void updateReading() {
     // With epoll, asking to read from a socket whose input has ended fails, and closes it.
     if (!inputEnded) {
- channel.config().setAutoRead(!readingPaused && !readingHeld && relayedBytes.get() <= MAX_RELAYED_BYTES);
+      channel
+          .config()
+          .setAutoRead(!readingPaused && !readingHeld && relayedBytes.get() <= MAX_RELAYED_BYTES);
     }
   }
 

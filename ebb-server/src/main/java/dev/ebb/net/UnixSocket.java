@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,8 +25,8 @@ record UnixSocket(Path file) {
   private static final int MAX_PATH_BYTES = 106;
 
   private static final int OWNER_READ_BIT = 0400;
-private static final int TYPE_BITS = 0170000;
- private static final int SOCKET_TYPE = 0140000;
+  private static final int TYPE_BITS = 0170000;
+  private static final int SOCKET_TYPE = 0140000;
 
   /** Takes the place of a socket that a killed server has left, but of no other kind of file. */
   ChannelFuture bind(ServerBootstrap bootstrap, Transport transport) throws IOException {
@@ -35,7 +34,8 @@ private static final int TYPE_BITS = 0170000;
       throw failure("the path is longer than " + MAX_PATH_BYTES + " bytes");
     }
     if (Files.exists(file, NOFOLLOW_LINKS)) {
-      if (((int) Files.getAttribute(file, "unix:mode", NOFOLLOW_LINKS) & TYPE_BITS) != SOCKET_TYPE) {
+      if (((int) Files.getAttribute(file, "unix:mode", NOFOLLOW_LINKS) & TYPE_BITS)
+          != SOCKET_TYPE) {
         throw failure("it exists, and is not a socket");
       }
       if (!file.toFile().delete()) {

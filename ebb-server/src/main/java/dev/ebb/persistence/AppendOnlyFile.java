@@ -1,8 +1,5 @@
 package dev.ebb.persistence;
 
-import dev.ebb.config.Directives;
-import java.lang.annotation.Target;
-
 import static dev.ebb.config.PersistenceDirectives.AOF_REWRITE_INCREMENTAL_FSYNC;
 import static dev.ebb.config.PersistenceDirectives.APPENDFSYNC;
 import static dev.ebb.config.PersistenceDirectives.APPENDONLY;
@@ -12,6 +9,7 @@ import static dev.ebb.config.PersistenceDirectives.NO_APPENDFSYNC_ON_REWRITE;
 
 import dev.ebb.client.ReplyGate;
 import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
 import dev.ebb.config.FileErrors;
 import dev.ebb.config.FsyncPolicy;
 import dev.ebb.disk.Disk;
@@ -20,6 +18,7 @@ import dev.ebb.effect.EffectLog;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.time.Time;
 import java.io.IOException;
+import java.lang.annotation.Target;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +32,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class AppendOnlyFile {
   private static final Logger LOG = LoggerFactory.getLogger(AppendOnlyFile.class);
+
   /** Writers wait while this much is unwritten. */
   static final long MAX_BACKLOG_BYTES = 64 << 20;
 
-private static final long SYNC_MILLIS = 1_000;
+  private static final long SYNC_MILLIS = 1_000;
   private static final long FIRST_RETRY_MILLIS = 1_000;
 
   /** The wait after a failed rewrite doubles this often. Each try may leave one more part. */
@@ -61,7 +61,7 @@ private static final long SYNC_MILLIS = 1_000;
   private boolean logging;
   private boolean whole;
   private boolean rewriteRequested;
-private boolean folderMoved;
+  private boolean folderMoved;
   private @Nullable String breakage;
   private long syncMillis;
   private long baseBytes;
@@ -89,7 +89,9 @@ private boolean folderMoved;
     this.files = new AofFiles(disk, new AofFolder(config));
     // The next write must wait already, though the files change only between requests.
     config.onChange(this::setGateMode, APPENDONLY, APPENDFSYNC);
-    config.onChange(() -> folderMoved = !files.folder().path().equals(new AofFolder(config).path()), Directives.DIR);
+    config.onChange(
+        () -> folderMoved = !files.folder().path().equals(new AofFolder(config).path()),
+        Directives.DIR);
     setGateMode();
   }
 
@@ -296,7 +298,7 @@ private boolean folderMoved;
     }
   }
 
-/** Blocks until the disk has done what it was given. Returns false if that was nothing. */
+  /** Blocks until the disk has done what it was given. Returns false if that was nothing. */
   boolean awaitDisk() {
     boolean waited = lane.await();
     return sweeper.await() || waited;

@@ -1,7 +1,5 @@
 package dev.ebb.persistence;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.resp.FrameHeaders;
@@ -51,8 +49,7 @@ final class LogReplay {
     }
     long settled = start + settledBytes();
     if (client.session().fault != null) {
-      throw new IOException(
-          "at offset " + settled + ": " + Words.quote(client.session().fault));
+      throw new IOException("at offset " + settled + ": " + Words.quote(client.session().fault));
     }
     if (!client.isOpen() || client.isBlocked()) {
       throw new IOException("at offset " + settled + ": a command waits, or ends the connection");

@@ -23,8 +23,6 @@ public final class Persistence implements AutoCloseable {
   /** Writers wait while a snapshot holds more than this, and more than a 32nd of the data. */
   private static final long SNAPSHOT_ALLOWANCE_BYTES = 16 << 20;
 
-  
-
   /** While data is loaded, clients have little to ask, so slices can be long. */
   private static final long LOAD_SLICE_NANOS = 2_000_000;
 

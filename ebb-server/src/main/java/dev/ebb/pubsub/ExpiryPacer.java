@@ -53,7 +53,11 @@ public final class ExpiryPacer {
       return false;
     }
     // A replica that keeps the pace is waited for anew each time, since losing it costs a sync.
-    laggards.keySet().removeIf(client -> client.session().replica ? !isBehind(client) : client.outbox().waitingBytes() == 0);
+    laggards
+        .keySet()
+        .removeIf(
+            client ->
+                client.session().replica ? !isBehind(client) : client.outbox().waitingBytes() == 0);
     long now = time.steadyMillis();
     boolean wait = false;
     for (Map.Entry<Client, Laggard> watched : laggards.entrySet()) {

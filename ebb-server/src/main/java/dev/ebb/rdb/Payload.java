@@ -71,7 +71,7 @@ public final class Payload {
     return version >= RdbFormat.VALKEY_VERSION;
   }
 
-/** Reads what FUNCTION DUMP gave. Each source is void once the reader returns. */
+  /** Reads what FUNCTION DUMP gave. Each source is void once the reader returns. */
   public void readFunctions(Keyspace keyspace, Consumer<Bytes> reader) throws IOException {
     Input input = input();
     try (Values values = new Values(input, keyspace)) {

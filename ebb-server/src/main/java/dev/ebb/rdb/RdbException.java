@@ -6,5 +6,5 @@ import java.io.IOException;
 public final class RdbException extends IOException {
   RdbException(long offset, String cause) {
     super("at offset " + offset + ": " + cause);
-    }
+  }
 }

@@ -1,9 +1,8 @@
 package dev.ebb.replication;
 
-import dev.ebb.text.Words;
-
 import dev.ebb.client.Session;
 import dev.ebb.config.ReplicationDirectives;
+import dev.ebb.text.Words;
 import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

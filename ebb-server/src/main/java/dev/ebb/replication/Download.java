@@ -1,7 +1,5 @@
 package dev.ebb.replication;
 
-import dev.ebb.text.Words;
-
 import dev.ebb.config.FileErrors;
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.Errands;
@@ -10,6 +8,7 @@ import dev.ebb.rdb.Crc64;
 import dev.ebb.rdb.RdbFormat;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Spool;
+import dev.ebb.text.Words;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -47,8 +46,7 @@ final class Download {
   Download(String header, Surroundings server, Errands errands) throws IOException {
     Matcher parts = HEADER.matcher(header);
     if (!parts.matches()) {
-      throw new IOException(
-          "it sent " + Words.quote(header) + " in place of a snapshot");
+      throw new IOException("it sent " + Words.quote(header) + " in place of a snapshot");
     }
     this.disk = server.persistence().disk;
     this.errands = errands;

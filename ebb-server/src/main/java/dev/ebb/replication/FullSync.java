@@ -1,12 +1,11 @@
 package dev.ebb.replication;
 
-import java.lang.annotation.Target;
-
 import dev.ebb.disk.Errands;
 import dev.ebb.persistence.SnapshotOrder;
 import dev.ebb.store.bytes.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
+import java.lang.annotation.Target;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -31,7 +30,7 @@ final class FullSync implements SnapshotOrder {
   private long offset = Replica.NOWHERE;
   private final int era;
   private long fileBytes = -1;
-private boolean failed;
+  private boolean failed;
   private @Nullable FileChannel channel;
 
   FullSync(Surroundings server, History history, Errands errands) {
@@ -45,7 +44,11 @@ private boolean failed;
 
   /** The backlog holds all since the snapshot for as long as a member waits for it. */
   boolean isJoinable() {
-    return !members.isEmpty() && !failed && fileBytes < 0 && era == history.era() && offset >= history.start();
+    return !members.isEmpty()
+        && !failed
+        && fileBytes < 0
+        && era == history.era()
+        && offset >= history.start();
   }
 
   void join(Replica replica) {
@@ -112,7 +115,7 @@ private boolean failed;
 
   @Override
   public void failed(String cause) {
-failed = true;
+    failed = true;
     LOG.warn("The snapshot for replicas in {} has failed: {}", file, cause);
     members.forEach(replica -> server.clients().close(replica.client));
   }

@@ -1,13 +1,12 @@
 package dev.ebb.replication;
 
-import dev.ebb.text.Words;
-
 import static dev.ebb.config.ReplicationDirectives.MASTERAUTH;
 import static dev.ebb.config.ReplicationDirectives.MASTERUSER;
 import static dev.ebb.config.ReplicationDirectives.REPLICA_ANNOUNCE_IP;
 import static dev.ebb.config.ReplicationDirectives.REPLICA_ANNOUNCE_PORT;
 
 import dev.ebb.config.Config;
+import dev.ebb.text.Words;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -71,8 +70,7 @@ final class Greeting {
         // Only the code is shown, since the rest can quote the password.
         if (!line.startsWith("+")) {
           throw new IOException(
-              "it refused masterauth with "
-                  + Words.quote(line.replaceFirst(" .*", "")));
+              "it refused masterauth with " + Words.quote(line.replaceFirst(" .*", "")));
         }
       } else if (awaitedOptions == 0) {
         return answerIn(line);

@@ -1,16 +1,15 @@
 package dev.ebb.replication;
 
-import java.util.EnumSet;
 import dev.ebb.pubsub.KeyEvent;
-import java.util.Set;
-
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.time.Time;
 import dev.ebb.store.type.Draft;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The keys to which clients of a writable replica have given a deadline. No primary will delete
@@ -18,7 +17,13 @@ import java.util.Map;
  */
 public final class OwnDeadlines {
   private static final int KEYS_PER_TURN = 64;
-private static final Set<KeyEvent> GIVE_DEADLINES = EnumSet.of(KeyEvent.EXPIRE, KeyEvent.RESTORE, KeyEvent.RENAME_TO, KeyEvent.MOVE_TO, KeyEvent.COPY_TO);
+  private static final Set<KeyEvent> GIVE_DEADLINES =
+      EnumSet.of(
+          KeyEvent.EXPIRE,
+          KeyEvent.RESTORE,
+          KeyEvent.RENAME_TO,
+          KeyEvent.MOVE_TO,
+          KeyEvent.COPY_TO);
 
   private final Keyspace keyspace;
   private final Time time;

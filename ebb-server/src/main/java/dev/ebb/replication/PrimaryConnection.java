@@ -1,13 +1,10 @@
 package dev.ebb.replication;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.client.Origin;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Spool;
-import dev.ebb.text.Words;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

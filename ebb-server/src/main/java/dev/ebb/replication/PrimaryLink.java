@@ -1,7 +1,5 @@
 package dev.ebb.replication;
 
-import dev.ebb.text.Words;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.config.FileErrors;
@@ -9,6 +7,7 @@ import dev.ebb.disk.Errands;
 import dev.ebb.persistence.DataFiles;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.store.memory.MemoryExhaustedException;
+import dev.ebb.text.Words;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -81,7 +81,6 @@ public final class Replica {
     return address().toString();
   }
 
-
   /** Where the part of the history starts that has to be kept for it. */
   long neededFrom() {
     return snapshotOnly ? NOWHERE : position;

@@ -35,7 +35,7 @@ public final class Replication implements AutoCloseable {
 
   private static final long MAX_HAND_OVER_BYTES = 256 << 20;
 
-public final History history;
+  public final History history;
   public final Replicas replicas;
   public final Failover failover;
   public final Divergence divergence;
@@ -53,8 +53,8 @@ public final History history;
   private long houseKeptMillis;
   private long pingedMillis;
   private long replicaSeenMillis;
-private long handOverStart;
- private long handOverEndMillis;
+  private long handOverStart;
+  private long handOverEndMillis;
   private @Nullable String writeRefusal;
   private boolean refusesReads;
 

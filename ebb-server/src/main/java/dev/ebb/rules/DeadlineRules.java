@@ -13,7 +13,6 @@ import dev.ebb.store.time.Time;
 import java.util.ArrayList;
 import java.util.List;
 
-
 /**
  * Applies {@code default-ttl}, {@code max-ttl}, {@code jitter} and {@code sliding}. While a command
  * runs it only notes keys, because a new deadline can move a record that the command is reading.
@@ -42,16 +41,16 @@ final class DeadlineRules {
   }
 
   private final Time time;
-  
+
   private final EffectLog effects;
   private final Entry noted;
   private final List<Note> notes = new ArrayList<>();
   private int count;
   private long relativeDeadline = NO_DEADLINE;
 
-  DeadlineRules(Keyspace keyspace, Time time,  EffectLog effects) {
+  DeadlineRules(Keyspace keyspace, Time time, EffectLog effects) {
     this.time = time;
-    
+
     this.effects = effects;
     this.noted = keyspace.newEntry();
   }
@@ -150,9 +149,9 @@ final class DeadlineRules {
   private long deadlineAfter(KeyRule rule, long keyHash, long before, int happened) {
     long deadline = before;
     if ((happened & CREATED) != 0 && deadline == NO_DEADLINE) {
-      deadline = jittered(rule, keyHash,  time.nowMillis() + rule.defaultTtlMillis());
+      deadline = jittered(rule, keyHash, time.nowMillis() + rule.defaultTtlMillis());
     } else if ((happened & GIVEN_TTL) != 0 && isRelative(deadline)) {
-      deadline = jittered(rule, keyHash,  deadline);
+      deadline = jittered(rule, keyHash, deadline);
     } else if ((happened & ACCESSED) != 0 && slides(rule, deadline)) {
       deadline = time.nowMillis() + rule.slidingMillis();
     }

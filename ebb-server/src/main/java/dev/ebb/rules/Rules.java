@@ -16,7 +16,6 @@ import dev.ebb.store.time.Time;
 import java.util.List;
 import java.util.function.Consumer;
 
-
 /**
  * The key rules in force, as the doors for lookups and changes see them. Without rules, each hook
  * is one test of a flag. A replica and a replayed log get what the rules did as plain commands, so
@@ -39,7 +38,6 @@ public final class Rules {
   public Rules(
       Config config,
       Time time,
-      
       Store store,
       Chunks buffers,
       EffectLog effects,

@@ -1,7 +1,5 @@
 package dev.ebb.script;
 
-import java.util.Objects;
-
 import dev.ebb.lua.library.Libraries;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
@@ -20,6 +18,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.time.Time;
 import java.security.MessageDigest;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,6 @@
 package dev.ebb.script;
 
 import dev.ebb.text.Words;
-
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -13,8 +13,8 @@ import java.util.Arrays;
 /** The arguments of {@code redis.call} as a request. Strings are read where they lie. */
 final class ScriptRequest implements Request {
   private static final int BYTES_PER_ARGUMENT = 120;
- private static final int KEPT_ARGUMENTS = 4096;
-private static final byte[] NOTHING = {};
+  private static final int KEPT_ARGUMENTS = 4096;
+  private static final byte[] NOTHING = {};
   private static final byte[] NEGATIVE_NAN = "-nan".getBytes(ISO_8859_1);
 
   private Slice[] arguments = {};
@@ -28,7 +28,7 @@ private static final byte[] NOTHING = {};
     }
     if (args.count() > arguments.length) {
       args.meter().checkFits((long) BYTES_PER_ARGUMENT * args.count());
- arguments = new Slice[2 * args.count()];
+      arguments = new Slice[2 * args.count()];
       Arrays.setAll(arguments, unused -> new Slice());
       digits = new byte[arguments.length * Doubles.MAX_LENGTH];
     }

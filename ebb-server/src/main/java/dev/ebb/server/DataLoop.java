@@ -1,7 +1,5 @@
 package dev.ebb.server;
 
-import dev.ebb.text.Words;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.command.ServerState;
@@ -22,6 +20,7 @@ import dev.ebb.persistence.DataFiles;
 import dev.ebb.script.Watchdog;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
+import dev.ebb.text.Words;
 import dev.ebb.version.Version;
 import dev.ebb.web.Site;
 import dev.ebb.web.Visitor;
@@ -81,7 +80,7 @@ final class DataLoop implements AutoCloseable {
   private volatile int port;
   private @Nullable HttpListener http;
   private volatile String uri = "";
- private int configuredPort;
+  private int configuredPort;
 
   DataLoop(Config config, Habitat habitat, Workers workers) {
     this.config = config;
@@ -139,7 +138,7 @@ final class DataLoop implements AutoCloseable {
     while (state.persistence.loading.isOn()
         && (habitat.embedded() || System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS)) {
       runVisit();
- LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
+      LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
       throwFailure();
     }
   }
@@ -225,7 +224,7 @@ final class DataLoop implements AutoCloseable {
   }
 
   String uri() {
- return uri;
+    return uri;
   }
 
   ServerState state() {
@@ -277,7 +276,7 @@ final class DataLoop implements AutoCloseable {
     }
   }
 
-private boolean stopsOnRequest() {
+  private boolean stopsOnRequest() {
     Stop stop = requestedStop;
     if (stop == null
         || state.shutdown.isPending()

@@ -1,14 +1,13 @@
 package dev.ebb.text;
 
-import java.util.Locale;
-import java.nio.charset.StandardCharsets;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 
 /**
  * The quoting rules that inline commands and configuration files share.
@@ -153,7 +152,6 @@ public final class Words {
     int next = peek(ahead);
     return next == -1 || next == ' ' || (next >= '\t' && next <= '\r');
   }
-
 
   /** Like {@link #quote(byte[])}, for a string with one char for each byte. */
   public static String quote(String word) {

@@ -1,11 +1,10 @@
 package dev.ebb.web;
 
-import dev.ebb.text.Words;
-
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.keyspace.MemoryUse;
+import dev.ebb.text.Words;
 import dev.ebb.version.Version;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -23,7 +23,9 @@ public final class Visitor {
   /** Gives up if the data thread is held up, as by a script. */
   <T> T read(Function<ServerState, T> reading) throws TimeoutException {
     CompletableFuture<T> result =
-        CompletableFuture.supplyAsync(() -> server.store.keyspace().withoutReclaiming(() -> reading.apply(server)), dataThread);
+        CompletableFuture.supplyAsync(
+            () -> server.store.keyspace().withoutReclaiming(() -> reading.apply(server)),
+            dataThread);
     try {
       return result.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
     } catch (ExecutionException e) {

@@ -1,16 +1,15 @@
 package dev.ebb.engine;
 
-import dev.ebb.commands.Commands;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ebb.testing.Replies;
-import dev.ebb.testing.ServerFixture;
-import org.junit.jupiter.api.Test;
-import dev.ebb.testing.TestClient;
-import dev.ebb.testing.TestServer;
-
 import static dev.ebb.testing.Replies.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.commands.Commands;
+import dev.ebb.testing.Replies;
+import dev.ebb.testing.ServerFixture;
+import dev.ebb.testing.TestClient;
+import dev.ebb.testing.TestServer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the writes to collections ask of {@code maxmemory}. */
@@ -21,7 +20,12 @@ final class AdmissionTest extends ServerFixture {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"SINTERSTORE d a b", "SDIFFSTORE d a c", "ZINTERSTORE d 2 a b", "ZDIFFSTORE d 2 a c"})
+      strings = {
+        "SINTERSTORE d a b",
+        "SDIFFSTORE d a c",
+        "ZINTERSTORE d 2 a b",
+        "ZDIFFSTORE d 2 a c"
+      })
   void aSmallResultOfLargeSetsEvictsNothing(String command) {
     repeat(10_000, "SADD a a#;SADD b b#;SADD c a#");
     send("SADD a shared;SADD b shared");

@@ -1,20 +1,18 @@
 package dev.ebb.engine;
 
-import java.time.Duration;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ebb.testing.Resp;
-import dev.ebb.testing.ServerFixture;
-import org.junit.jupiter.api.Test;
-import dev.ebb.testing.TestClient;
-
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static dev.ebb.testing.Resp.encode;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.testing.Resp;
+import dev.ebb.testing.ServerFixture;
+import dev.ebb.testing.TestClient;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** After each of these the server answers, its data is whole, and it holds little for clients. */
 final class HostileClientsTest extends ServerFixture {

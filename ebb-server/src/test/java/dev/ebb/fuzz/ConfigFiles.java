@@ -1,28 +1,33 @@
 package dev.ebb.fuzz;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-
 import java.util.regex.Pattern;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 
 /** A config file. One that is taken must mean the same after CONFIG REWRITE. */
 final class ConfigFiles implements Target {
   /** These lead to other files, however they are spelt. */
-  private static final Pattern LEAVES_THE_FOLDER = Pattern.compile("(?i)include|dir|(?m)^\\s*\\S*\\\\");
+  private static final Pattern LEAVES_THE_FOLDER =
+      Pattern.compile("(?i)include|dir|(?m)^\\s*\\S*\\\\");
 
   @Override
   public List<byte[]> seeds() {
-    List<byte[]> seeds = new ArrayList<>(Target.latin1(
-        "\357\273\277# note\r\nMAXMEMORY\t1gb # why\r\nsave 60 1\nsave \"\"\nrequirepass 'a#b'\n",
-        "key-rule s:* sliding 30m no-evict\nkey-rule * jitter 10% max-ttl 7d feed s 100\n",
-        "user ann on >pw ~a* &* +@read (+set ~b)\nclient-output-buffer-limit pubsub 1mb 1k 5\n"));
-    Config.defaults().query("*", name -> true).forEach((name, value) -> seeds.addAll(Target.latin1(name + " " + (value.isEmpty() ? "''" : value) + "\n")));
+    List<byte[]> seeds =
+        new ArrayList<>(
+            Target.latin1(
+                "\357\273\277# note\r\nMAXMEMORY\t1gb # why\r\nsave 60 1\nsave \"\"\nrequirepass 'a#b'\n",
+                "key-rule s:* sliding 30m no-evict\nkey-rule * jitter 10% max-ttl 7d feed s 100\n",
+                "user ann on >pw ~a* &* +@read (+set ~b)\nclient-output-buffer-limit pubsub 1mb 1k 5\n"));
+    Config.defaults()
+        .query("*", name -> true)
+        .forEach(
+            (name, value) ->
+                seeds.addAll(Target.latin1(name + " " + (value.isEmpty() ? "''" : value) + "\n")));
     return seeds;
   }
 
@@ -41,7 +46,8 @@ final class ConfigFiles implements Target {
         return;
       }
       config.rewrite();
-      assertThat(Config.fromArguments(file).query("*", name -> true)).isEqualTo(config.query("*", name -> true));
+      assertThat(Config.fromArguments(file).query("*", name -> true))
+          .isEqualTo(config.query("*", name -> true));
     } catch (ConfigException e) {
       throw new AssertionError("the rewritten file is refused", e);
     }

@@ -1,18 +1,19 @@
 package dev.ebb.fuzz;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Glob;
 import dev.ebb.text.GlobSet;
-import java.util.stream.IntStream;
 import java.util.List;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.IntStream;
 
 /** A line of text, and then patterns. The matcher and the automaton must agree. */
 final class Globs implements Target {
   @Override
   public List<byte[]> seeds() {
-    return Target.latin1("user:12\nu?er:[0-9]*\n*:*", "a]b\n[^x-z]\\]*\n[\\]a-]", "aaaa\n*a*a*b\n[a\n\\");
+    return Target.latin1(
+        "user:12\nu?er:[0-9]*\n*:*", "a]b\n[^x-z]\\]*\n[\\]a-]", "aaaa\n*a*a*b\n[a\n\\");
   }
 
   @Override

@@ -1,26 +1,34 @@
 package dev.ebb.fuzz;
 
-import java.util.ArrayList;
-import dev.ebb.command.CommandTable;
-import dev.ebb.commands.Commands;
-import java.time.Duration;
-import java.util.List;
-import java.util.function.Predicate;
-import dev.ebb.testing.Replies;
-import dev.ebb.testing.Resp;
-import java.util.Set;
-import dev.ebb.testing.TestClient;
-import dev.ebb.testing.TestServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.command.Command;
+import dev.ebb.command.CommandTable;
+import dev.ebb.commands.Commands;
+import dev.ebb.testing.Replies;
+import dev.ebb.testing.Resp;
+import dev.ebb.testing.TestClient;
+import dev.ebb.testing.TestServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Servers whose commands cannot reach a socket or a file, or run without end. */
 final class Harmless {
   private static final long CEILING_BYTES = 32 << 20;
   private static final Set<String> GROUPS =
-      Set.of("string", "hash", "bitmap", "list", "set", "sorted-set", "stream", "generic", "transactions");
+      Set.of(
+          "string",
+          "hash",
+          "bitmap",
+          "list",
+          "set",
+          "sorted-set",
+          "stream",
+          "generic",
+          "transactions");
   private static final Set<String> OTHERS = Set.of("ping", "echo", "select", "flushall");
   private static final Set<String> BARRED = Set.of("migrate", "lcs");
 
@@ -31,13 +39,18 @@ final class Harmless {
     Predicate<Command> isHarmless =
         command ->
             GROUPS.contains(group.name())
-                ? !BARRED.contains(command.name()) && !command.name().endsWith("randmember") && !command.name().endsWith("randfield")
+                ? !BARRED.contains(command.name())
+                    && !command.name().endsWith("randmember")
+                    && !command.name().endsWith("randfield")
                 : OTHERS.contains(command.name());
-    return new CommandTable.Group(group.name(), group.commands().stream().filter(isHarmless).toList());
+    return new CommandTable.Group(
+        group.name(), group.commands().stream().filter(isHarmless).toList());
   }
 
   TestServer start(String... flags) {
-    List<String> all = new ArrayList<>(List.of("--save", "", "--removal-history", "0", "--proto-max-bulk-len", "1mb"));
+    List<String> all =
+        new ArrayList<>(
+            List.of("--save", "", "--removal-history", "0", "--proto-max-bulk-len", "1mb"));
     all.addAll(List.of(flags));
     return new TestServer(CEILING_BYTES, commands, all.toArray(String[]::new));
   }

@@ -1,14 +1,14 @@
 package dev.ebb.fuzz;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.stream.Stream;
+import static dev.ebb.testing.Resp.encode;
+
+import dev.ebb.differential.Workload;
 import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;
-import dev.ebb.differential.Workload;
-
-import static dev.ebb.testing.Resp.encode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** RESP and inline commands, which arrive in two parts. */
 final class Requests implements Target {
@@ -16,10 +16,12 @@ final class Requests implements Target {
 
   @Override
   public List<byte[]> seeds() {
-    List<byte[]> seeds = new ArrayList<>(Target.latin1(
-        "PING\r\nSET \"a\\x00\" 'b c'\n\nGET a\r\n",
-        "*0\r\n*-1\r\n" + encode("ECHO", ""),
-        encode("SET", "k", "v".repeat(40_000)) + encode("GET", "k")));
+    List<byte[]> seeds =
+        new ArrayList<>(
+            Target.latin1(
+                "PING\r\nSET \"a\\x00\" 'b c'\n\nGET a\r\n",
+                "*0\r\n*-1\r\n" + encode("ECHO", ""),
+                encode("SET", "k", "v".repeat(40_000)) + encode("GET", "k")));
     Workload workload = new Workload(1);
     for (int i = 0; i < 100; i++) {
       seeds.addAll(Target.latin1(someRequests(workload, 4)));

@@ -1,18 +1,17 @@
 package dev.ebb.fuzz;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
-import dev.ebb.testing.TestServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
-import java.io.InputStream;
-import java.util.Comparator;
 
+import dev.ebb.testing.TestServer;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A folder that lasts for one input. */
 final class Scratch implements AutoCloseable {

@@ -1,13 +1,11 @@
 package dev.ebb.fuzz;
 
-import java.util.List;
-
-import java.util.concurrent.atomic.AtomicInteger;
-
 import dev.ebb.lua.library.Libraries;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.vm.Lua;
 import dev.ebb.lua.vm.ScriptFailure;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Lua source, or the arguments of a fixed chunk. Anything may fail, but only as a Lua error. */
 record Scripts(String chunk, List<byte[]> seeds) implements Target {
@@ -34,13 +32,18 @@ record Scripts(String chunk, List<byte[]> seeds) implements Target {
         """
         pcall(string.find, B, A, 2) pcall(string.match, B, A) pcall(string.gsub, B, A, C)
         for _ in string.gmatch(B, A) do end""",
-        Target.latin1("(%w+)=([^,]*)\na=1,b=2\n%2%1", "^%s*(.-)%s*$\n  x \n%0", "%b()()%f[%a](a?)%2\n(x)aa\n%%"));
+        Target.latin1(
+            "(%w+)=([^,]*)\na=1,b=2\n%2%1",
+            "^%s*(.-)%s*$\n  x \n%0", "%b()()%f[%a](a?)%2\n(x)aa\n%%"));
   }
 
   static Scripts structs() {
     return new Scripts(
         "pcall(struct.size, A) pcall(struct.unpack, A, B, tonumber(C)) return struct.pack(A, C, C, B, B, C)",
-        Target.latin1(">bHi3sc2\n\1\2\3\4\5\6ab\0cd\n1", "<!4Bxdl\n0123456789abcdefghijklmnop\n2", "I2c0f\n\2\0abcdef\n-7"));
+        Target.latin1(
+            ">bHi3sc2\n\1\2\3\4\5\6ab\0cd\n1",
+            "<!4Bxdl\n0123456789abcdefghijklmnop\n2",
+            "I2c0f\n\2\0abcdef\n-7"));
   }
 
   /** The chunk finds the input in ALL, and its first three lines in A, B and C. */

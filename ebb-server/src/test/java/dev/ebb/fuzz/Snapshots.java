@@ -1,7 +1,7 @@
 package dev.ebb.fuzz;
 
-import java.util.ArrayList;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** RDB files. The checksum is not checked, or no change would get past it. */
@@ -16,7 +16,14 @@ final class Snapshots implements Target {
     }
     for (byte[] body : new Payloads().seeds()) {
       String value = Target.textOf(body);
-      seeds.addAll(Target.latin1("REDIS0014" + value.charAt(0) + "\1k" + value.substring(1) + "\377" + "\0".repeat(8)));
+      seeds.addAll(
+          Target.latin1(
+              "REDIS0014"
+                  + value.charAt(0)
+                  + "\1k"
+                  + value.substring(1)
+                  + "\377"
+                  + "\0".repeat(8)));
     }
     return seeds;
   }

@@ -1,10 +1,9 @@
 package dev.ebb.fuzz;
 
-import java.util.List;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A parser of Ebb's own, with good inputs to start from. */
 interface Target {

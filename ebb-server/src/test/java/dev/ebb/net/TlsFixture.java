@@ -47,12 +47,12 @@ abstract class TlsFixture {
   }
 
   int ioThreads() {
- return 1;
- }
+    return 1;
+  }
 
-Server start(String... more) throws IOException, ConfigException {
+  Server start(String... more) throws IOException, ConfigException {
     List<String> flags = certificates.serverFlags(port, more);
-flags.addAll(List.of("--io-threads", "" + ioThreads()));
+    flags.addAll(List.of("--io-threads", "" + ioThreads()));
     flags.addAll(List.of("--bind", Peer.HOST, "--port", "0", "--dir", folder.toString()));
     return closedAfterwards(
         Server.start(Config.fromArguments(flags), InstantSource.system(), transport()));

@@ -1,8 +1,5 @@
 package dev.ebb.net;
 
-import dev.ebb.EbbServer;
-import java.util.List;
-
 import static dev.ebb.testing.Replies.assertError;
 import static dev.ebb.testing.Replies.list;
 import static dev.ebb.testing.Replies.map;
@@ -11,11 +8,13 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.EbbServer;
 import dev.ebb.testing.Eventually;
 import dev.ebb.testing.Peer;
 import dev.ebb.testing.SocketClient;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import javax.net.ssl.SSLSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -156,7 +155,6 @@ final class TlsSettingsTest extends TlsFixture {
         });
     assertThat((String) primary.run("INFO", "commandstats")).doesNotContain("replconf", "psync");
   }
-
 
   @Test
   void anEmbeddedServerWithOnlyATlsPortTakesNoPlainConnection() throws IOException {

@@ -1,7 +1,5 @@
 package dev.ebb.net;
 
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.encode;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Clients, replicas and primaries over TLS, on each transport, with I/O threads and without. */
 @ParameterizedClass
@@ -28,15 +26,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 final class TlsTrafficTest extends TlsFixture {
   private static final String LARGE = "v".repeat(3_000_000);
 
-  @Parameter(0) private Transport transport;
- @Parameter(1) private int ioThreads;
+  @Parameter(0)
+  private Transport transport;
+
+  @Parameter(1)
+  private int ioThreads;
 
   @Override
   int ioThreads() {
     return ioThreads;
   }
 
-@Override
+  @Override
   Transport transport() {
     assumeTrue(transport.isAvailable());
     return transport;

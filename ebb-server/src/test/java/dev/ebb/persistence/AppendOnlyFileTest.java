@@ -1,22 +1,20 @@
 package dev.ebb.persistence;
 
-import java.nio.file.Path;
-import dev.ebb.testing.Resp;
-
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static dev.ebb.persistence.Folder.LOGGED;
 import static dev.ebb.persistence.Folder.STRICT;
 import static dev.ebb.testing.Replies.assertError;
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.encode;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.ebb.testing.ManualClock;
+import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -303,7 +301,6 @@ final class AppendOnlyFileTest extends FolderFixture {
     assertThat(folder.run("STRLEN a")).isEqualTo(6L << 20);
   }
 
-
   @Test
   void anEmptyBaseIsDamage() {
     folder.start(LOGGED).run("SET a 1");
@@ -334,10 +331,14 @@ final class AppendOnlyFileTest extends FolderFixture {
     assertThat(folder.run("SET answered 1")).isEqualTo(Resp.OK);
     TestClient operator = folder.server.connect();
     folder.clock.chargePerReading(Duration.ofMillis(1));
-    folder.server.engine().pollWhileBusy(() -> {
-      folder.disk.release();
-      operator.deliver("SHUTDOWN NOSAVE\n");
-    });
+    folder
+        .server
+        .engine()
+        .pollWhileBusy(
+            () -> {
+              folder.disk.release();
+              operator.deliver("SHUTDOWN NOSAVE\n");
+            });
 
     folder.client.send("EVAL \"redis.call('set', 'half', 1) while true do end\" 0\n");
 

@@ -1,12 +1,11 @@
 package dev.ebb.rdb;
 
-import dev.ebb.testing.LoggedEffects;
-import dev.ebb.testing.TestClient;
-
 import static dev.ebb.testing.Resp.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.testing.Contents;
+import dev.ebb.testing.LoggedEffects;
+import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -161,7 +160,6 @@ class PeerFormatTest {
     }
   }
 
-
   @Test
   void aPayloadOfValkeysIsLoggedInAFormThatRedisReads() throws IOException {
     try (RealServer valkey = RealServer.start("Valkey");
@@ -170,7 +168,8 @@ class PeerFormatTest {
       Object payload = valkey.apply(new Object[] {"DUMP", "k"});
       TestClient client = logging.connect();
 
-      List<String> effects = LoggedEffects.during(logging, () -> client.run("RESTORE", "k", 0, payload));
+      List<String> effects =
+          LoggedEffects.during(logging, () -> client.run("RESTORE", "k", 0, payload));
 
       assertThat(effects).containsExactly("RESTORE k 0 " + client.run("DUMP", "k"));
     }

@@ -131,7 +131,6 @@ final class ReplicaExpiryTest extends Pair {
     assertThat(primary.info("sync_full")).isEqualTo("1");
   }
 
-
   @Test
   void aWriteThatGivesNoDeadlineLeavesTheKeyToThePrimary() {
     primary.run("SET counter 1 PX 100");

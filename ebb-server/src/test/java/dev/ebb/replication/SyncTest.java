@@ -1,11 +1,10 @@
 package dev.ebb.replication;
 
-import dev.ebb.testing.TestClient;
-
 import static dev.ebb.testing.Replies.assertError;
 import static dev.ebb.testing.Resp.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.testing.TestClient;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -184,8 +183,8 @@ final class SyncTest extends Pair {
 
     assertError(small.run("GET old"), "LOADING");
     // Sentinel sends it in a transaction.
- assertThat(small.send("MULTI;REPLICAOF NO ONE;EXEC")).last().isEqualTo(List.of(OK));
- assertThat(small.run("DBSIZE")).isEqualTo(0L);
+    assertThat(small.send("MULTI;REPLICAOF NO ONE;EXEC")).last().isEqualTo(List.of(OK));
+    assertThat(small.run("DBSIZE")).isEqualTo(0L);
   }
 
   @Test
@@ -262,7 +261,6 @@ final class SyncTest extends Pair {
     assertThat(primary.info("master_replid")).isNotEqualTo(id);
   }
 
-
   @Test
   void overdueKeysDoNotPushAWaitingReplicaOutOfTheBacklog() {
     for (int i = 0; i < 100; i++) {
@@ -306,7 +304,6 @@ final class SyncTest extends Pair {
 
     assertAllEqual();
   }
-
 
   @Test
   void aReplicaThatHasDriftedStillTellsItsOwnReplicasTheDatabase() {

@@ -1,14 +1,12 @@
 package dev.ebb.rules;
 
-import dev.ebb.text.Words;
-
 import static dev.ebb.testing.Replies.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
-
 
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.ServerFixture;
+import dev.ebb.text.Words;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;

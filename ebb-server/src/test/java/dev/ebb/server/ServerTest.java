@@ -1,7 +1,5 @@
 package dev.ebb.server;
 
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.encode;
 import static dev.ebb.testing.Resp.error;
@@ -24,15 +22,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What only real sockets can show, on each transport, with I/O threads and without. */
 @ParameterizedClass
 @CsvSource({"IO_URING, 1", "EPOLL, 1", "NIO, 1", "IO_URING, 3", "EPOLL, 3", "NIO, 3"})
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 final class ServerTest {
-  @Parameter(0) private Transport transport;
- @Parameter(1) private int ioThreads;
+  @Parameter(0)
+  private Transport transport;
+
+  @Parameter(1)
+  private int ioThreads;
+
   @AutoClose private Server server;
   @AutoClose private SocketClient client;
 
@@ -45,7 +47,16 @@ final class ServerTest {
 
   private Server startOn(int port) throws ConfigException, IOException {
     var config =
-        Config.fromArguments(List.of("--save", "", "--bind", "127.0.0.1", "--port", "" + port, "--io-threads", "" + ioThreads));
+        Config.fromArguments(
+            List.of(
+                "--save",
+                "",
+                "--bind",
+                "127.0.0.1",
+                "--port",
+                "" + port,
+                "--io-threads",
+                "" + ioThreads));
     return Server.start(config, InstantSource.system(), transport);
   }
 

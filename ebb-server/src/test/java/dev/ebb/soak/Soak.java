@@ -1,30 +1,28 @@
 package dev.ebb.soak;
 
-import java.util.ArrayList;
-import dev.ebb.config.Config;
-import dev.ebb.testing.Contents;
-import java.time.Duration;
-import dev.ebb.testing.Eventually;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.ebb.testing.Peer;
-import dev.ebb.testing.Replies;
-import dev.ebb.testing.SocketClient;
-import dev.ebb.net.Transport;
-import dev.ebb.differential.Workload;
-
-import java.util.Collections;
-import java.util.SplittableRandom;
-
 import static dev.ebb.testing.Resp.encode;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.config.Config;
+import dev.ebb.differential.Workload;
+import dev.ebb.net.Transport;
 import dev.ebb.server.Server;
+import dev.ebb.testing.Contents;
+import dev.ebb.testing.Eventually;
+import dev.ebb.testing.Peer;
+import dev.ebb.testing.Replies;
+import dev.ebb.testing.SocketClient;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -66,7 +64,8 @@ public final class Soak implements InstantSource {
   private void run(int minutes, Path folder) throws Exception {
     String limit = "--maxmemory " + MAXMEMORY + " --maxmemory-policy allkeys-adaptive";
     try (Server primary = start(folder.resolve("primary"), limit + " --appendonly yes");
-        Server replica = start(folder.resolve("replica"), "--replicaof 127.0.0.1 " + primary.port());
+        Server replica =
+            start(folder.resolve("replica"), "--replicaof 127.0.0.1 " + primary.port());
         SocketClient ofPrimary = new SocketClient(primary.port());
         SocketClient ofReplica = new SocketClient(replica.port())) {
       List<Long> residentBytes = new ArrayList<>();
@@ -84,7 +83,12 @@ public final class Soak implements InstantSource {
         Map<String, String> info = info(ofPrimary);
         System.out.printf(
             "minute %d: process %d MB, primary's blocks %d MB; %s commands, %s evicted, %s expired%n",
-            minute, mostResident >> 20, mostMapped >> 20, info.get("total_commands_processed"), info.get("evicted_keys"), info.get("expired_keys"));
+            minute,
+            mostResident >> 20,
+            mostMapped >> 20,
+            info.get("total_commands_processed"),
+            info.get("evicted_keys"),
+            info.get("expired_keys"));
         residentBytes.add(mostResident);
       }
       checkEqual(ofPrimary, ofReplica);
@@ -103,7 +107,8 @@ public final class Soak implements InstantSource {
       for (int i = 0; i < 50; i++) {
         for (List<String> request : workload.next()) {
           if (!request.get(0).startsWith("FLUSH")) {
-            assertThat(String.valueOf(client.run(request.toArray()))).doesNotContain("internal error");
+            assertThat(String.valueOf(client.run(request.toArray())))
+                .doesNotContain("internal error");
           }
         }
       }
@@ -148,7 +153,9 @@ public final class Soak implements InstantSource {
     assertThat(info(replica)).containsEntry("replica_failed_commands", "0");
     assertThat(info(primary)).containsEntry("sync_full", "1");
     Eventually.holds(
-        () -> assertThat(Contents.differences(Contents.of(replica), Contents.of(primary)).keySet()).isEmpty());
+        () ->
+            assertThat(Contents.differences(Contents.of(replica), Contents.of(primary)).keySet())
+                .isEmpty());
   }
 
   private void checkEmpties(SocketClient primary, SocketClient replica) throws IOException {

@@ -151,7 +151,6 @@ final class SiteTest {
         .contains("\"command\":\"del\"");
   }
 
-
   @Test
   void lookingReclaimsNothing() {
     client.send("CONFIG SET expire-strategy lazy\nSET secret:1 v PX 10\n");

@@ -70,7 +70,7 @@ public final class Saving extends Rates {
     session.configure(LOG, "no");
     // Or the server's next start would bring the keys back.
     session.lastly("SAVE");
-IntConsumer reads = probe(session);
+    IntConsumer reads = probe(session);
     Keys keys = loadLongLived(session, keyCount);
     requireKept(session, keyCount, "--keys");
 

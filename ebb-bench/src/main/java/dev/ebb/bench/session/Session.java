@@ -29,7 +29,7 @@ public final class Session implements AutoCloseable {
   private final Settings settings;
   private final Clock clock;
   private final List<Connection> connections = new ArrayList<>();
-private final List<Object[]> lastCommands = new ArrayList<>();
+  private final List<Object[]> lastCommands = new ArrayList<>();
   private final Map<Character, Keys> families = new HashMap<>();
   private Connection connection;
 
@@ -126,7 +126,7 @@ private final List<Object[]> lastCommands = new ArrayList<>();
     lastCommands.add(command);
   }
 
-public void delete(Keys keys) {
+  public void delete(Keys keys) {
     delete(connection, keys);
   }
 
@@ -177,7 +177,7 @@ public void delete(Keys keys) {
       progress.stage("cleaning up");
       settings.restore(fresh);
       families.values().forEach(keys -> delete(fresh, keys));
-lastCommands.forEach(fresh::call);
+      lastCommands.forEach(fresh::call);
     } catch (BenchException e) {
       throw new BenchException("could not clean up: " + e.getMessage() + settings.unrestored(), e);
     } finally {

@@ -21,7 +21,7 @@ public final class Prototype extends LuaObject {
   public record Shape(int parameters, boolean hasVarargs, int registers) {}
 
   private static final int MAX_SCANNED_NAME = 4096;
-private static final int MAX_NAME = 59;
+  private static final int MAX_NAME = 59;
   private static final int MAX_QUOTED = 43;
 
   public final LuaString source;

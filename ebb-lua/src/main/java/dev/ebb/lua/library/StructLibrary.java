@@ -110,7 +110,7 @@ final class StructLibrary {
         end++;
       }
       args.meter().scanned((long) end - from);
- if (end == data.length()) {
+      if (end == data.length()) {
         throw LuaError.of("unfinished string in data");
       }
       size = end - from + 1;

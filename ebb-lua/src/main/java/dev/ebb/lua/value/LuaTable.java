@@ -261,10 +261,10 @@ public final class LuaTable extends LuaObject {
     return array.length + (hash == null ? 0 : hash.size());
   }
 
-/** The first position from this one on that has a value, or -1. Positions start at 0. */
+  /** The first position from this one on that has a value, or -1. Positions start at 0. */
   public int nextPosition(int from) {
     int end = positions();
- int at = from;
+    int at = from;
     while (at < end && valueAt(at) == null) {
       at++;
     }

@@ -250,7 +250,7 @@ public final class Coroutine extends LuaObject {
   @Override
   protected long measure(Census census) {
     // What calls that have returned left in their slots takes memory all the same.
- int end = Math.min(stack.length, Math.max(slotsTouched, Math.max(top, freeSlot())));
+    int end = Math.min(stack.length, Math.max(slotsTouched, Math.max(top, freeSlot())));
     for (int slot = 0; slot < end; slot++) {
       census.visit(stack[slot]);
     }

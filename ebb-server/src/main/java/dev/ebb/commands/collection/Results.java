@@ -1,12 +1,11 @@
 package dev.ebb.commands.collection;
 
-import dev.ebb.store.MemoryLimit;
-
 import dev.ebb.command.Call;
 import dev.ebb.command.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.MemoryLimit;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
 import dev.ebb.store.type.Members;
@@ -36,7 +35,9 @@ public final class Results {
     }
     MemoryLimit limit = call.server().store.limit();
     long bytes = result.valueFootprint();
-    if (!(call.isInScript() ? limit.couldEverHold(bytes) : limit.mayKeep(bytes, target.footprint()))) {
+    if (!(call.isInScript()
+        ? limit.couldEverHold(bytes)
+        : limit.mayKeep(bytes, target.footprint()))) {
       throw Errors.outOfMemory();
     }
     ValueType replaced = KeyCommands.typeOf(target);

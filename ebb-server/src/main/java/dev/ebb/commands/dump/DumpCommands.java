@@ -1,8 +1,5 @@
 package dev.ebb.commands.dump;
 
-import dev.ebb.effect.Effect;
-import dev.ebb.store.type.Holder;
-
 import static dev.ebb.command.Category.DANGEROUS;
 import static dev.ebb.command.Category.KEYSPACE;
 import static dev.ebb.command.Flag.DENYOOM;
@@ -21,6 +18,7 @@ import dev.ebb.command.KeySpec;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.key.TimeForm;
 import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.effect.Effect;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.rdb.Payload;
 import dev.ebb.rdb.PayloadWriter;
@@ -29,6 +27,7 @@ import dev.ebb.stats.Counter;
 import dev.ebb.store.Store;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.Holder;
 import dev.ebb.store.type.ValueType;
 import java.io.IOException;
 import java.util.List;
@@ -80,7 +79,8 @@ public final class DumpCommands {
 
   /** Fills an empty draft with what DUMP gives for a key. */
   static void serialize(Call call, Holder value, Draft payload) {
-    PayloadWriter.write(value,
+    PayloadWriter.write(
+        value,
         call.server().config.get(PersistenceDirectives.RDBCOMPRESSION),
         piece -> {
           int length = payload.exists() ? payload.string().length() : 0;
@@ -169,13 +169,14 @@ public final class DumpCommands {
     if (replaced != null) {
       KeyCommands.tellReplaced(call, entry, replaced);
     }
-    }
+  }
 
   private static void log(Call call, long deadline, Draft portable, Options options) {
     boolean wasRelative = deadline != Entry.NO_DEADLINE && !options.absolute;
     if (wasRelative || portable.exists()) {
       Effect effect = call.logAs("RESTORE").argument(1).add(Math.max(0, deadline));
-      (portable.exists() ? effect.add(portable.string()) : effect.argument(PAYLOAD)).arguments(PAYLOAD + 1, call.count());
+      (portable.exists() ? effect.add(portable.string()) : effect.argument(PAYLOAD))
+          .arguments(PAYLOAD + 1, call.count());
       if (wasRelative) {
         effect.add("ABSTTL");
       }

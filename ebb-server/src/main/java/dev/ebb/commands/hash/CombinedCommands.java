@@ -51,7 +51,8 @@ final class CombinedCommands {
                     + TIMES
                     + " | KEEPTTL] FIELDS numfields field value [field value ...]",
                 "Writes fields, and sets, keeps or clears their deadlines.")
-            .flags(WRITE, DENYOOM, FAST).storesTwice()
+            .flags(WRITE, DENYOOM, FAST)
+            .storesTwice()
             .keys(KeySpec.at(1, RW, UPDATE))
             .runs(CombinedCommands::set));
   }

@@ -21,7 +21,7 @@ final class ListingCommands {
   /** Where lapsed keys must stay, RANDOMKEY looks no further for a live one than this. */
   private static final int MAX_LAPSED_KEYS_PASSED = 20_000;
 
-private ListingCommands() {}
+  private ListingCommands() {}
 
   static List<Command> all() {
     return List.of(

@@ -1,7 +1,6 @@
 package dev.ebb.commands.list;
 
 import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
@@ -22,7 +21,7 @@ enum End {
 
   static End at(Call call, int index) {
     return call.optionAt(index, values());
-}
+  }
 
   /** The lowest index of {@code count} elements that have {@code skipped} between them and here. */
   long index(ListValue list, long skipped, long count) {

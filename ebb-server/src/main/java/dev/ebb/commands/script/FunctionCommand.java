@@ -1,7 +1,5 @@
 package dev.ebb.commands.script;
 
-import dev.ebb.client.Origin;
-
 import static dev.ebb.command.Flag.ALLOW_BUSY;
 import static dev.ebb.command.Flag.DENYOOM;
 import static dev.ebb.command.Flag.NOSCRIPT;
@@ -10,6 +8,7 @@ import static dev.ebb.commands.script.Subcommands.ALL_SHARDS;
 import static dev.ebb.commands.script.Subcommands.ALL_SUCCEEDED;
 import static dev.ebb.commands.script.Subcommands.named;
 
+import dev.ebb.client.Origin;
 import dev.ebb.command.Call;
 import dev.ebb.command.Category;
 import dev.ebb.command.Command;
@@ -87,7 +86,8 @@ final class FunctionCommand {
       }
     }
     Policy policy = last > 2 ? Policy.REPLACE : Policy.APPEND;
-    try (FunctionLibraries.Addition addition = libraries(call).beginAddition(call.session().origin == Origin.USER)) {
+    try (FunctionLibraries.Addition addition =
+        libraries(call).beginAddition(call.session().origin == Origin.USER)) {
       String name = addition.compile(call.argument(last), policy);
       addition.commit(policy);
       call.logAsItCame();
@@ -133,7 +133,8 @@ final class FunctionCommand {
     if (payload == null) {
       throw Errors.of("DUMP payload version or checksum are wrong");
     }
-    try (FunctionLibraries.Addition addition = libraries(call).beginAddition(call.session().origin == Origin.USER)) {
+    try (FunctionLibraries.Addition addition =
+        libraries(call).beginAddition(call.session().origin == Origin.USER)) {
       List<String> names = new ArrayList<>();
       payload.readFunctions(
           call.server().store.keyspace(),

@@ -1,7 +1,5 @@
 package dev.ebb.commands.set;
 
-import java.util.stream.IntStream;
-
 import static dev.ebb.command.Flag.DENYOOM;
 import static dev.ebb.command.Flag.READONLY;
 import static dev.ebb.command.Flag.WRITE;
@@ -23,6 +21,7 @@ import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
 import dev.ebb.store.type.ValueType;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The ways to combine sets, and their commands. */
 enum Algebra {
@@ -65,12 +64,13 @@ enum Algebra {
   }
 
   private Command storing() {
-    Command.Builder storing = named(name() + "STORE", -3, "destination key [key ...]", "Stores " + result + ".")
-        .flags(WRITE, DENYOOM)
-        .keys(KeySpec.at(1, OW, UPDATE), KeySpec.from(2, 1, RO, ACCESS))
-        ;
+    Command.Builder storing =
+        named(name() + "STORE", -3, "destination key [key ...]", "Stores " + result + ".")
+            .flags(WRITE, DENYOOM)
+            .keys(KeySpec.at(1, OW, UPDATE), KeySpec.from(2, 1, RO, ACCESS));
     // Only a union's size can be told from its sources'. The others may be tiny.
-    return (this == SUNION ? storing.demandsBeyondRequest(Algebra::estimateUnion) : storing).runs(this::store);
+    return (this == SUNION ? storing.demandsBeyondRequest(Algebra::estimateUnion) : storing)
+        .runs(this::store);
   }
 
   private void list(Call call) {

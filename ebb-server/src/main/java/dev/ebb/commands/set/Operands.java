@@ -46,7 +46,8 @@ final class Operands {
     call.releaseEntries();
     int next = smallest == first ? first + 1 : first;
     SetValue second = next < end ? setAt(next) : null;
-    Predicate<Bytes> isShared = member -> second == null || (second.find(member) && isInAll(member, next + 1));
+    Predicate<Bytes> isShared =
+        member -> second == null || (second.find(member) && isInAll(member, next + 1));
     return select(setAt(smallest), isShared, limit, sink);
   }
 
@@ -54,7 +55,11 @@ final class Operands {
   void subtract(SetValue result) {
     call.releaseEntries();
     SetValue second = first + 1 < end ? setAt(first + 1) : null;
-    select(setAt(first), member -> second == null || !second.find(member), Long.MAX_VALUE, result::add);
+    select(
+        setAt(first),
+        member -> second == null || !second.find(member),
+        Long.MAX_VALUE,
+        result::add);
     try (Draft shared = call.newDraft()) {
       for (int i = first + 2; i < end && result.size() > 0; i++) {
         call.releaseEntries();

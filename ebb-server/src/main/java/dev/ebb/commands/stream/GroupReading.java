@@ -22,9 +22,8 @@ final class GroupReading extends Reading {
   /** So few are delivered even near the ceiling, so that a queue can still be drained. */
   private static final int FEW_IDS = 1024;
 
-
   private long millisUntilClaim = Long.MAX_VALUE;
-private long newPendingIds;
+  private long newPendingIds;
 
   GroupReading(Call call) {
     super(call, new ReadOptions(call, true));
@@ -32,8 +31,8 @@ private long newPendingIds;
 
   @Override
   void check(Entry entry, int key) {
- StreamId lastId = groupOf(entry, key).lastId();
- int id = idOf(key);
+    StreamId lastId = groupOf(entry, key).lastId();
+    int id = idOf(key);
     if (call.is(id, "$") || call.is(id, "+")) {
       throw Errors.of(
           ("The %1$s ID is meaningless in the context of XREADGROUP: you want to read the history"
@@ -45,7 +44,10 @@ private long newPendingIds;
       Ids.at(call, id);
     } else if (!options.acknowledged) {
       StreamValue stream = entry.stream();
-      newPendingIds += options.limit <= FEW_IDS ? options.limit : Math.min(options.limit, stream.size() - stream.countBelow(lastId, true));
+      newPendingIds +=
+          options.limit <= FEW_IDS
+              ? options.limit
+              : Math.min(options.limit, stream.size() - stream.countBelow(lastId, true));
       if (newPendingIds > (long) FEW_IDS * options.keyCount
           && call.server().store.limit().isNearCeiling(newPendingIds * PENDING_ID_BYTES)) {
         throw Errors.outOfMemory();

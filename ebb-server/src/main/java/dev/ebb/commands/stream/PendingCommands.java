@@ -37,7 +37,7 @@ final class PendingCommands {
         throw Errors.of("mode must be SILENT, FAIL, or FATAL");
       }
       return failure;
-}
+    }
 
     long countAfter(long deliveries) {
       return switch (this) {

@@ -1,11 +1,10 @@
 package dev.ebb.commands.stream;
 
-import java.util.List;
-
 import dev.ebb.command.Call;
 import dev.ebb.store.type.StreamGroup;
 import dev.ebb.store.type.StreamId;
 import dev.ebb.store.type.StreamValue;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the removal of an entry does about the groups that still refer to it. */
@@ -18,12 +17,12 @@ enum References {
   ACKED;
 
   private static final List<References> ALL = List.of(values());
-static final String SYNTAX = "[KEEPREF | DELREF | ACKED]";
+  static final String SYNTAX = "[KEEPREF | DELREF | ACKED]";
 
   /** Returns null if the argument is none of these words. */
   static @Nullable References at(Call call, int index) {
     return call.optionOrNullAt(index, ALL);
-}
+  }
 
   /** Whether an entry has to stay. */
   boolean hold(StreamValue stream, StreamId id) {

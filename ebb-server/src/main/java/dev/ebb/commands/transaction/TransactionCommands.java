@@ -74,7 +74,9 @@ public final class TransactionCommands {
       if (transaction.isSpoiled()) {
         throw new CommandException("EXECABORT Transaction discarded because of previous errors.");
       }
-      if (call.server().watches.isDisturbed(call.client(), call.nowMillis(), call.server().store.keyspace())) {
+      if (call.server()
+          .watches
+          .isDisturbed(call.client(), call.nowMillis(), call.server().store.keyspace())) {
         call.reply().nilArray();
       } else {
         call.server().watches.unwatchAll(call.client());

@@ -47,11 +47,13 @@ final class AddCommands {
                 -4,
                 "key [NX | XX] [GT | LT] [CH] [INCR] score member [score member ...]",
                 "Adds members to a sorted set, or changes their scores.")
-            .flags(WRITE, DENYOOM, FAST).storesTwice()
+            .flags(WRITE, DENYOOM, FAST)
+            .storesTwice()
             .keys(KeySpec.at(1, RW, UPDATE))
             .runs(call -> run(call, 0)),
         named("ZINCRBY", 4, "key increment member", "Adds to a member's score.")
-            .flags(WRITE, DENYOOM, FAST).storesTwice()
+            .flags(WRITE, DENYOOM, FAST)
+            .storesTwice()
             .keys(KeySpec.at(1, RW, ACCESS, UPDATE))
             .runs(call -> run(call, INCR)));
   }

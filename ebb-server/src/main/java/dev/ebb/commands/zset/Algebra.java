@@ -72,7 +72,7 @@ enum Algebra {
     return Stream.of(
         reading(name(), syntax + " [WITHSCORES]", "Lists " + outcome + ".")
             .runs(call -> run(call, false)),
- storing.runs(call -> run(call, true)));
+        storing.runs(call -> run(call, true)));
   }
 
   private void run(Call call, boolean stores) {

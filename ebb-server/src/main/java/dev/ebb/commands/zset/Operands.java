@@ -14,7 +14,6 @@ import dev.ebb.text.Doubles;
 import java.nio.ByteBuffer;
 import java.util.function.ObjDoubleConsumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The sorted or plain sets that {@code numkeys key [key ...]} names, and their weights. However
@@ -166,7 +165,11 @@ final class Operands {
     ByteBuffer position = ByteBuffer.allocate(Integer.BYTES);
     for (int i = 0; i < count; i++) {
       call.releaseEntries();
-      order.sortedSet().put(Bytes.of(position.putInt(0, i).array()), (double) membersOf(call.peek(firstKey + i)).size());
+      order
+          .sortedSet()
+          .put(
+              Bytes.of(position.putInt(0, i).array()),
+              (double) membersOf(call.peek(firstKey + i)).size());
     }
     return order.sortedSet();
   }

@@ -216,11 +216,13 @@ final class MigrateTest {
     }
   }
 
-
   @Test
   void aTargetThatQuotesThePasswordIsCutShort() {
     answer("-ERR unknown command 'AUTH', with args beginning with: 'hidden' \r\n");
 
-    assertThat(migrate("a 0 60000 AUTH hidden")).asString().contains("unknown command").doesNotContain("hidden");
+    assertThat(migrate("a 0 60000 AUTH hidden"))
+        .asString()
+        .contains("unknown command")
+        .doesNotContain("hidden");
   }
 }

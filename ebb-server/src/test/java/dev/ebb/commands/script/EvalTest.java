@@ -115,7 +115,10 @@ class EvalTest {
   @Test
   void resultIsBoundedInSizeAndDepth() {
     assertError(eval("local t = {} t[1] = t t[2] = t return t"), "ERR a script's reply may have");
-assertError(eval("local e, t = {}, {} for i = 1, 1e5 do e[i] = 1 end for i = 1, 1e5 do e[i] = nil end e = {map = e} for i = 1, 1e5 do t[i] = e end return t"), "ERR a script's reply may have");
+    assertError(
+        eval(
+            "local e, t = {}, {} for i = 1, 1e5 do e[i] = 1 end for i = 1, 1e5 do e[i] = nil end e = {map = e} for i = 1, 1e5 do t[i] = e end return t"),
+        "ERR a script's reply may have");
     Object reply = eval("local t = {} t[1] = t return t");
     while (reply instanceof List<?> list) {
       reply = list.get(0);

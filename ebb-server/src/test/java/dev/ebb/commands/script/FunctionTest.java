@@ -93,10 +93,10 @@ class FunctionTest {
     assertThat(client.run("EVAL", "return #('x'):rep(9e6)", 0)).isEqualTo(9_000_000L);
   }
 
-
   @Test
   void aSourceHasTheMethodsOfStringsBeforeAnyScriptHasRun() {
-    String source = "#!lua name=a\nredis.register_function(('f%d'):format(1), function() return 7 end)";
+    String source =
+        "#!lua name=a\nredis.register_function(('f%d'):format(1), function() return 7 end)";
 
     assertThat(client.run("FUNCTION", "LOAD", source)).isEqualTo("a");
     assertThat(client.run("FCALL", "f1", 0)).isEqualTo(7L);

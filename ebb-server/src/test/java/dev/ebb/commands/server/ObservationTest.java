@@ -1,14 +1,13 @@
 package dev.ebb.commands.server;
 
-import dev.ebb.store.bytes.Bytes;
-import dev.ebb.testing.Resp;
-
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.error;
 import static dev.ebb.testing.Resp.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.store.bytes.Bytes;
 import dev.ebb.testing.Replies;
+import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;
 import java.time.Duration;
@@ -124,13 +123,18 @@ final class ObservationTest {
         .containsOnlyKeys("cmdstat_config|resetstat");
   }
 
-
   @Test
   void callsThatShareALapAreAllCounted() {
     client.send("GET a\n" + Resp.encode("GET", "a").repeat(100));
     client.replies();
 
     assertThat(client.run("INFO", "commandstats")).asString().contains("cmdstat_get:calls=101,");
-    assertThat(server.state().tallyOf(server.state().commands.find(Bytes.ofLatin1("GET"))).latencyNanos().getTotalCount()).isEqualTo(101);
+    assertThat(
+            server
+                .state()
+                .tallyOf(server.state().commands.find(Bytes.ofLatin1("GET")))
+                .latencyNanos()
+                .getTotalCount())
+        .isEqualTo(101);
   }
 }

@@ -1,7 +1,5 @@
 package dev.ebb.commands.transaction;
 
-import java.time.Duration;
-
 import static dev.ebb.testing.Resp.OK;
 import static dev.ebb.testing.Resp.encode;
 import static dev.ebb.testing.Resp.error;
@@ -14,6 +12,7 @@ import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;
 import dev.ebb.testing.Transcript;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
@@ -139,7 +138,6 @@ final class TransactionTest {
 
     assertThat(execute("EXISTS b\n")).isEqualTo(List.of(0L));
   }
-
 
   @Test
   void aDeadlineThatHasSlidDoesNotAbort() {

@@ -1,13 +1,11 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.text.Words;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ebb.text.Words;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.Locale;
 
 /** The text of one section of INFO, with one char for each byte. */
 final class Fields {
