@@ -148,7 +148,8 @@ public final class Clients {
     if (timeoutMillis > 0) {
       for (Client client : all()) {
         boolean idle = time.steadyMillis() - client.activeMillis() > timeoutMillis;
-        if (idle && !client.session().isListening() && !client.isBlocked()) {
+        // One that has just been woken is scheduled, and its reply has yet to leave.
+        if (idle && !client.session().isListening() && !client.isBlocked() && !client.scheduled) {
           close(client);
         }
       }

@@ -96,6 +96,8 @@ public final class Output {
 
   public void endServing() {
     try {
+      // A feed can cause a message after the last command has ended.
+      endCommand();
       replies.flush();
     } finally {
       muted = false;
@@ -112,7 +114,6 @@ public final class Output {
     mute(mute);
     try {
       command.run();
-      endCommand();
     } finally {
       endServing();
       if (interrupted != null) {
@@ -128,9 +129,9 @@ public final class Output {
     boolean wasMuted = muted;
     boolean resp3 = replies.isResp3();
     long neededBatch = gate.neededBatch();
+    pushesToServed = null;
     endServing();
     long mark = replies.mark();
-    pushesToServed = null;
     try {
       servingOthers.run();
     } finally {

@@ -205,9 +205,12 @@ public final class Call {
   }
 
   public long longAt(int index) {
-    Bytes argument = argument(index);
-    long value = Integers.parseOr(argument, Long.MIN_VALUE);
-    if (value == Long.MIN_VALUE && !Integers.isInteger(argument)) {
+    return integerOf(argument(index));
+  }
+
+  public static long integerOf(Bytes text) {
+    long value = Integers.parseOr(text, Long.MIN_VALUE);
+    if (value == Long.MIN_VALUE && !Integers.isInteger(text)) {
       throw Errors.notAnInteger();
     }
     return value;

@@ -47,7 +47,7 @@ public final class Command {
     PATTERNS
   }
 
-  /** The one command that the dispatcher knows by name: its refusal ends the transaction. */
+  /** The dispatcher knows it by name, since its refusal ends the transaction. */
   public static final String EXEC = "exec";
 
   private static final Bytes REDACTED = Bytes.ofLatin1("(redacted)");

@@ -85,13 +85,6 @@ public final class ScriptRunner implements ScriptHost {
               ? Checks.STALE_REFUSAL
               : "MASTERDOWN Link with MASTER is down, replica-serve-stale-data is set to 'no' and 'allow-stale' flag is not set on the script.");
     }
-    String refusal = server.writeRefusal();
-    if (script.declaresWrites() && refusal != null) {
-      throw new CommandException(
-          refusal.startsWith("READONLY")
-              ? "READONLY Can not run script with write flag on readonly replica"
-              : refusal);
-    }
   }
 
   @Override

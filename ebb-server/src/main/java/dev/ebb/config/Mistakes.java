@@ -3,7 +3,6 @@ package dev.ebb.config;
 import static dev.ebb.config.ByteStrings.show;
 import static dev.ebb.config.Spelling.didYouMean;
 
-import dev.ebb.config.Directive.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +26,7 @@ final class Mistakes {
 
     String shown = word;
     String advice = meant.map(name -> value.isEmpty() ? name : name + " " + value).orElse("");
-    if (meant.map(Mistakes::isSecret).orElse(true)) {
+    if (meant.map(Config::isSecret).orElse(true)) {
       int nameLength = secret.map(String::length).orElse(parts[0].length());
       int end = parts[0].isEmpty() ? word.length() : word.indexOf(parts[0]) + nameLength;
       String rest = end < word.length() ? "..." : "";
@@ -50,7 +49,7 @@ final class Mistakes {
     String advice = "put quotes around a value with spaces, and \" # \" before a comment";
     if (words.get(0).matches("[=:]+")) {
       advice = "leave out the " + show(words.get(0));
-    } else if (!isSecret(name)) {
+    } else if (!Config.isSecret(name)) {
       problem += ", starting with " + show(words.get(0)) + " and " + show(words.get(1));
       if (words.get(0).matches("[0-9]+") && words.get(1).matches("(?i)[kmg]b?")) {
         advice = didYouMean(words.get(0) + words.get(1));
@@ -62,7 +61,7 @@ final class Mistakes {
   static ConfigException badValue(Statement statement, BadValueException fault) {
     var message = new StringBuilder(ByteStrings.lowerCase(statement.name()));
     String word = fault.word() != null ? fault.word() : String.join(" ", statement.arguments());
-    if (!isSecret(statement.name())) {
+    if (!Config.isSecret(statement.name())) {
       message.append(' ').append(show(word));
     }
     message.append(": ").append(fault.reason().replaceFirst("\\.$", ""));
@@ -88,12 +87,7 @@ final class Mistakes {
   /** Finds a password that was run together with its directive. */
   private static Optional<String> secretNameThatStarts(String word) {
     return AllDirectives.CATALOG.names().stream()
-        .filter(name -> isSecret(name) && ByteStrings.lowerCase(word).startsWith(name))
+        .filter(name -> Config.isSecret(name) && ByteStrings.lowerCase(word).startsWith(name))
         .findFirst();
-  }
-
-  private static boolean isSecret(String name) {
-    Directive<?> directive = AllDirectives.CATALOG.find(name);
-    return directive != null && directive.is(Trait.SECRET);
   }
 }

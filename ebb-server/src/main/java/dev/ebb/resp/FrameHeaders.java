@@ -40,16 +40,16 @@ public final class FrameHeaders {
   }
 
   /**
-   * The number on a line of {@code type} that has one or two digits, as nearly all have; or else 0.
-   * Such a number is within every limit but that on a count before AUTH.
+   * The length on a {@code $} line that has one or two digits, as nearly all have; or else 0. Such
+   * a length is within every limit.
    */
-  static int shortNumber(byte[] input, int at, int end, char type) {
+  static int shortLength(byte[] input, int at, int end) {
     if (end - at < Long.BYTES) {
       return 0;
     }
     long line = (long) LONGS.get(input, at);
     int first = ((int) line >>> 8 & 0xFF) - '0';
-    if ((byte) line != type || first < 1 || first > 9) {
+    if ((byte) line != '$' || first < 1 || first > 9) {
       return 0;
     }
     if ((short) (line >>> 16) == LINE_END) {
@@ -61,7 +61,7 @@ public final class FrameHeaders {
         : 0;
   }
 
-  /** The position after a line of which {@link #shortNumber} has given the number. */
+  /** The position after a line of which {@link #shortLength} has given the number. */
   static int afterShortLine(int at, int number) {
     return at + (number < 10 ? 4 : 5);
   }

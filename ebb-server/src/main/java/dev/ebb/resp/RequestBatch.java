@@ -70,7 +70,7 @@ public final class RequestBatch implements Request {
     }
     int argument = firstArguments[size];
     for (int left = headers.value(); left > 0; left--) {
-      int length = FrameHeaders.shortNumber(input, at, end, '$');
+      int length = FrameHeaders.shortLength(input, at, end);
       if (length > 0) {
         at = FrameHeaders.afterShortLine(at, length);
       } else {

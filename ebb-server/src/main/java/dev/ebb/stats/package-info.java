@@ -1,4 +1,4 @@
-/** The counters that INFO reports. */
+/** The counters that INFO reports, and the slow log. */
 @NullMarked
 package dev.ebb.stats;
 

@@ -15,6 +15,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -229,5 +230,32 @@ final class ClientLimitsTest {
       assertThat(client.isClosed()).isTrue();
       assertThat(withFault.connect().run("PING")).isEqualTo(status("PONG"));
     }
+  }
+
+  @Test
+  void timeoutSparesAClientThatHasJustBeenWoken() {
+    TestClient waiter = server.connect();
+    waiter.send("BLPOP queue 0\n");
+    configure("timeout", "1");
+    server.clock().advance(Duration.ofSeconds(5));
+
+    admin.run("LPUSH", "queue", "job");
+
+    assertThat(waiter.replies()).containsExactly(List.of("queue", "job"));
+  }
+
+  @Test
+  void aMessageThatAFeedCausesReachesItsOwnClient() {
+    configure("key-rule", "k* feed gone 100");
+    configure("expire-strategy", "lazy");
+    TestClient tracking = server.connect();
+    tracking.send("HELLO 3\nCLIENT TRACKING ON\nXRANGE gone - +\nSET k1 v PX 1\n");
+    tracking.replies();
+    server.advance(Duration.ofMillis(5));
+
+    tracking.send("DEL k1\n");
+
+    assertThat(admin.run("PING")).isEqualTo(Resp.status("PONG"));
+    assertThat(tracking.replies()).last().asString().contains("invalidate", "gone");
   }
 }

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** CLIENT TRACKING, CACHING, GETREDIR and TRACKINGINFO. */
+/** CLIENT TRACKING, CACHING and TRACKINGINFO. */
 final class ClientTracking {
   private static final String TURN_OFF_FIRST =
       " before disabling tracking for this client, and then re-enabling it with a different mode.";

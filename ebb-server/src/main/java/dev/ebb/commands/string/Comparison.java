@@ -7,6 +7,7 @@ import dev.ebb.command.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Pieces;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,8 @@ enum Comparison {
   IFNE(false, false),
   IFDEQ(true, true),
   IFDNE(true, false);
+
+  private static final List<Comparison> ALL = List.of(values());
 
   static final String SYNTAX =
       "IFEQ ifeq-value | IFNE ifne-value | IFDEQ ifdeq-digest | IFDNE ifdne-digest";
@@ -32,12 +35,7 @@ enum Comparison {
   }
 
   static @Nullable Comparison namedAt(Call call, int index) {
-    for (Comparison comparison : values()) {
-      if (call.is(index, comparison.name())) {
-        return comparison;
-      }
-    }
-    return null;
+    return call.optionOrNullAt(index, ALL);
   }
 
   static boolean isAmong(Predicate<String> hasOption) {

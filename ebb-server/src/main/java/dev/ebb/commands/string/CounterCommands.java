@@ -15,7 +15,6 @@ import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.text.Integers;
 import java.math.BigDecimal;
 import java.util.List;
 
@@ -60,19 +59,11 @@ final class CounterCommands {
 
   private static void add(Call call, long increment) {
     Entry entry = call.write(1);
-    long value = entry.exists() ? integerOf(Strings.of(entry)) : 0;
+    long value = entry.exists() ? Call.integerOf(Strings.of(entry)) : 0;
     long sum = Sums.of(value, increment);
     entry.setString(call.digitsOf(sum), entry.deadline());
     call.changed(entry, KeyEvent.INCRBY);
     call.reply().integer(sum);
-  }
-
-  private static long integerOf(Bytes text) {
-    long value = Integers.parseOr(text, Long.MIN_VALUE);
-    if (value == Long.MIN_VALUE && !Integers.isInteger(text)) {
-      throw Errors.notAnInteger();
-    }
-    return value;
   }
 
   private static void addDecimal(Call call) {

@@ -15,7 +15,7 @@ import dev.ebb.store.type.ValueType;
 public final class Strings {
   private Strings() {}
 
-  /** The value of a key that exists. This is the one check of a string command's type. */
+  /** The value of a key that exists. Any other type is refused. */
   static Bytes of(Entry entry) {
     if (entry.type() != ValueType.STRING) {
       throw Errors.wrongType();

@@ -2,7 +2,7 @@ package dev.ebb.store.keyspace;
 
 /** What a lookup makes of a key or a field that is past its deadline. */
 enum LapseRule {
-  /** It is removed. Only under this rule does anything expire or get evicted. */
+  /** It is removed. */
   RECLAIM,
   /** It stays, and counts as absent: while writes are paused, and on a replica. */
   HIDE,

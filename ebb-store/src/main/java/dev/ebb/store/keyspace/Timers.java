@@ -56,7 +56,7 @@ public final class Timers {
   }
 
   /** The number of wheel entries, stale ones included. */
-  public long entries() {
+  long entries() {
     return wheel.size();
   }
 

@@ -22,10 +22,6 @@ final class Block {
     }
   }
 
-  static int numberOf(long address) {
-    return (int) (address >>> Memory.BLOCK_BITS);
-  }
-
   static int pageIndexOf(long address) {
     return Memory.offset(address) >>> Page.BITS;
   }

@@ -87,7 +87,7 @@ public final class PagePool implements AutoCloseable {
   }
 
   Page pageAt(long address) {
-    return blocks.get(Block.numberOf(address)).pages[Block.pageIndexOf(address)];
+    return blocks.get(Memory.blockOf(address)).pages[Block.pageIndexOf(address)];
   }
 
   Page acquire(PageOwner owner) {
@@ -122,7 +122,7 @@ public final class PagePool implements AutoCloseable {
   }
 
   void release(Page page) {
-    Block block = blocks.get(Block.numberOf(page.address()));
+    Block block = blocks.get(Memory.blockOf(page.address()));
     page.owner = null;
     block.freeMask |= 1 << Block.pageIndexOf(page.address());
     freePages++;

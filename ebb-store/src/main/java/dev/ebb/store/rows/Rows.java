@@ -126,6 +126,12 @@ public abstract sealed class Rows permits PackedRows, Tree {
     settle(spilled);
   }
 
+  /** Puts a row in its place in an ordered shape, where no other has its key. */
+  public final void add(Row row) {
+    find(row);
+    insert(row);
+  }
+
   /** Removes the row at the cursor. */
   public final void remove() {
     removeFromLeaf(1);

@@ -169,7 +169,7 @@ public final class HashValue extends Members {
       return;
     }
     if (cursor != packed) {
-      add(deadlines(), row().word(0, deadline).string(0, field));
+      deadlines().add(row().word(0, deadline).string(0, field));
     }
     markTimed(true);
     if (earliest == NO_DEADLINE || deadline < earliest) {
@@ -283,9 +283,9 @@ public final class HashValue extends Members {
   @Override
   void unpackRow() {
     Row row = hashedRow(packed.string(0));
-    add(tree(), row.string(VALUE, packed.string(VALUE)).string(DEADLINE, packed.string(DEADLINE)));
+    tree().add(row.string(VALUE, packed.string(VALUE)).string(DEADLINE, packed.string(DEADLINE)));
     if (deadlineAt(packed) != NO_DEADLINE) {
-      add(deadlines(), row.word(0, deadlineAt(packed)));
+      deadlines().add(row.word(0, deadlineAt(packed)));
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.ebb.store.type;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.rows.Row;
-import dev.ebb.store.rows.Rows;
 import dev.ebb.store.rows.Shape;
 import dev.ebb.store.rows.Tree;
 
@@ -92,11 +91,5 @@ public abstract class Members extends CollectionValue {
   /** The row to insert for an element that {@link #locate} has just missed. */
   final Row missedRow(Bytes element) {
     return row().string(0, element); // The search has left the hash in it.
-  }
-
-  /** Adds a row that is not there yet to an ordered tree. */
-  static void add(Rows rows, Row row) {
-    rows.find(row);
-    rows.insert(row);
   }
 }

@@ -120,11 +120,11 @@ public final class PendingList {
     long consumer = owner == null ? StreamNames.NONE : owner.number;
     long turn = stream.head.nextSerial();
     Row row = keyOf(group, id).word(CONSUMER, consumer).word(TIME, deliveredMillis);
-    StreamValue.add(byId, row.word(DELIVERIES, deliveries).word(TURN, turn));
+    byId.add(row.word(DELIVERIES, deliveries).word(TURN, turn));
     row = placeOf(consumer, deliveredMillis, turn);
-    StreamValue.add(byDelivery, row.word(3, id.millis()).word(4, id.sequence()));
+    byDelivery.add(row.word(3, id.millis()).word(4, id.sequence()));
     if (owner != null) {
-      StreamValue.add(byConsumer, keyOf(consumer, id));
+      byConsumer.add(keyOf(consumer, id));
     }
   }
 

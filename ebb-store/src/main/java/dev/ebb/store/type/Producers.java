@@ -114,9 +114,9 @@ public final class Producers {
     long hash = stream.holder.space.hash.of(idempotentId);
     long turn = head.nextSerial();
     Row row = keyOf(number, hash, turn).word(3, entry.millis()).word(4, entry.sequence());
-    StreamValue.add(byHash, row.string(0, idempotentId));
-    StreamValue.add(byTurn, keyOf(number, turn, hash));
-    StreamValue.add(byAge, keyOf(entry.millis(), turn, number));
+    byHash.add(row.string(0, idempotentId));
+    byTurn.add(keyOf(number, turn, hash));
+    byAge.add(keyOf(entry.millis(), turn, number));
     head.increment(StreamHead.IDMP_ADDED);
     if (stream.rowsOf(byTurn, number) > maxSize()) {
       byTurn.seek(stream.rowsBelow(byTurn, number));

@@ -56,6 +56,6 @@ public final class SetValue extends Members {
 
   @Override
   void unpackRow() {
-    add(tree(), hashedRow(packed.string(0)));
+    tree().add(hashedRow(packed.string(0)));
   }
 }

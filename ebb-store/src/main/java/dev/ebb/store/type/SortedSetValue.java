@@ -103,7 +103,7 @@ public final class SortedSetValue extends Members {
     if (cursor != packed) {
       cursor.insert(missedRow(member).word(1, wordOf(score)));
     }
-    add(rows(), row().word(0, wordOf(score)).string(0, member));
+    rows().add(row().word(0, wordOf(score)).string(0, member));
   }
 
   /** Changes the score of the member that {@link #find} has just found. */
@@ -118,7 +118,7 @@ public final class SortedSetValue extends Members {
       rows().find(row().word(0, oldWord).string(0, member));
     }
     cursor.remove();
-    add(cursor, row().word(0, wordOf(score)).string(0, member));
+    cursor.add(row().word(0, wordOf(score)).string(0, member));
   }
 
   @Override
@@ -154,6 +154,6 @@ public final class SortedSetValue extends Members {
   @Override
   void unpackRow() {
     tree().append(packed.copyTo(row()));
-    add(byHash(), hashedRow(packed.string(0)).word(1, packed.word(0)));
+    byHash().add(hashedRow(packed.string(0)).word(1, packed.word(0)));
   }
 }

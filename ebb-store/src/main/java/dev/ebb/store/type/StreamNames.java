@@ -60,7 +60,7 @@ final class StreamNames {
   long add(long scope, Bytes name) {
     stream.requireRoom(2L * name.length());
     long number = stream.head.nextSerial();
-    StreamValue.add(byName, keyOf(scope, name).word(1, number));
+    byName.add(keyOf(scope, name).word(1, number));
     byNumber.append(stream.row().word(0, number).word(1, 0).word(2, 0).word(3, 0).string(0, name));
     return number;
   }

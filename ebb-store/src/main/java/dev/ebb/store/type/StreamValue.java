@@ -247,12 +247,6 @@ public final class StreamValue {
     tree.removeRange(rowsBelow(tree, word), rowsOf(tree, word));
   }
 
-  /** Adds a row whose key no other in the tree has. */
-  static void add(Tree tree, Row row) {
-    tree.find(row);
-    tree.insert(row);
-  }
-
   /** Removes the row with a key, which must be there. */
   static void drop(Tree tree, Row key) {
     tree.find(key);

@@ -38,7 +38,7 @@ final class InfoWriter {
     }
   }
 
-  /** The declared categories, and those that follow from the flags. */
+  /** The declared flags, and {@code movablekeys} if it applies. */
   private static List<String> flagsOf(Command command) {
     List<String> flags = new ArrayList<>();
     Stream.of(Flag.values()).filter(command::has).forEach(flag -> flags.add(lowerCase(flag)));

@@ -53,7 +53,9 @@ final class Sections {
   }
 
   static void clients(ServerState server, Fields fields) {
-    fields.add("connected_clients", server.clients.count());
+    fields.add(
+        "connected_clients",
+        server.clients.all().stream().filter(client -> !client.session().replica).count());
     fields.add("maxclients", server.config.get(Directives.MAXCLIENTS));
     fields.add(
         "blocked_clients",
