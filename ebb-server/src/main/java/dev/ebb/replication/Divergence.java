@@ -40,8 +40,8 @@ public final class Divergence {
             + lastError;
     if (!server.config().get(ReplicationDirectives.PROPAGATION_ERROR_BEHAVIOR).equals("ignore")) {
       server.host().fail(new IOException(report));
-    } else if (isFirst || server.time().steadyMillis() - reportedMillis >= REPORT_MILLIS) {
-      reportedMillis = server.time().steadyMillis();
+    } else if (isFirst || server.time().runningMillis() - reportedMillis >= REPORT_MILLIS) {
+      reportedMillis = server.time().runningMillis();
       LOG.error("CRITICAL: {} ({} so far)", report, count);
     }
   }

@@ -44,7 +44,7 @@ public final class Failover {
     LOG.info("A failover begins, and writes wait");
     plan = wanted;
     state = State.WAITING_FOR_SYNC;
-    startMillis = server.time().steadyMillis();
+    startMillis = server.time().runningMillis();
     server.pause().holdWrites();
     replication.askForAcknowledgements();
   }
@@ -85,7 +85,7 @@ public final class Failover {
       }
     }
     if (plan.timeoutMillis() > 0
-        && server.time().steadyMillis() - startMillis >= plan.timeoutMillis()) {
+        && server.time().runningMillis() - startMillis >= plan.timeoutMillis()) {
       if (plan.force()) {
         handOver(Objects.requireNonNull(plan.target()));
       } else {

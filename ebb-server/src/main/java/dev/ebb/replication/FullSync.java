@@ -97,7 +97,7 @@ final class FullSync implements SnapshotOrder {
     fileBytes = size;
     for (Replica replica : members) {
       replica.stage = Replica.Stage.SEND_BULK;
-      replica.aliveMillis = server.time().steadyMillis();
+      replica.aliveMillis = server.time().runningMillis();
       replica.upload = new Upload(this, size, errands);
       server.output().stream(replica.client, Bytes.ofLatin1("$" + size + "\r\n"));
     }

@@ -33,14 +33,14 @@ final class PrimaryConnection {
     this.server = server;
     this.incoming = new Spool(server.buffers());
     this.client = server.clients().add(connection);
-    this.heardMillis = server.time().steadyMillis();
+    this.heardMillis = server.time().runningMillis();
     client.session().replayFrom(Origin.PRIMARY);
     client
         .inbox()
         .divertTo(
             bytes -> {
               incoming.append(bytes);
-              heardMillis = server.time().steadyMillis();
+              heardMillis = server.time().runningMillis();
             });
   }
 
@@ -70,7 +70,7 @@ final class PrimaryConnection {
 
   /** Shows that this end lives, without saying anything. */
   void keepAlive() {
-    heardMillis = server.time().steadyMillis();
+    heardMillis = server.time().runningMillis();
     server.output().stream(client, Bytes.ofLatin1("\n"));
   }
 

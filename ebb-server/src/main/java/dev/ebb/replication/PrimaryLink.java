@@ -109,13 +109,13 @@ public final class PrimaryLink {
 
   private boolean hasRested() {
     return failuresInARow == 0
-        || server.time().steadyMillis() - stageMillis
+        || server.time().runningMillis() - stageMillis
             >= FIRST_RETRY_MILLIS << Math.min(MAX_DOUBLINGS, failuresInARow - 1);
   }
 
   private void enter(Stage next) {
     stage = next;
-    stageMillis = server.time().steadyMillis();
+    stageMillis = server.time().runningMillis();
   }
 
   /** Looking a name up blocks, so it is an errand. */
@@ -277,7 +277,7 @@ public final class PrimaryLink {
   void close() {
     recordProgress();
     if (stage == Stage.STREAMING) {
-      downMillis = server.time().steadyMillis();
+      downMillis = server.time().runningMillis();
     }
     if (connection != null) {
       connection.close();

@@ -73,7 +73,7 @@ public final class Replica {
   }
 
   public long lagSeconds(Time time) {
-    return (time.steadyMillis() - acknowledgedMillis) / 1000;
+    return (time.runningMillis() - acknowledgedMillis) / 1000;
   }
 
   @Override

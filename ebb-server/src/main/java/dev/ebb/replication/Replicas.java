@@ -73,8 +73,8 @@ public final class Replicas {
     Replica replica = of(client);
     replica.stage = stage;
     replica.era = history.era();
-    replica.acknowledgedMillis = server.time().steadyMillis();
-    replica.aliveMillis = server.time().steadyMillis();
+    replica.acknowledgedMillis = server.time().runningMillis();
+    replica.aliveMillis = server.time().runningMillis();
     client.session().replica = true;
     client.session().replies = Session.Replies.OFF;
     client.connection().expectBulk();
@@ -88,7 +88,7 @@ public final class Replicas {
     if (replica != null) {
       replica.acknowledged = Math.max(replica.acknowledged, offset);
       replica.acknowledgedOnDisk = Math.max(replica.acknowledgedOnDisk, offsetOnDisk);
-      replica.acknowledgedMillis = server.time().steadyMillis();
+      replica.acknowledgedMillis = server.time().runningMillis();
     }
   }
 
@@ -139,7 +139,7 @@ public final class Replicas {
     LOG.info("Replica {} has been sent its snapshot", replica);
     Objects.requireNonNull(replica.sync).leave(replica);
     replica.stage = Replica.Stage.ONLINE;
-    replica.acknowledgedMillis = server.time().steadyMillis();
+    replica.acknowledgedMillis = server.time().runningMillis();
     if (replica.snapshotOnly) {
       server.clients().closeAfterReplies(replica.client);
     }
@@ -173,7 +173,7 @@ public final class Replicas {
           || waitsForUs
           || (replica.plain && replica.stage == Replica.Stage.ONLINE)) {
         replica.trafficBytes = traffic;
-        replica.aliveMillis = server.time().steadyMillis();
+        replica.aliveMillis = server.time().runningMillis();
       } else if (server.hasTimedOut(replica.aliveMillis)) {
         LOG.warn("Dropping replica {}: it has been silent for longer than repl-timeout", replica);
         server.clients().close(client);

@@ -165,9 +165,9 @@ public final class Replication implements AutoCloseable {
   private void lead() {
     history.branch(history.newId());
     handOverStart = history.start();
-    handOverEndMillis = server.time().steadyMillis() + HAND_OVER_MILLIS;
+    handOverEndMillis = server.time().runningMillis() + HAND_OVER_MILLIS;
     server.effects().attach(history);
-    replicaSeenMillis = server.time().steadyMillis();
+    replicaSeenMillis = server.time().runningMillis();
   }
 
   private void applyRoleToStore() {
@@ -252,7 +252,7 @@ public final class Replication implements AutoCloseable {
     // With appendfsync always, a replica is a client that must not see a write before its sync.
     long needed = replicas.feed(server.persistence().log.isStrict() ? onDisk : history.offset());
     // The keys that were overdue go at once, and would push out the place where replicas wait.
-    if (server.time().steadyMillis() < handOverEndMillis) {
+    if (server.time().runningMillis() < handOverEndMillis) {
       long mostBytes = Math.min(MAX_HAND_OVER_BYTES, server.store().pool().ceilingBytes() / 32);
       needed = Math.min(needed, Math.max(handOverStart, history.offset() - mostBytes));
     }
@@ -271,7 +271,7 @@ public final class Replication implements AutoCloseable {
   }
 
   public void keepHouse() {
-    long now = server.time().steadyMillis();
+    long now = server.time().runningMillis();
     if (server.secondsSince(houseKeptMillis) < 1) {
       return;
     }

@@ -45,8 +45,8 @@ public record Surroundings(
         .resolve("temp-sync-" + HexFormat.of().formatHex(name) + ".rdb");
   }
 
-  long secondsSince(long steadyMillis) {
-    return (time.steadyMillis() - steadyMillis) / 1000;
+  long secondsSince(long runningMillis) {
+    return (time.runningMillis() - runningMillis) / 1000;
   }
 
   boolean hasTimedOut(long lastSignMillis) {

@@ -315,4 +315,13 @@ final class SyncTest extends Pair {
 
     assertThat(last.contents()).containsKey("3 later");
   }
+
+  @Test
+  void aStepOfTheClockTimesNoLinkOut() {
+    cluster.nodes().forEach(node -> node.clock.step(seconds(3600)));
+
+    cluster.pass(seconds(3));
+
+    assertSyncs(primary, 1, 0);
+  }
 }

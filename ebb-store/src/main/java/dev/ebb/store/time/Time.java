@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Time {
   private final InstantSource wallClock;
   private final LongSupplier stopwatch;
+  private final long startNanos;
   private long nowMillis;
   private long steadyMillis;
   private boolean held;
@@ -19,6 +20,7 @@ public final class Time {
   public Time(InstantSource wallClock, LongSupplier stopwatchNanos) {
     this.wallClock = wallClock;
     this.stopwatch = stopwatchNanos;
+    this.startNanos = stopwatchNanos.getAsLong();
     this.nowMillis = wallClock.millis();
   }
 
@@ -46,6 +48,11 @@ public final class Time {
   /** Milliseconds since the start, for ages: a step back of the wall clock is left out. */
   public long steadyMillis() {
     return steadyMillis;
+  }
+
+  /** Milliseconds since the start by the stopwatch, for timeouts: no step of the clock counts. */
+  public long runningMillis() {
+    return (nanos() - startNanos) / 1_000_000;
   }
 
   /** A fresh reading of the wall clock at its full precision; while it is held, the first. */
