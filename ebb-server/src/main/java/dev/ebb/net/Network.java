@@ -50,7 +50,7 @@ public final class Network implements AutoCloseable {
   private final Transport transport;
   private final Config config;
   private final ClientService clients;
-  private final ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
+  
   private final ManualIoEventLoop loop;
   private final EventLoopGroup socketThreads;
 
@@ -67,12 +67,12 @@ public final class Network implements AutoCloseable {
     this.transport = transport;
     this.config = config;
     this.clients = clients;
-    this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(allocator));
+    this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
     int others = config.get(Directives.IO_THREADS) - 1;
     this.socketThreads =
         others == 0
             ? loop
-            : new MultiThreadIoEventLoopGroup(others, threads, transport.handlers(allocator));
+            : new MultiThreadIoEventLoopGroup(others, threads, transport.handlers());
     this.taskNanos = others == 0 ? 0 : RELAYED_TASK_NANOS;
     this.connections = new DefaultChannelGroup(loop);
     this.tls = new Tls(config);
@@ -185,7 +185,7 @@ public final class Network implements AutoCloseable {
     return new ServerBootstrap()
         .group(loop, socketThreads)
         .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
-        .childOption(ChannelOption.ALLOCATOR, allocator)
+        
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
         .handler(new Reception(welcome))
         .childHandler(
@@ -240,7 +240,7 @@ public final class Network implements AutoCloseable {
         new Bootstrap()
             .group(loop)
             .channelFactory(newSocket)
-            .option(ChannelOption.ALLOCATOR, allocator)
+            
             .option(ChannelOption.TCP_NODELAY, true)
             .handler(new ChannelInboundHandlerAdapter());
     ChannelFuture connecting = bootstrap.connect(address);
@@ -275,7 +275,7 @@ public final class Network implements AutoCloseable {
     stopListening();
     await(connections.close());
     tls.close();
-    await(socketThreads.shutdownGracefully(0, 0, TimeUnit.SECONDS));
+    if (socketThreads != loop) { await(socketThreads.shutdownGracefully(0, 0, TimeUnit.SECONDS)); }
     await(loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
   }
 }

@@ -1,5 +1,7 @@
 package dev.ebb.net;
 
+import io.netty.buffer.PooledByteBufAllocator;
+
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
@@ -44,13 +46,13 @@ public enum Transport {
     }
 
     @Override
-    IoHandlerFactory handlers(ByteBufAllocator allocator) {
+    IoHandlerFactory handlers() {
       IoUringBufferRingConfig buffers =
           IoUringBufferRingConfig.builder()
               .bufferGroupId(BUFFER_GROUP)
               .bufferRingSize(BUFFERS)
               .batchSize(BUFFERS / 2)
-              .allocator(new IoUringFixedBufferRingAllocator(allocator, BUFFER_BYTES))
+              .allocator(new IoUringFixedBufferRingAllocator(ReceiveBuffers.POOL, BUFFER_BYTES))
               .build();
       return IoUringIoHandler.newFactory(
           new IoUringIoHandlerConfig().setRingSize(RING_SIZE).setBufferRingConfig(buffers));
@@ -88,7 +90,7 @@ public enum Transport {
     }
 
     @Override
-    IoHandlerFactory handlers(ByteBufAllocator allocator) {
+    IoHandlerFactory handlers() {
       return EpollIoHandler.newFactory();
     }
 
@@ -117,7 +119,7 @@ public enum Transport {
     }
 
     @Override
-    IoHandlerFactory handlers(ByteBufAllocator allocator) {
+    IoHandlerFactory handlers() {
       return NioIoHandler.newFactory();
     }
 
@@ -141,6 +143,17 @@ public enum Transport {
     }
   };
 
+  /** Each read is a slice of a buffer in the ring, and only this allocator recycles slices. */
+  private static final class ReceiveBuffers {
+    private static final int PAGE_BYTES = 8 << 10;
+    private static final int CHUNK_ORDER = 7;
+    private static final int CACHED_BUFFERS = 128;
+
+    /** One arena, with chunks of 1 MB. */
+    static final ByteBufAllocator POOL =
+        new PooledByteBufAllocator(true, 0, 1, PAGE_BYTES, CHUNK_ORDER, CACHED_BUFFERS, 0, false);
+  }
+
   private static final int KEEPALIVE_PROBES = 3;
 
   /** Linux refuses a longer idle time. */
@@ -153,7 +166,7 @@ public enum Transport {
 
   public abstract boolean isAvailable();
 
-  abstract IoHandlerFactory handlers(ByteBufAllocator allocator);
+  abstract IoHandlerFactory handlers();
 
   abstract ServerChannel newListener();
 

@@ -1,5 +1,7 @@
 package dev.ebb.server;
 
+import io.netty.util.concurrent.FastThreadLocalThread;
+
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -15,7 +17,8 @@ final class Workers implements AutoCloseable {
   ThreadFactory named(String name) {
     return task -> {
       threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
-      Thread thread = new Thread(task, name);
+      // Netty recycles its small objects only on a thread of this class.
+ Thread thread = new FastThreadLocalThread(task, name);
       thread.setDaemon(false);
       threads.add(thread);
       return thread;
