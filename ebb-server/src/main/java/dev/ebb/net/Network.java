@@ -9,7 +9,6 @@ import dev.ebb.engine.ClientService;
 import dev.ebb.store.memory.Meter;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
@@ -50,7 +49,7 @@ public final class Network implements AutoCloseable {
   private final Transport transport;
   private final Config config;
   private final ClientService clients;
-  
+
   private final ManualIoEventLoop loop;
   private final EventLoopGroup socketThreads;
 
@@ -70,9 +69,7 @@ public final class Network implements AutoCloseable {
     this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
     int others = config.get(Directives.IO_THREADS) - 1;
     this.socketThreads =
-        others == 0
-            ? loop
-            : new MultiThreadIoEventLoopGroup(others, threads, transport.handlers());
+        others == 0 ? loop : new MultiThreadIoEventLoopGroup(others, threads, transport.handlers());
     this.taskNanos = others == 0 ? 0 : RELAYED_TASK_NANOS;
     this.connections = new DefaultChannelGroup(loop);
     this.tls = new Tls(config);
@@ -185,7 +182,6 @@ public final class Network implements AutoCloseable {
     return new ServerBootstrap()
         .group(loop, socketThreads)
         .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
-        
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
         .handler(new Reception(welcome))
         .childHandler(
@@ -240,7 +236,6 @@ public final class Network implements AutoCloseable {
         new Bootstrap()
             .group(loop)
             .channelFactory(newSocket)
-            
             .option(ChannelOption.TCP_NODELAY, true)
             .handler(new ChannelInboundHandlerAdapter());
     ChannelFuture connecting = bootstrap.connect(address);
@@ -275,7 +270,9 @@ public final class Network implements AutoCloseable {
     stopListening();
     await(connections.close());
     tls.close();
-    if (socketThreads != loop) { await(socketThreads.shutdownGracefully(0, 0, TimeUnit.SECONDS)); }
+    if (socketThreads != loop) {
+      await(socketThreads.shutdownGracefully(0, 0, TimeUnit.SECONDS));
+    }
     await(loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
   }
 }

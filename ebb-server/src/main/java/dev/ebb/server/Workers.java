@@ -1,7 +1,6 @@
 package dev.ebb.server;
 
 import io.netty.util.concurrent.FastThreadLocalThread;
-
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -18,7 +17,7 @@ final class Workers implements AutoCloseable {
     return task -> {
       threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
       // Netty recycles its small objects only on a thread of this class.
- Thread thread = new FastThreadLocalThread(task, name);
+      Thread thread = new FastThreadLocalThread(task, name);
       thread.setDaemon(false);
       threads.add(thread);
       return thread;

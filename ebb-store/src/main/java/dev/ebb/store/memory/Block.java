@@ -11,32 +11,29 @@ final class Block {
   static final int ALL_FREE = -1;
 
   final int number;
-  final Page[] pages = new Page[PAGES];
+
   int freeMask = ALL_FREE;
   @Nullable Lease lease;
 
   Block(int number) {
     this.number = number;
-    for (int i = 0; i < PAGES; i++) {
-      pages[i] = new Page(number * PAGES + i);
-    }
-  }
-
-  static int pageIndexOf(long address) {
-    return Memory.offset(address) >>> Page.BITS;
   }
 
   int freePages() {
     return Integer.bitCount(freeMask);
   }
 
-  Page takePage() {
-    Page page = pages[Integer.numberOfTrailingZeros(freeMask)];
+  int takePage() {
+    int page = number * PAGES + Integer.numberOfTrailingZeros(freeMask);
     freeMask &= freeMask - 1;
     return page;
   }
 
-  Page firstPageInUse() {
-    return pages[Integer.numberOfTrailingZeros(~freeMask)];
+  void putBack(int page) {
+    freeMask |= 1 << page % PAGES;
+  }
+
+  int firstPageInUse() {
+    return number * PAGES + Integer.numberOfTrailingZeros(~freeMask);
   }
 }

@@ -1,6 +1,5 @@
 package dev.ebb.store.memory;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,17 +30,16 @@ public final class Heap {
   }
 
   public void free(long address) {
-    Page page = pool.pageAt(address);
-    slabOf(page).free(page, address);
+    slabOf(address).free(address);
   }
 
   /** The size class of an allocation. */
   public int sizeOf(long address) {
-    return slabOf(pool.pageAt(address)).slotBytes();
+    return slabOf(address).slotBytes();
   }
 
-  private static Slab slabOf(Page page) {
-    return (Slab) Objects.requireNonNull(page.owner);
+  private Slab slabOf(long address) {
+    return (Slab) pool.table().owner(Page.at(address));
   }
 
   /** Declares every allocation dead. From here on only {@link #releaseOnePage} may be called. */

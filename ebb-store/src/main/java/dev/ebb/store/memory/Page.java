@@ -1,30 +1,20 @@
 package dev.ebb.store.memory;
 
-import org.jspecify.annotations.Nullable;
-
-/** Describes one page. The pool sets {@code owner}; the fields after it are the owner's to use. */
+/** A page is known by its number: its address, less the bits that count bytes within it. */
 final class Page {
   static final int BITS = 15;
   static final int BYTES = 1 << BITS;
 
-  private final int number;
-  @Nullable PageOwner owner;
+  /** This page lies in the block that is never used. */
+  static final int NONE = 0;
 
-  /** The page's index in a {@link PageArray}, or its bin in a {@link Slab}. */
-  int position;
+  private Page() {}
 
-  short liveSlots;
-  short holder;
-  short heldOffsets;
-  short slotsEverUsed;
-  @Nullable Page previous;
-  @Nullable Page next;
-
-  Page(int number) {
-    this.number = number;
+  static int at(long address) {
+    return (int) (address >>> BITS);
   }
 
-  long address() {
-    return (long) number << BITS;
+  static long address(int page) {
+    return (long) page << BITS;
   }
 }

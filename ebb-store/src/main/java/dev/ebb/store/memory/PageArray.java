@@ -23,20 +23,21 @@ public final class PageArray implements PageOwner {
     if (index >= addresses.length) {
       addresses = Arrays.copyOf(addresses, 2 * index);
     }
-    Page page = pool.acquire(this);
-    page.position = index;
-    addresses[index] = page.address();
+    int page = pool.acquire(this);
+    pool.table().setLink(page, PageTable.INDEX, index);
+    addresses[index] = Page.address(page);
   }
 
   public void release(int index) {
-    pool.release(pool.pageAt(addresses[index]));
+    pool.release(Page.at(addresses[index]));
     addresses[index] = Memory.NONE;
   }
 
   @Override
-  public void evacuate(Page page) {
-    acquire(page.position);
-    pool.memory().copy(page.address(), addresses[page.position], Page.BYTES);
+  public void evacuate(int page) {
+    int index = pool.table().link(page, PageTable.INDEX);
+    acquire(index);
+    pool.memory().copy(Page.address(page), addresses[index], Page.BYTES);
     pool.release(page);
   }
 }

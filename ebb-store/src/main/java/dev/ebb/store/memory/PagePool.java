@@ -28,6 +28,7 @@ public final class PagePool implements AutoCloseable {
   private static final int BLOCKS_COMPARED = 256;
 
   private final Memory memory = Memory.forThisJvm();
+  private final PageTable table = new PageTable();
   private final BlockSupply supply;
   private final List<Block> blocks = new ArrayList<>(List.of(new Block(0)));
   private final BitSet mapped = new BitSet();
@@ -86,11 +87,11 @@ public final class PagePool implements AutoCloseable {
     }
   }
 
-  Page pageAt(long address) {
-    return blocks.get(Memory.blockOf(address)).pages[Block.pageIndexOf(address)];
+  PageTable table() {
+    return table;
   }
 
-  Page acquire(PageOwner owner) {
+  int acquire(PageOwner owner) {
     if (freePages <= RESERVE_PAGES + Block.PAGES) {
       stopDraining();
     }
@@ -98,8 +99,8 @@ public final class PagePool implements AutoCloseable {
       replenish();
     }
     Block block = blocks.get((partlyUsed.isEmpty() ? unused : partlyUsed).nextSetBit(0));
-    Page page = block.takePage();
-    page.owner = owner;
+    int page = block.takePage();
+    table.setOwner(page, owner);
     fewestFreePages = Math.min(fewestFreePages, --freePages);
     classify(block);
     return page;
@@ -121,10 +122,10 @@ public final class PagePool implements AutoCloseable {
     }
   }
 
-  void release(Page page) {
-    Block block = blocks.get(Memory.blockOf(page.address()));
-    page.owner = null;
-    block.freeMask |= 1 << Block.pageIndexOf(page.address());
+  void release(int page) {
+    Block block = blocks.get(page / Block.PAGES);
+    table.setOwner(page, null);
+    block.putBack(page);
     freePages++;
     if (block == draining && block.freeMask == Block.ALL_FREE) {
       draining = null;
@@ -150,6 +151,7 @@ public final class PagePool implements AutoCloseable {
     int number = mapped.nextClearBit(1);
     if (number == blocks.size()) {
       blocks.add(new Block(number));
+      table.reach((number + 1) * Block.PAGES - 1);
     }
     blocks.get(number).lease = lease;
     memory.map(number, lease.buffer());
@@ -198,8 +200,8 @@ public final class PagePool implements AutoCloseable {
   /** Takes one step toward giving a block back. Returns whether there was work. */
   public boolean shrinkSome() {
     if (draining != null) {
-      Page page = draining.firstPageInUse();
-      Objects.requireNonNull(page.owner).evacuate(page);
+      int page = draining.firstPageInUse();
+      table.owner(page).evacuate(page);
       return true;
     }
     if (blocksToGiveBack == 0 || freePages < SPARE_PAGES + Block.PAGES) {

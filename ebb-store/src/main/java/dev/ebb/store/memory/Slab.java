@@ -1,7 +1,14 @@
 package dev.ebb.store.memory;
 
+import static dev.ebb.store.memory.PageTable.BIN;
+import static dev.ebb.store.memory.PageTable.HELD_OFFSETS;
+import static dev.ebb.store.memory.PageTable.HOLDER;
+import static dev.ebb.store.memory.PageTable.LIVE_SLOTS;
+import static dev.ebb.store.memory.PageTable.NEXT;
+import static dev.ebb.store.memory.PageTable.PREVIOUS;
+import static dev.ebb.store.memory.PageTable.SLOTS_EVER_USED;
+
 import java.util.BitSet;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The pages that one heap holds for one size class. Slots come from the current page. The others
@@ -23,8 +30,9 @@ final class Slab implements PageOwner {
   private final int slotBytes;
   private final int slotsPerPage;
   private final short offsetsPerHolder;
-  private final @Nullable Page[] bins = new Page[FULL_BIN + 1];
-  private @Nullable Page current;
+  private final PageTable table;
+  private final int[] bins = new int[FULL_BIN + 1];
+  private int current = Page.NONE;
   private long slots;
   private long freeSlots;
   private boolean reportedWasteful;
@@ -33,6 +41,7 @@ final class Slab implements PageOwner {
   Slab(PagePool pool, Meter meter, Relocator relocator, int slotBytes) {
     this.pool = pool;
     this.memory = pool.memory();
+    this.table = pool.table();
     this.meter = meter;
     this.relocator = relocator;
     this.slotBytes = slotBytes;
@@ -45,73 +54,76 @@ final class Slab implements PageOwner {
   }
 
   long allocate() {
-    Page page = current;
-    if (page == null || page.liveSlots == slotsPerPage) {
-      page = turnPage();
+    if (current == Page.NONE || table.count(current, LIVE_SLOTS) == slotsPerPage) {
+      turnPage();
     }
-    long address =
-        page.address()
-            + (page.holder == NO_OFFSET ? (long) page.slotsEverUsed++ * slotBytes : popFree(page));
-    page.liveSlots++;
+    int offset =
+        table.count(current, HOLDER) == NO_OFFSET
+            ? (table.addToCount(current, SLOTS_EVER_USED, 1) - 1) * slotBytes
+            : popFree(current);
+    table.addToCount(current, LIVE_SLOTS, 1);
     freeSlots--;
     meter.add(slotBytes);
-    return address;
+    return Page.address(current) + offset;
   }
 
-  private short popFree(Page page) {
-    short holder = page.holder;
-    short link = memory.getShort(page.address() + holder + (long) page.heldOffsets * Short.BYTES);
-    if (page.heldOffsets > 0) {
-      page.heldOffsets--;
+  private int popFree(int page) {
+    int holder = table.count(page, HOLDER);
+    int held = table.count(page, HELD_OFFSETS);
+    short link = memory.getShort(Page.address(page) + holder + (long) held * Short.BYTES);
+    if (held > 0) {
+      table.setCount(page, HELD_OFFSETS, held - 1);
       return link;
     }
-    page.holder = link;
-    page.heldOffsets = offsetsPerHolder;
+    table.setCount(page, HOLDER, link);
+    table.setCount(page, HELD_OFFSETS, offsetsPerHolder);
     return holder;
   }
 
-  private void pushFree(Page page, short offset) {
-    if (page.holder == NO_OFFSET || page.heldOffsets == offsetsPerHolder) {
-      memory.putShort(page.address() + offset, page.holder);
-      page.holder = offset;
-      page.heldOffsets = 0;
+  private void pushFree(int page, short offset) {
+    int holder = table.count(page, HOLDER);
+    int held = table.count(page, HELD_OFFSETS);
+    if (holder == NO_OFFSET || held == offsetsPerHolder) {
+      memory.putShort(Page.address(page) + offset, (short) holder);
+      table.setCount(page, HOLDER, offset);
+      table.setCount(page, HELD_OFFSETS, 0);
     } else {
-      page.heldOffsets++;
-      memory.putShort(page.address() + page.holder + (long) page.heldOffsets * Short.BYTES, offset);
+      table.setCount(page, HELD_OFFSETS, held + 1);
+      memory.putShort(Page.address(page) + holder + (held + 1L) * Short.BYTES, offset);
     }
   }
 
-  private Page turnPage() {
-    Page page = null;
-    for (int bin = FULL_BIN - 1; bin >= 0 && page == null; bin--) {
+  private void turnPage() {
+    int page = Page.NONE;
+    for (int bin = FULL_BIN - 1; bin >= 0 && page == Page.NONE; bin--) {
       page = bins[bin];
     }
-    if (page == null) {
+    if (page == Page.NONE) {
       page = pool.acquire(this);
-      page.liveSlots = 0;
-      page.slotsEverUsed = 0;
-      page.holder = NO_OFFSET;
+      table.setCount(page, LIVE_SLOTS, 0);
+      table.setCount(page, SLOTS_EVER_USED, 0);
+      table.setCount(page, HOLDER, NO_OFFSET);
       slots += slotsPerPage;
       freeSlots += slotsPerPage;
     } else {
       unlink(page);
     }
-    if (current != null) {
+    if (current != Page.NONE) {
       link(current);
     }
     current = page;
-    return page;
   }
 
-  void free(Page page, long address) {
-    pushFree(page, (short) (address - page.address()));
-    page.liveSlots--;
+  void free(long address) {
+    int page = Page.at(address);
+    pushFree(page, (short) (address - Page.address(page)));
+    int live = table.addToCount(page, LIVE_SLOTS, -1);
     freeSlots++;
     meter.add(-slotBytes);
-    if (page.liveSlots == 0) {
+    if (live == 0) {
       detach(page);
       release(page);
-    } else if (page != current && page.liveSlots * FULL_BIN < page.position * slotsPerPage) {
+    } else if (page != current && live * FULL_BIN < table.count(page, BIN) * slotsPerPage) {
       unlink(page);
       link(page);
     }
@@ -125,9 +137,8 @@ final class Slab implements PageOwner {
   boolean compactOnePage() {
     if (!retired && freeSlots > slotsPerPage + slots / 32) {
       for (int bin = 0; bin < FULL_BIN; bin++) {
-        Page page = bins[bin];
-        if (page != null) {
-          evacuate(page);
+        if (bins[bin] != Page.NONE) {
+          evacuate(bins[bin]);
           return true;
         }
       }
@@ -137,7 +148,7 @@ final class Slab implements PageOwner {
   }
 
   @Override
-  public void evacuate(Page page) {
+  public void evacuate(int page) {
     detach(page);
     if (!retired) {
       moveLiveSlots(page);
@@ -145,15 +156,14 @@ final class Slab implements PageOwner {
     release(page);
   }
 
-  private void moveLiveSlots(Page page) {
-    BitSet free = new BitSet(page.slotsEverUsed);
-    while (page.holder != NO_OFFSET) {
+  private void moveLiveSlots(int page) {
+    int everUsed = table.count(page, SLOTS_EVER_USED);
+    BitSet free = new BitSet(everUsed);
+    while (table.count(page, HOLDER) != NO_OFFSET) {
       free.set(popFree(page) / slotBytes);
     }
-    for (int slot = free.nextClearBit(0);
-        slot < page.slotsEverUsed;
-        slot = free.nextClearBit(slot + 1)) {
-      long from = page.address() + (long) slot * slotBytes;
+    for (int slot = free.nextClearBit(0); slot < everUsed; slot = free.nextClearBit(slot + 1)) {
+      long from = Page.address(page) + (long) slot * slotBytes;
       long to = allocate();
       memory.copy(from, to, slotBytes);
       relocator.moved(from, to);
@@ -167,50 +177,54 @@ final class Slab implements PageOwner {
 
   /** Releases one page of a retired slab. Returns false if none is left. */
   boolean releaseOnePage() {
-    Page page = current;
-    for (int bin = 0; bin <= FULL_BIN && page == null; bin++) {
+    int page = current;
+    for (int bin = 0; bin <= FULL_BIN && page == Page.NONE; bin++) {
       page = bins[bin];
     }
-    if (page != null) {
+    if (page != Page.NONE) {
       evacuate(page);
     }
-    return page != null;
+    return page != Page.NONE;
   }
 
-  private void release(Page page) {
+  private void release(int page) {
+    int live = table.count(page, LIVE_SLOTS);
     slots -= slotsPerPage;
-    freeSlots -= slotsPerPage - page.liveSlots;
-    meter.add((long) -page.liveSlots * slotBytes);
+    freeSlots -= slotsPerPage - live;
+    meter.add((long) -live * slotBytes);
     pool.release(page);
   }
 
-  private void detach(Page page) {
+  private void detach(int page) {
     if (page == current) {
-      current = null;
+      current = Page.NONE;
     } else {
       unlink(page);
     }
   }
 
-  private void link(Page page) {
-    page.position = page.liveSlots * FULL_BIN / slotsPerPage;
-    Page first = bins[page.position];
-    page.previous = null;
-    page.next = first;
-    if (first != null) {
-      first.previous = page;
+  private void link(int page) {
+    int bin = table.count(page, LIVE_SLOTS) * FULL_BIN / slotsPerPage;
+    int first = bins[bin];
+    table.setCount(page, BIN, bin);
+    table.setLink(page, PREVIOUS, Page.NONE);
+    table.setLink(page, NEXT, first);
+    if (first != Page.NONE) {
+      table.setLink(first, PREVIOUS, page);
     }
-    bins[page.position] = page;
+    bins[bin] = page;
   }
 
-  private void unlink(Page page) {
-    if (page.previous == null) {
-      bins[page.position] = page.next;
+  private void unlink(int page) {
+    int previous = table.link(page, PREVIOUS);
+    int next = table.link(page, NEXT);
+    if (previous == Page.NONE) {
+      bins[table.count(page, BIN)] = next;
     } else {
-      page.previous.next = page.next;
+      table.setLink(previous, NEXT, next);
     }
-    if (page.next != null) {
-      page.next.previous = page.previous;
+    if (next != Page.NONE) {
+      table.setLink(next, PREVIOUS, previous);
     }
   }
 }

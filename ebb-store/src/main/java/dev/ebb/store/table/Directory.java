@@ -18,13 +18,23 @@ final class Directory {
   /** Leaves the largest size of segment room for what chance adds to this average. */
   private static final int PREPARED_AT_MOST = 800;
 
+  /** The lowest tag that a split sends to the upper of the two new segments. */
+  private static final int UPPER_HALF = 1 << (Segment.TAG_BITS - 1);
+
   private final Memory memory;
   private final Heap heap;
   private final RecordKeys keys;
 
   private final Longs ordered = new Longs();
+  private final Longs records = new Longs();
   private final int[] segmentsByDepth = new int[Integer.SIZE];
-  private Segment[] segments;
+
+  /** A segment that is less deep than the directory has a run of places. */
+  private long[] segments = {Segment.vacant(0)};
+
+  /** How many keys each segment has, at the first of its places. */
+  private short[] counts = {0};
+
   private int depth;
 
   /** The lowest hash whose segment {@link #prepareFor} has yet to size. */
@@ -34,12 +44,12 @@ final class Directory {
     this.memory = pool.memory();
     this.keys = keys;
     this.heap = new Heap(pool, meter, this::moved);
-    this.segments = new Segment[] {new Segment(memory)};
     segmentsByDepth[0] = 1;
   }
 
   private void moved(long from, long to) {
-    segmentOf(Segment.prefixAt(memory, to)).moveTo(to);
+    long prefix = Segment.prefixAt(memory, to);
+    assign(prefix, Segment.movedTo(segmentOf(prefix), to), countOf(prefix));
   }
 
   Heap heap() {
@@ -51,13 +61,60 @@ final class Directory {
     return hash & ~(-1L >>> depth);
   }
 
-  Segment segmentOf(long hash) {
-    return segments[indexOf(hash)];
+  long segmentOf(long hash) {
+    return segments[placeOf(hash)];
   }
 
-  private int indexOf(long hash) {
+  private int placeOf(long hash) {
     // Two shifts, because Java takes a shift by 64 as one by 0.
     return (int) (hash >>> 1 >>> (Long.SIZE - 1 - depth));
+  }
+
+  private int firstPlaceOf(long hash, long segment) {
+    return placeOf(prefixOf(hash, Segment.depth(segment)));
+  }
+
+  private int countOf(long hash) {
+    return counts[firstPlaceOf(hash, segmentOf(hash))];
+  }
+
+  private void assign(long prefix, long segment, int count) {
+    int first = placeOf(prefix);
+    Arrays.fill(segments, first, first + (1 << (depth - Segment.depth(segment))), segment);
+    counts[first] = (short) count;
+  }
+
+  private static long slotOf(long segment, long hash, long record) {
+    return Segment.slot(Segment.tagOf(hash, Segment.depth(segment)), record);
+  }
+
+  void insert(long hash, long record) {
+    long segment = segmentOf(hash);
+    long slot = slotOf(segment, hash, record);
+    int place = firstPlaceOf(hash, segment);
+    if (Segment.tryInsert(memory, segment, counts[place], slot)) {
+      counts[place]++;
+    } else {
+      list(segment);
+      ordered.add(slot);
+      sinkIntoOrder(0, ordered.size() - 1);
+      rebuildOrSplit(hash, 0, ordered.size());
+    }
+  }
+
+  void replace(long hash, long oldRecord, long newRecord) {
+    long segment = segmentOf(hash);
+    int index = Segment.indexOf(memory, segment, slotOf(segment, hash, oldRecord));
+    Segment.set(memory, segment, index, slotOf(segment, hash, newRecord));
+  }
+
+  void remove(long hash, long record) {
+    long segment = segmentOf(hash);
+    Segment.remove(memory, segment, slotOf(segment, hash, record));
+    int count = --counts[firstPlaceOf(hash, segment)];
+    if (count == 0 || Segment.isSparse(segment, count)) {
+      shrink(hash);
+    }
   }
 
   /** See {@link KeyTable#prepareFor}. */
@@ -67,148 +124,162 @@ final class Directory {
       return false;
     }
     int wantedDepth = Long.SIZE - Long.numberOfLeadingZeros((keys - 1) / PREPARED_AT_MOST);
-    Segment segment = segmentOf(unprepared);
-    long prefix = prefixOf(unprepared, segment.depth);
-    ordered.clear();
-    while (segment.depth < wantedDepth) {
-      long upperPrefix = prefix | Long.MIN_VALUE >>> segment.depth;
-      rebuildOrSplit(divide(segment, upperPrefix), upperPrefix, ordered);
+    long prefix = prefixOf(unprepared, Segment.depth(segmentOf(unprepared)));
+    while (Segment.depth(segmentOf(prefix)) < wantedDepth) {
+      rebuildOrSplit(divide(prefix), 0, 0);
     }
-    rebuild(segment, prefix, Segment.bytesFor((int) (keys >>> wantedDepth)), ordered);
-    segment.expectKeys();
-    unprepared = (prefix | -1L >>> segment.depth) + 1;
+    rebuild(prefix, Segment.bytesFor((int) (keys >>> wantedDepth)), 0, 0);
+    long segment = Segment.expectingKeys(segmentOf(prefix));
+    assign(prefix, segment, 0);
+    unprepared = (prefix | -1L >>> Segment.depth(segment)) + 1;
     return unprepared != 0;
   }
 
-  /** Rebuilds the hash's segment with one more slot. */
-  void growWith(long hash, long slot) {
-    Segment segment = segmentOf(hash);
+  private void list(long segment) {
     ordered.clear();
-    segment.listInto(ordered);
-    insertInOrder(ordered, slot);
-    rebuildOrSplit(segment, prefixOf(hash, segment.depth), ordered);
+    Segment.listInto(memory, segment, ordered);
   }
 
-  /** Quick for a slot that belongs at or near the end. */
-  private static void insertInOrder(Longs slots, long slot) {
-    int index = slots.size();
-    slots.add(slot);
-    for (; index > 0 && Segment.tag(slots.get(index - 1)) > Segment.tag(slot); index--) {
-      slots.set(index, slots.get(index - 1));
+  /** Moves one of the listed slots down, no further than {@code from}, to where it belongs. */
+  private void sinkIntoOrder(int from, int index) {
+    long slot = ordered.get(index);
+    int place = index;
+    for (; place > from && Segment.tag(ordered.get(place - 1)) > Segment.tag(slot); place--) {
+      ordered.set(place, ordered.get(place - 1));
     }
-    slots.set(index, slot);
+    ordered.set(place, slot);
   }
 
-  private void rebuildOrSplit(Segment segment, long prefix, Longs slots) {
-    int bytes = Segment.bytesFor(slots);
+  /** Makes a range of the listed slots the content of the hash's segment. */
+  private void rebuildOrSplit(long hash, int from, int to) {
+    int oldDepth = Segment.depth(segmentOf(hash));
+    long prefix = prefixOf(hash, oldDepth);
+    int bytes = Segment.bytesFor(ordered, from, to);
     if (bytes > 0) {
-      rebuild(segment, prefix, bytes, slots);
+      rebuild(prefix, bytes, from, to);
       return;
     }
-    // Each half's tags take in one more bit of the hash, and only the keys can supply it.
-    Longs records = new Longs();
-    for (int i = 0; i < slots.size(); i++) {
-      records.add(Segment.record(slots.get(i)));
+    int middle = from;
+    while (middle < to && Segment.tag(ordered.get(middle)) < UPPER_HALF) {
+      middle++;
+    }
+    retag(from, middle, oldDepth + 1);
+    retag(middle, to, oldDepth + 1);
+    long upperPrefix = divide(prefix);
+    rebuildOrSplit(prefix, from, middle);
+    rebuildOrSplit(upperPrefix, middle, to);
+  }
+
+  /** After a split the tags take in one more bit of the hash, and only the keys can supply it. */
+  private void retag(int from, int to, int newDepth) {
+    records.clear();
+    for (int i = from; i < to; i++) {
+      records.add(Segment.record(ordered.get(i)));
     }
     keys.prefetch(records);
-    long sideBit = Long.MIN_VALUE >>> segment.depth;
-    Longs lower = new Longs();
-    Longs upper = new Longs();
-    for (int i = 0; i < records.size(); i++) {
-      long hash = keys.hashOf(records.get(i));
-      long slot = Segment.slot(Segment.tagOf(hash, segment.depth + 1), records.get(i));
-      insertInOrder((hash & sideBit) == 0 ? lower : upper, slot);
-    }
-    Segment sibling = divide(segment, prefix | sideBit);
-    rebuildOrSplit(segment, prefix, lower);
-    rebuildOrSplit(sibling, prefix | sideBit, upper);
-  }
-
-  private void rebuild(Segment segment, long prefix, int bytes, Longs slots) {
-    long old = segment.address();
-    segment.fill(heap.allocate(bytes), bytes, prefix, slots);
-    if (old != Memory.NONE) {
-      heap.free(old);
+    for (int i = from; i < to; i++) {
+      long record = records.get(i - from);
+      ordered.set(i, Segment.slot(Segment.tagOf(keys.hashOf(record), newDepth), record));
+      sinkIntoOrder(from, i);
     }
   }
 
-  /** Hands the upper half of a segment's range to a new segment. */
-  private Segment divide(Segment segment, long upperPrefix) {
-    if (segment.depth == depth) {
-      Segment[] halved = segments;
-      segments = new Segment[2 * halved.length];
-      Arrays.setAll(segments, index -> halved[index / 2]);
-      depth++;
-    }
-    segmentsByDepth[segment.depth]--;
-    Segment sibling = new Segment(memory);
-    sibling.depth = ++segment.depth;
-    segmentsByDepth[segment.depth] += 2;
-    assign(upperPrefix, sibling);
-    return sibling;
+  private void rebuild(long prefix, int bytes, int from, int to) {
+    long old = segmentOf(prefix);
+    assign(prefix, layOut(prefix, Segment.depth(old), bytes, from, to), to - from);
+    free(old);
   }
 
-  private void assign(long prefix, Segment segment) {
-    int first = indexOf(prefix);
-    Arrays.fill(segments, first, first + (1 << (depth - segment.depth)), segment);
+  private long layOut(long prefix, int prefixBits, int bytes, int from, int to) {
+    long segment = Segment.of(heap.allocate(bytes), bytes, prefixBits, to - from);
+    Segment.fill(memory, segment, prefix, ordered, from, to);
+    return segment;
+  }
+
+  private void free(long segment) {
+    if (Segment.address(segment) != Memory.NONE) {
+      heap.free(Segment.address(segment));
+    }
+  }
+
+  /** Puts two vacant segments in place of one, and returns the prefix of the upper. */
+  private long divide(long prefix) {
+    long whole = segmentOf(prefix);
+    int wholeDepth = Segment.depth(whole);
+    if (wholeDepth == depth) {
+      resize(depth + 1);
+    }
+    segmentsByDepth[wholeDepth]--;
+    segmentsByDepth[wholeDepth + 1] += 2;
+    long upperPrefix = prefix | Long.MIN_VALUE >>> wholeDepth;
+    assign(prefix, Segment.vacant(wholeDepth + 1), 0);
+    assign(upperPrefix, Segment.vacant(wholeDepth + 1), 0);
+    free(whole);
+    return upperPrefix;
+  }
+
+  private void resize(int newDepth) {
+    long[] newSegments = new long[1 << newDepth];
+    short[] newCounts = new short[1 << newDepth];
+    for (int place = 0; place < newSegments.length; place++) {
+      int oldPlace = newDepth > depth ? place / 2 : place * 2;
+      newSegments[place] = segments[oldPlace];
+      newCounts[place] = counts[oldPlace];
+    }
+    segments = newSegments;
+    counts = newCounts;
+    depth = newDepth;
   }
 
   /** Merges the hash's segment with its siblings while they are small, or else trims it. */
-  void shrink(long hash) {
+  private void shrink(long hash) {
     boolean merged = false;
     while (tryMerge(hash)) {
       merged = true;
     }
-    Segment segment = segmentOf(hash);
-    if (segment.depth == 0 && segment.count == 0) {
-      heap.free(segment.address());
-      segment.vacate();
+    long segment = segmentOf(hash);
+    if (depth == 0 && counts[0] == 0) {
+      free(segment);
+      segments[0] = Segment.vacant(0);
     } else if (!merged) {
-      ordered.clear();
-      segment.listInto(ordered);
-      rebuildOrSplit(segment, prefixOf(hash, segment.depth), ordered);
+      list(segment);
+      rebuildOrSplit(hash, 0, ordered.size());
     }
   }
 
   private boolean tryMerge(long hash) {
-    int halfDepth = segmentOf(hash).depth;
+    int halfDepth = Segment.depth(segmentOf(hash));
     if (halfDepth == 0) {
       return false;
     }
     long prefix = prefixOf(hash, halfDepth - 1);
-    Segment lower = segmentOf(prefix);
-    Segment upper = segmentOf(prefix | Long.MIN_VALUE >>> (halfDepth - 1));
-    if (lower.depth != upper.depth || lower.count + upper.count > MERGE_AT_MOST) {
+    long upperPrefix = prefix | Long.MIN_VALUE >>> (halfDepth - 1);
+    long lower = segmentOf(prefix);
+    long upper = segmentOf(upperPrefix);
+    int lowerCount = countOf(prefix);
+    int count = lowerCount + countOf(upperPrefix);
+    if (Segment.depth(lower) != Segment.depth(upper) || count > MERGE_AT_MOST) {
       return false;
     }
-    ordered.clear();
-    lower.listInto(ordered);
-    upper.listInto(ordered);
-    for (int i = 0; i < ordered.size(); i++) {
-      int side = i < lower.count ? 0 : 1 << Segment.TAG_BITS;
+    list(lower);
+    Segment.listInto(memory, upper, ordered);
+    for (int i = 0; i < count; i++) {
       long slot = ordered.get(i);
-      ordered.set(i, Segment.slot((side | Segment.tag(slot)) >>> 1, Segment.record(slot)));
+      int tag = (i < lowerCount ? 0 : UPPER_HALF) | Segment.tag(slot) >>> 1;
+      ordered.set(i, Segment.slot(tag, Segment.record(slot)));
     }
-    int bytes = Segment.bytesFor(ordered);
+    int bytes = Segment.bytesFor(ordered, 0, count);
     if (bytes == 0) {
       return false;
     }
-    rebuild(lower, prefix, bytes, ordered);
-    heap.free(upper.address());
-    unite(lower, prefix);
-    return true;
-  }
-
-  /** Hands a segment the range of its upper sibling. */
-  private void unite(Segment segment, long prefix) {
-    segmentsByDepth[segment.depth] -= 2;
-    segmentsByDepth[--segment.depth]++;
-    assign(prefix, segment);
+    assign(prefix, layOut(prefix, halfDepth - 1, bytes, 0, count), count);
+    free(lower);
+    free(upper);
+    segmentsByDepth[halfDepth] -= 2;
+    segmentsByDepth[halfDepth - 1]++;
     if (segmentsByDepth[depth] == 0) {
-      Segment[] doubled = segments;
-      segments = new Segment[doubled.length / 2];
-      Arrays.setAll(segments, index -> doubled[2 * index]);
-      depth--;
+      resize(depth - 1);
     }
+    return true;
   }
 }

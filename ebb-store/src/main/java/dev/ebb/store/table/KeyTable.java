@@ -68,10 +68,10 @@ public final class KeyTable {
     if (size == 0) {
       return Memory.NONE;
     }
-    Segment segment = directory.segmentOf(hash);
-    int tag = Segment.tagOf(hash, segment.depth);
-    for (int index = segment.home(tag); ; index++) {
-      long slot = segment.get(index);
+    long segment = directory.segmentOf(hash);
+    int tag = Segment.tagOf(hash, Segment.depth(segment));
+    for (int index = Segment.home(segment, tag); ; index++) {
+      long slot = Segment.get(memory, segment, index);
       if (slot == Segment.EMPTY || Segment.tag(slot) > tag) {
         return Memory.NONE;
       }
@@ -84,34 +84,20 @@ public final class KeyTable {
   /** Adds a record whose key is not in the table. */
   public void insert(long hash, long record) {
     foreseenHashes.clear();
-    Segment segment = directory.segmentOf(hash);
-    long slot = slotOf(segment, hash, record);
-    if (!segment.tryInsert(slot)) {
-      directory.growWith(hash, slot);
-    }
+    directory.insert(hash, record);
     size++;
   }
 
   /** Points a key's slot at its new record. */
   public void replace(long hash, long oldRecord, long newRecord) {
     foreseenHashes.clear();
-    Segment segment = directory.segmentOf(hash);
-    int index = segment.indexOf(slotOf(segment, hash, oldRecord));
-    segment.set(index, slotOf(segment, hash, newRecord));
+    directory.replace(hash, oldRecord, newRecord);
   }
 
   public void remove(long hash, long record) {
     foreseenHashes.clear();
-    Segment segment = directory.segmentOf(hash);
-    segment.removeAt(segment.indexOf(slotOf(segment, hash, record)));
+    directory.remove(hash, record);
     size--;
-    if (segment.isSparse() || segment.count == 0) {
-      directory.shrink(hash);
-    }
-  }
-
-  private static long slotOf(Segment segment, long hash, long record) {
-    return Segment.slot(Segment.tagOf(hash, segment.depth), record);
   }
 
   private static long unknownBits(int knownBits) {
@@ -123,13 +109,13 @@ public final class KeyTable {
     if (size == 0) {
       return;
     }
-    Segment segment = directory.segmentOf(hash);
+    long segment = directory.segmentOf(hash);
     long unknownBits = unknownBits(bits);
-    int lowest = Segment.tagOf(hash & ~unknownBits, segment.depth);
-    int highest = Segment.tagOf(hash | unknownBits, segment.depth);
-    int lastHome = segment.home(highest);
-    for (int index = segment.seek(lowest); ; index++) {
-      long slot = segment.get(index);
+    int lowest = Segment.tagOf(hash & ~unknownBits, Segment.depth(segment));
+    int highest = Segment.tagOf(hash | unknownBits, Segment.depth(segment));
+    int lastHome = Segment.home(segment, highest);
+    for (int index = Segment.seek(memory, segment, lowest); ; index++) {
+      long slot = Segment.get(memory, segment, index);
       if (slot == Segment.EMPTY ? index >= lastHome : Segment.tag(slot) > highest) {
         return;
       }
@@ -141,7 +127,7 @@ public final class KeyTable {
 
   /** Like {@link #collect}, for so few bits that their records may lie in several segments. */
   public void collectAll(long hash, int bits, Longs records) {
-    if (size > 0 && directory.segmentOf(hash).depth > bits) {
+    if (size > 0 && Segment.depth(directory.segmentOf(hash)) > bits) {
       long nextBit = Long.MIN_VALUE >>> bits;
       collectAll(hash & ~nextBit, bits + 1, records);
       collectAll(hash | nextBit, bits + 1, records);
@@ -166,19 +152,23 @@ public final class KeyTable {
     }
     homes.clear();
     for (int i = 0; i < hashes.size(); i++) {
-      Segment segment = directory.segmentOf(hashes.get(i));
-      homes.add(segment.homeAddress(Segment.tagOf(hashes.get(i), segment.depth)));
+      long segment = directory.segmentOf(hashes.get(i));
+      int tag = Segment.tagOf(hashes.get(i), Segment.depth(segment));
+      homes.add(Segment.addressOf(segment, Segment.home(segment, tag)));
     }
     memory.prefetch(homes);
     foreseenHashes.clear();
     foreseenRecords.clear();
     nextForeseen = 0;
     for (int i = 0; i < hashes.size(); i++) {
-      Segment segment = directory.segmentOf(hashes.get(i));
-      long slot = segment.get(segment.seek(Segment.tagOf(hashes.get(i), segment.depth)));
+      long hash = hashes.get(i);
+      long segment = directory.segmentOf(hash);
+      int depth = Segment.depth(segment);
+      long slot =
+          Segment.get(memory, segment, Segment.seek(memory, segment, Segment.tagOf(hash, depth)));
       if (slot != Segment.EMPTY
-          && Segment.tag(slot) <= Segment.tagOf(hashes.get(i) | unknownBits(bits), segment.depth)) {
-        foreseenHashes.add(hashes.get(i));
+          && Segment.tag(slot) <= Segment.tagOf(hash | unknownBits(bits), depth)) {
+        foreseenHashes.add(hash);
         foreseenRecords.add(Segment.record(slot));
       }
     }
@@ -204,24 +194,24 @@ public final class KeyTable {
 
   /** Returns the lowest hash that has not been passed. */
   private long scanSegment(long position, int wanted, Longs records) {
-    Segment segment = directory.segmentOf(position);
-    long prefix = Directory.prefixOf(position, segment.depth);
+    long segment = directory.segmentOf(position);
+    long prefix = Directory.prefixOf(position, Segment.depth(segment));
     int lastTag = -1;
-    for (int index = segment.seek(Segment.tagOf(position, segment.depth));
-        index < segment.slots();
+    for (int index = Segment.seek(memory, segment, Segment.tagOf(position, Segment.depth(segment)));
+        index < Segment.slots(segment);
         index++) {
-      long slot = segment.get(index);
+      long slot = Segment.get(memory, segment, index);
       if (slot != Segment.EMPTY) {
         // A cursor cannot point between two slots that share a tag.
         if (records.size() >= wanted && Segment.tag(slot) != lastTag) {
           return prefix
-              | (long) Segment.tag(slot) << (Long.SIZE - Segment.TAG_BITS - segment.depth);
+              | (long) Segment.tag(slot) << (Long.SIZE - Segment.TAG_BITS - Segment.depth(segment));
         }
         lastTag = Segment.tag(slot);
         records.add(Segment.record(slot));
       }
     }
-    return (position | -1L >>> segment.depth) + 1;
+    return (position | -1L >>> Segment.depth(segment)) + 1;
   }
 
   /** Adds about {@code count} records that are neighbours by hash, and so unrelated otherwise. */
@@ -236,8 +226,8 @@ public final class KeyTable {
   /** A record drawn about evenly from a table that is not empty. */
   public long randomRecord(RandomGenerator random) {
     for (int probe = 0; probe < RANDOM_PROBES; probe++) {
-      Segment segment = directory.segmentOf(random.nextLong());
-      long slot = segment.get(random.nextInt(segment.slots()));
+      long segment = directory.segmentOf(random.nextLong());
+      long slot = Segment.get(memory, segment, random.nextInt(Segment.slots(segment)));
       if (slot != Segment.EMPTY) {
         return Segment.record(slot);
       }

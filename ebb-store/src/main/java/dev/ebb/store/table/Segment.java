@@ -11,13 +11,18 @@ import java.util.stream.IntStream;
  * <pre>
  * | prefix | home slots ............ | spill slots | always empty |     8 bytes each
  *
- * slot   bits 63..39                              38..0
- *        tag: the hash bits after the prefix      record's address / 4       (0: empty)
+ * slot      bits 63..39                              38..0
+ *           tag: the hash bits after the prefix      record's address / 4       (0: empty)
+ *
+ * segment   bits 63..25    24..15   14..5                       4..0
+ *           address / 4    slots    fewer keys are too sparse   depth: bits of the prefix
  * </pre>
  *
  * A tag's home is proportional to it. Slots are in order of their tags, each at its home or after
  * it with no gap in between. So a miss ends as early as a hit, a segment can be resized without
  * reading a key, and the whole table is in order of hash.
+ *
+ * <p>A segment is passed around as one word, so a lookup reads no object on its way to the slots.
  */
 final class Segment {
   static final int TAG_BITS = 25;
@@ -27,28 +32,19 @@ final class Segment {
   private static final int SLOT_BYTES = Long.BYTES;
   private static final int MAX_LOAD_PERCENT = 88;
 
+  private static final int ADDRESS_SHIFT = 25;
+  private static final int SLOTS_SHIFT = 15;
+  private static final int SPARSE_SHIFT = 5;
+  private static final int COUNT_MASK = 0x3FF;
+  private static final int DEPTH_MASK = 0x1F;
+
   /** Small steps at the large end keep a growing table about 80% full at every size. */
   private static final int[] SIZES =
       IntStream.of(64, 128, 256, 512, 1024, 1536, 2048, 2720, 3200, 4096, 4600, 5400, 6500, 8192)
           .map(SizeClasses::roundUp)
           .toArray();
 
-  /** How many of a hash's top bits are the prefix. */
-  int depth;
-
-  int count;
-
-  private final Memory memory;
-  private long address;
-
-  private int homes;
-  private int slots;
-  private int sparseBelow;
-
-  /** A segment with no memory yet. */
-  Segment(Memory memory) {
-    this.memory = memory;
-  }
+  private Segment() {}
 
   static long slot(int tag, long record) {
     return (long) tag << REFERENCE_BITS | record >>> 2;
@@ -66,20 +62,54 @@ final class Segment {
     return (int) (hash << depth >>> REFERENCE_BITS);
   }
 
+  /** A segment that has no memory yet. */
+  static long vacant(int depth) {
+    return depth;
+  }
+
+  static int depth(long segment) {
+    return (int) segment & DEPTH_MASK;
+  }
+
+  static long address(long segment) {
+    return segment >>> ADDRESS_SHIFT << 2;
+  }
+
+  static long movedTo(long segment, long address) {
+    return address >>> 2 << ADDRESS_SHIFT | (segment & ((1L << ADDRESS_SHIFT) - 1));
+  }
+
+  static int slots(long segment) {
+    return (int) (segment >>> SLOTS_SHIFT) & COUNT_MASK;
+  }
+
+  /** Whether a segment with this many keys would be better off in a smaller size. */
+  static boolean isSparse(long segment, int count) {
+    return count < ((int) (segment >>> SPARSE_SHIFT) & COUNT_MASK);
+  }
+
+  /** Has a segment that was laid out empty shrink as if it had been laid out full. */
+  static long expectingKeys(long segment) {
+    return segment | (long) fewKeys(slots(segment)) << SPARSE_SHIFT;
+  }
+
+  private static int fewKeys(int slots) {
+    return Math.max(0, (homesIn(slots) - 8) / 3);
+  }
+
   /** The prefix of the segment that lies at an address, as the lowest hash that has it. */
   static long prefixAt(Memory memory, long address) {
     return memory.getLong(address);
   }
 
-  /** The smallest size that holds these ordered slots with room to grow, or 0 if none does. */
-  static int bytesFor(Longs ordered) {
+  /** The smallest size that holds a range of ordered slots with room to grow, or else 0. */
+  static int bytesFor(Longs ordered, int from, int to) {
     for (int bytes : SIZES) {
       int slots = slotsIn(bytes);
-      int homes = homesIn(slots);
-      if (hasRoomToGrow(ordered.size(), homes)) {
+      if (hasRoomToGrow(to - from, slots)) {
         int end = 0;
-        for (int i = 0; i < ordered.size(); i++) {
-          end = Math.max(end, home(tag(ordered.get(i)), homes)) + 1;
+        for (int i = from; i < to; i++) {
+          end = Math.max(end, homeAmong(slots, tag(ordered.get(i)))) + 1;
         }
         if (end <= slots) {
           return bytes;
@@ -92,13 +122,13 @@ final class Segment {
   /** The same for slots that are yet to come, which some size must hold. */
   static int bytesFor(int count) {
     return IntStream.of(SIZES)
-        .filter(bytes -> hasRoomToGrow(count, homesIn(slotsIn(bytes))))
+        .filter(bytes -> hasRoomToGrow(count, slotsIn(bytes)))
         .findFirst()
         .orElseThrow();
   }
 
-  private static boolean hasRoomToGrow(int count, int homes) {
-    return count + count / 16 <= limitOf(homes);
+  private static boolean hasRoomToGrow(int count, int slots) {
+    return count + count / 16 <= limitOf(slots);
   }
 
   private static int slotsIn(int bytes) {
@@ -106,140 +136,112 @@ final class Segment {
   }
 
   private static int homesIn(int slots) {
-    return slots - Math.min(16, slots / 4);
+    return slots - Math.min(16, slots >>> 2);
   }
 
-  private static int limitOf(int homes) {
-    return homes * MAX_LOAD_PERCENT / 100;
+  private static int limitOf(int slots) {
+    return homesIn(slots) * MAX_LOAD_PERCENT / 100;
   }
 
-  private static int home(int tag, int homes) {
-    return (int) (((long) tag * homes) >>> TAG_BITS);
+  private static int homeAmong(int slots, int tag) {
+    return (int) (((long) tag * homesIn(slots)) >>> TAG_BITS);
   }
 
-  /** Lays the slots out in fresh memory, of the size that {@link #bytesFor} gave. */
-  void fill(long address, int bytes, long prefix, Longs ordered) {
-    memory.zero(address, bytes);
-    memory.putLong(address, prefix);
-    moveTo(address);
-    slots = slotsIn(bytes);
-    homes = homesIn(slots);
-    count = ordered.size();
+  /** The segment for {@code count} keys in fresh memory, of a size that {@link #bytesFor} gave. */
+  static long of(long address, int bytes, int depth, int count) {
+    int slots = slotsIn(bytes);
     // Slots that crowd one end, as when keys are deleted in scan order, fit no smaller size. The
     // second bound keeps such a segment from being rebuilt at every removal.
-    sparseBelow = Math.min(fewKeys(), count - count / 4);
+    int sparseBelow = Math.min(fewKeys(slots), count - count / 4);
+    return movedTo(
+        (long) slots << SLOTS_SHIFT | (long) sparseBelow << SPARSE_SHIFT | depth, address);
+  }
+
+  /** Lays a range of ordered slots out in a new segment. */
+  static void fill(Memory memory, long segment, long prefix, Longs ordered, int from, int to) {
+    memory.putLong(address(segment), prefix);
+    memory.zero(addressOf(segment, 0), (slots(segment) + 1) * SLOT_BYTES);
     int index = 0;
-    for (int i = 0; i < count; i++) {
-      index = Math.max(index, home(tag(ordered.get(i))));
-      set(index++, ordered.get(i));
+    for (int i = from; i < to; i++) {
+      index = Math.max(index, home(segment, tag(ordered.get(i))));
+      set(memory, segment, index++, ordered.get(i));
     }
   }
 
-  /** Has a segment that was laid out empty shrink as if it had been laid out full. */
-  void expectKeys() {
-    sparseBelow = fewKeys();
+  static int home(long segment, int tag) {
+    return homeAmong(slots(segment), tag);
   }
 
-  private int fewKeys() {
-    return (homes - 8) / 3;
+  static long addressOf(long segment, int index) {
+    return address(segment) + (1L + index) * SLOT_BYTES;
   }
 
-  void moveTo(long address) {
-    this.address = address;
+  static long get(Memory memory, long segment, int index) {
+    return memory.getLong(address(segment), (1 + index) * SLOT_BYTES);
   }
 
-  /** Forgets memory that has been freed. */
-  void vacate() {
-    address = Memory.NONE;
-    homes = 0;
-    slots = 0;
-  }
-
-  long address() {
-    return address;
-  }
-
-  int slots() {
-    return slots;
-  }
-
-  int home(int tag) {
-    return home(tag, homes);
-  }
-
-  long homeAddress(int tag) {
-    return addressOf(home(tag));
-  }
-
-  private long addressOf(int index) {
-    return address + (1L + index) * SLOT_BYTES;
-  }
-
-  /** Whether the segment would be better off in a smaller size. */
-  boolean isSparse() {
-    return count < sparseBelow;
-  }
-
-  long get(int index) {
-    return memory.getLong(addressOf(index));
-  }
-
-  void set(int index, long slot) {
-    memory.putLong(addressOf(index), slot);
+  static void set(Memory memory, long segment, int index, long slot) {
+    memory.putLong(addressOf(segment, index), slot);
   }
 
   /** The first index from the tag's home on that is empty, or holds this tag or a higher one. */
-  int seek(int tag) {
-    int index = home(tag);
-    for (long slot = get(index); slot != EMPTY && tag(slot) < tag; slot = get(index)) {
-      index++;
+  static int seek(Memory memory, long segment, int tag) {
+    for (int index = home(segment, tag); ; index++) {
+      long slot = get(memory, segment, index);
+      if (slot == EMPTY || tag(slot) >= tag) {
+        return index;
+      }
     }
-    return index;
   }
 
   /** The index of a slot that is in the segment. */
-  int indexOf(long slot) {
-    int index = home(tag(slot));
-    for (long found = get(index); found != slot; found = get(++index)) {
+  static int indexOf(Memory memory, long segment, long slot) {
+    for (int index = home(segment, tag(slot)); ; index++) {
+      long found = get(memory, segment, index);
+      if (found == slot) {
+        return index;
+      }
       if (found == EMPTY) {
         throw new IllegalStateException("the record is not in the table");
       }
     }
-    return index;
   }
 
-  /** Returns false, and changes nothing, if the segment has to grow first. */
-  boolean tryInsert(long slot) {
-    if (count >= limitOf(homes)) {
+  /** Returns false, and changes nothing, if a segment of {@code count} keys has to grow first. */
+  static boolean tryInsert(Memory memory, long segment, int count, long slot) {
+    if (count >= limitOf(slots(segment))) {
       return false;
     }
-    int index = seek(tag(slot));
+    int index = seek(memory, segment, tag(slot));
     int gap = index;
-    while (get(gap) != EMPTY) {
+    while (get(memory, segment, gap) != EMPTY) {
       gap++;
     }
-    if (gap == slots) {
+    if (gap == slots(segment)) {
       return false;
     }
-    memory.copy(addressOf(index), addressOf(index + 1), (gap - index) * SLOT_BYTES);
-    set(index, slot);
-    count++;
+    long place = addressOf(segment, index);
+    memory.copy(place, place + SLOT_BYTES, (gap - index) * SLOT_BYTES);
+    memory.putLong(place, slot);
     return true;
   }
 
-  void removeAt(int index) {
-    int gap = index;
-    for (long next = get(gap + 1); next != EMPTY && home(tag(next)) <= gap; next = get(gap + 1)) {
-      set(gap++, next);
+  static void remove(Memory memory, long segment, long slot) {
+    int gap = indexOf(memory, segment, slot);
+    while (true) {
+      long next = get(memory, segment, gap + 1);
+      if (next == EMPTY || home(segment, tag(next)) > gap) {
+        set(memory, segment, gap, EMPTY);
+        return;
+      }
+      set(memory, segment, gap++, next);
     }
-    set(gap, EMPTY);
-    count--;
   }
 
   /** Adds the slots in use to a list, in order. */
-  void listInto(Longs ordered) {
-    for (int index = 0; index < slots; index++) {
-      long slot = get(index);
+  static void listInto(Memory memory, long segment, Longs ordered) {
+    for (int index = 0; index < slots(segment); index++) {
+      long slot = get(memory, segment, index);
       if (slot != EMPTY) {
         ordered.add(slot);
       }

@@ -211,20 +211,19 @@ class KeyTableTest implements RecordKeys {
 
   @Test
   void segmentThatCannotShrinkIsNotRebuiltAtEveryRemoval() {
-    Segment segment = new Segment(pool.memory());
+
     Longs crowded = new Longs();
     for (int i = 0; i < 200; i++) {
       crowded.add(Segment.slot((1 << Segment.TAG_BITS) / 800 * (600 + i), recordAt(i)));
     }
     Heap heap = new Heap(pool, meter, (from, to) -> {});
-    int bytes = Segment.bytesFor(crowded);
-    segment.fill(heap.allocate(bytes), bytes, 0, crowded);
+    int bytes = Segment.bytesFor(crowded, 0, 200);
+    long segment = Segment.of(heap.allocate(bytes), bytes, 0, 200);
 
-    segment.removeAt(segment.indexOf(crowded.get(0)));
-
-    assertThat(segment.count).isLessThan(segment.slots() / 3);
-    assertThat(segment.isSparse()).isFalse();
-    heap.free(segment.address());
+    assertThat(Segment.slots(segment)).isGreaterThan(3 * 200);
+    assertThat(Segment.isSparse(segment, 199)).isFalse();
+    assertThat(Segment.isSparse(segment, 149)).isTrue();
+    heap.free(Segment.address(segment));
   }
 
   @ParameterizedTest
