@@ -23,12 +23,14 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
+import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -62,17 +64,32 @@ public final class Network implements AutoCloseable {
   private final Tls tls;
   private List<BindAddress> wanted = List.of();
 
-  public Network(Transport transport, Config config, ClientService clients, ThreadFactory threads) {
+  /**
+   * @param threads makes the threads that have a given name
+   */
+  public Network(
+      Transport transport,
+      Config config,
+      ClientService clients,
+      Function<String, ThreadFactory> threads) {
     this.transport = transport;
     this.config = config;
     this.clients = clients;
     this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
     int others = config.get(Directives.IO_THREADS) - 1;
     this.socketThreads =
-        others == 0 ? loop : new MultiThreadIoEventLoopGroup(others, threads, transport.handlers());
+        others == 0
+            ? loop
+            : new MultiThreadIoEventLoopGroup(
+                others, threads.apply("ebb-io"), transport.handlers());
     this.taskNanos = others == 0 ? 0 : RELAYED_TASK_NANOS;
     this.connections = new DefaultChannelGroup(loop);
-    this.tls = new Tls(config);
+    this.tls = new Tls(config, threads.apply("ebb-tls"));
+  }
+
+  /** A thread on which Netty recycles its small objects, where it would allocate them anew. */
+  public static Thread newThread(Runnable task, String name) {
+    return new FastThreadLocalThread(task, name);
   }
 
   /** Sends and receives, waiting up to {@code waitNanos} for something to happen. */
@@ -84,9 +101,14 @@ public final class Network implements AutoCloseable {
     }
   }
 
-  /** Ends the wait in {@link #poll}. Any thread may call this. */
+  /** Ends the wait in {@link #poll}, or else the next one. Any thread may call this. */
   public void wakeUp() {
-    loop.wakeup();
+    try {
+      // With epoll a plain wake-up is lost unless the loop already sleeps. A task is not.
+      loop.execute(() -> {});
+    } catch (RejectedExecutionException closed) {
+      // Nobody is left to wake.
+    }
   }
 
   /**
@@ -239,6 +261,11 @@ public final class Network implements AutoCloseable {
             .option(ChannelOption.TCP_NODELAY, true)
             .handler(new ChannelInboundHandlerAdapter());
     ChannelFuture connecting = bootstrap.connect(address);
+    // Without a descriptor there is no socket to close, and a listener would run on another thread.
+    if (connecting.cause() != null) {
+      onFailure.accept(String.valueOf(connecting.cause().getMessage()));
+      return;
+    }
     connections.add(connecting.channel());
     connecting.addListener(
         outcome -> {

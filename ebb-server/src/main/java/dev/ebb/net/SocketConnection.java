@@ -49,6 +49,9 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   /** An I/O thread reads no further ahead of the data thread than about this. */
   private static final int MAX_RELAYED_BYTES = 64 << 10;
 
+  /** A read counts as at least this, since the smallest can hold on to a whole buffer. */
+  private static final int LEAST_RELAYED_BYTES = 1 << 10;
+
   private static final WriteBufferWaterMark MARK = new WriteBufferWaterMark(1 << 30, 1 << 30);
 
   private final Channel channel;
@@ -116,7 +119,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   }
 
   private void relay(ByteBuf buffer) {
-    int count = buffer.readableBytes();
+    int count = Math.max(LEAST_RELAYED_BYTES, buffer.readableBytes());
     if (relayedBytes.addAndGet(count) > MAX_RELAYED_BYTES) {
       updateReading();
     }
@@ -155,8 +158,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 
   private void noteGone() {
     gone = true;
-    kept.release();
-    kept = Unpooled.EMPTY_BUFFER;
+    releaseKept();
     if (client != null) {
       service.disconnected(client);
     }
@@ -227,11 +229,16 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
       return channel.alloc().directBuffer(count);
     }
     if (kept.capacity() < count) {
-      kept.release();
+      releaseKept();
       int capacity = Math.max(MIN_KEPT_BYTES, count);
       kept = channel.alloc().directBuffer(capacity, capacity);
     }
     return kept.clear().retain();
+  }
+
+  private void releaseKept() {
+    kept.release();
+    kept = Unpooled.EMPTY_BUFFER;
   }
 
   private void afterWrite(int count, boolean success) {

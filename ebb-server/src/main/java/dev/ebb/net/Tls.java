@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
@@ -50,14 +51,14 @@ final class Tls implements AutoCloseable {
   private final Config config;
 
   /** A handshake computes for a millisecond or more, during which no client would be served. */
-  private final ExecutorService handshakes =
-      Executors.newSingleThreadExecutor(task -> new Thread(task, "ebb-tls"));
+  private final ExecutorService handshakes;
 
   private @Nullable Side accepting;
   private @Nullable Side dialing;
 
-  Tls(Config config) {
+  Tls(Config config, ThreadFactory threads) {
     this.config = config;
+    this.handshakes = Executors.newSingleThreadExecutor(threads);
     config.onChange(
         this::reload,
         TLS_PORT,

@@ -1,4 +1,4 @@
-/** Sockets. Netty is used here and nowhere else, and only moves bytes. */
+/** Sockets, TLS and the HTTP listener: all that moves bytes, and runs no command. */
 @NullMarked
 package dev.ebb.net;
 

@@ -101,7 +101,7 @@ final class DataLoop implements AutoCloseable {
             new Disk(workers.disk, this::wakeUp),
             this::dial);
     engine = new Engine(state);
-    network = new Network(habitat.transport(), config, engine.clients(), workers.named("ebb-io"));
+    network = new Network(habitat.transport(), config, engine.clients(), workers::named);
     engine.pollWhileBusy(this::pollBesideScript);
   }
 

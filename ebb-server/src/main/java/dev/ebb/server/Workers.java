@@ -1,6 +1,6 @@
 package dev.ebb.server;
 
-import io.netty.util.concurrent.FastThreadLocalThread;
+import dev.ebb.net.Network;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -16,8 +16,7 @@ final class Workers implements AutoCloseable {
   ThreadFactory named(String name) {
     return task -> {
       threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
-      // Netty recycles its small objects only on a thread of this class.
-      Thread thread = new FastThreadLocalThread(task, name);
+      Thread thread = Network.newThread(task, name);
       thread.setDaemon(false);
       threads.add(thread);
       return thread;
