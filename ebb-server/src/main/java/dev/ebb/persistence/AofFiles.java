@@ -22,6 +22,7 @@ final class AofFiles {
   private Manifest.@Nullable Part increment;
   private @Nullable FileChannel channel;
   private long size;
+  private boolean incrementIsNew;
 
   AofFiles(Disk disk, AofFolder folder) {
     this.disk = disk;
@@ -58,25 +59,38 @@ final class AofFiles {
     }
   }
 
-  /** What is appended from here on goes to a new file, which no manifest lists yet. */
+  /**
+   * What is appended from here on goes to a new file, which no manifest lists yet. If there can be
+   * no new file, it goes to the old one.
+   */
   void startIncrement() throws IOException {
-    close();
+    incrementIsNew = false;
     Manifest.Part next = folder.newPart(true, increment == null ? 0 : increment.sequence());
+    FileChannel old = channel;
     channel = disk.create(folder.pathOf(next));
     increment = next;
     size = 0;
+    incrementIsNew = true;
+    if (old != null) {
+      old.close();
+    }
   }
 
-  /** Adds the file that is being appended to behind those of the manifest. */
+  /** Adds a new file that is being appended to behind those of the manifest. */
   void listIncrement() throws IOException {
-    Manifest next = manifest.with(Objects.requireNonNull(increment));
-    draft(next);
-    publish(next);
+    if (incrementIsNew) {
+      Manifest next = manifest.with(Objects.requireNonNull(increment));
+      draft(next);
+      publish(next);
+    }
   }
 
   /** Lists only a finished rewrite, and the file that was started at its moment. */
   Manifest adoptBase() throws IOException {
     try {
+      if (!incrementIsNew) {
+        throw new IOException("no part starts where the rewrite ends");
+      }
       sync();
       Manifest.Part base = folder.newPart(false, 0);
       Manifest next = new Manifest(base, List.of(Objects.requireNonNull(increment)));

@@ -353,7 +353,7 @@ public final class AppendOnlyFile {
       if (whole) {
         effects.restart();
         journal.then(files::sync);
-        journal.then(files::startIncrement);
+        journal.thenOnce(files::startIncrement, this::endIfFailed);
         journal.then(files::listIncrement);
       } else {
         files = new AofFiles(disk, new AofFolder(config));

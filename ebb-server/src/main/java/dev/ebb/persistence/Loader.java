@@ -8,6 +8,7 @@ import dev.ebb.disk.Disk;
 import dev.ebb.rdb.RdbReader;
 import dev.ebb.store.Store;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -120,7 +121,9 @@ final class Loader {
   /** A full disk is a common cause of a torn end, and must not also prevent the start. */
   private void keepAside(FileChannel source, long offset, Path target) {
     try (FileChannel copy = disk.create(target)) {
-      copy.transferFrom(source.position(offset), 0, source.size() - offset);
+      Channels.newInputStream(source.position(offset)).transferTo(Channels.newOutputStream(copy));
+      disk.sync(copy);
+      disk.syncName(target);
       LOG.info("They are kept in {}", target);
     } catch (IOException e) {
       LOG.warn("They cannot be kept in {}: {}", target, FileErrors.reason(e));

@@ -37,7 +37,9 @@ public final class Payload {
     Pieces.forEach(
         bytes.range(0, bodyBytes + Short.BYTES),
         (array, offset, length) -> checksum[0] = Crc64.update(checksum[0], array, offset, length));
-    boolean intact = RdbFormat.isReadable(version) && footer.getLong() == checksum[0];
+    long stated = footer.getLong();
+    // Zero stands for no checksum.
+    boolean intact = RdbFormat.isReadable(version) && (stated == 0 || stated == checksum[0]);
     return intact ? new Payload(bytes.range(0, bodyBytes), version) : null;
   }
 
@@ -59,9 +61,7 @@ public final class Payload {
       if (!values.draft.exists()) {
         throw input.fault("the collection is empty");
       }
-      if (input.remaining() > 0) {
-        throw input.fault("there are bytes after the value");
-      }
+
       values.draft.moveTo(target);
     }
   }

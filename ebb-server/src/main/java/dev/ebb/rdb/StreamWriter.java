@@ -97,7 +97,8 @@ final class StreamWriter {
     group = stream.groupAt(groupIndex);
     if (output.finishString(group.name())) {
       StreamFormat.writeId(output, group.lastId());
-      output.length(group.entriesRead());
+      // XSETID can put a group ahead of its stream, which later releases of Redis take for damage.
+      output.length(Math.min(group.entriesRead(), stream.entriesAdded()));
       groupIndex++;
       beginRows(Part.PENDING_ID, group.pending().size());
     }

@@ -188,6 +188,29 @@ final class AppendOnlyFileTest extends FolderFixture {
   }
 
   @Test
+  void aRewriteThatCanCreateNoPartLeavesTheLogWorking() {
+    folder.start(LOGGED).run("INCR n");
+    folder.disk.refuseToCreate(file -> file.toString().endsWith(".incr.aof"));
+
+    folder.send("BGREWRITEAOF;INCR n");
+    folder.pass(Duration.ofMillis(100));
+
+    assertThat(folder.run("INCR n")).isEqualTo(3L);
+    assertThat(folder.info("aof_last_bgrewrite_status")).isEqualTo("err");
+    assertThat(folder.files()).containsOnlyKeys(MANIFEST, BASE, LOG);
+    assertThat(folder.start(LOGGED).run("GET n")).isEqualTo("3");
+  }
+
+  @Test
+  void aTornEndThatWasKeptSurvivesALossOfPower() {
+    folder.start(LOGGED).close();
+    folder.write(LOG, encode("SET", "a", 1) + "*3");
+
+    assertThat(folder.start(LOGGED).disk.afterPowerLoss(false))
+        .containsEntry(folder.path.resolve(LOG + ".torn"), new byte[] {'*', '3'});
+  }
+
+  @Test
   void aTornEndIsCutBackToTheLastWholeTransaction() {
     folder.start(LOGGED).close();
     String whole = encode("SET", "a", 1);

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -96,6 +97,31 @@ class DamageTest {
       assertThat(isRefused(unsealed, Resp.error("ERR DUMP payload version or checksum are wrong")))
           .isTrue();
     }
+  }
+
+  @Test
+  void asInRedisAChecksumOfZeroAndBytesAfterTheValuePass() {
+    client.run("SET", "k", "hello");
+    String payload = (String) client.run("DUMP", "k");
+    String unchecked = payload.substring(0, payload.length() - 8) + "\0".repeat(8);
+    String padded = Payloads.seal(Payloads.bodyOf(payload) + "xx", Payloads.versionOf(payload));
+
+    client.run("RESTORE", "unchecked", 0, unchecked);
+    client.run("RESTORE", "padded", 0, padded);
+
+    assertThat(client.run("MGET", "unchecked", "padded")).isEqualTo(List.of("hello", "hello"));
+  }
+
+  @Test
+  void noGroupIsWrittenAsAheadOfItsStream() {
+    client.run("XADD", "s", "1-1", "a", 1);
+    client.run("XGROUP", "CREATE", "s", "g", "$", "ENTRIESREAD", 1);
+    client.run("XDEL", "s", "1-1");
+    client.run("XSETID", "s", "1-1", "ENTRIESADDED", 0);
+
+    client.run("RESTORE", "copy", 0, client.run("DUMP", "s"));
+
+    assertThat(client.run("XINFO", "GROUPS", "copy").toString()).contains("entries-read, 0");
   }
 
   /** A refusal has to leave the key, the log and the memory in use as they were. */

@@ -45,6 +45,7 @@ public final class SimulatedDisk extends Disk {
   private final Map<Path, Inode> lastingNames = new HashMap<>();
   private Runnable beforeStep = () -> {};
   private IntPredicate fails = step -> false;
+  private Predicate<Path> uncreatable = file -> false;
   private int steps;
   private int syncs;
 
@@ -76,6 +77,10 @@ public final class SimulatedDisk extends Disk {
 
   public void failAt(IntPredicate steps) {
     fails = steps;
+  }
+
+  public void refuseToCreate(Predicate<Path> files) {
+    uncreatable = files;
   }
 
   public void beforeEachStep(Runnable observer) {
@@ -120,6 +125,9 @@ public final class SimulatedDisk extends Disk {
   @Override
   public FileChannel create(Path file) throws IOException {
     step();
+    if (uncreatable.test(file)) {
+      throw new IOException("Too many open files");
+    }
     FileChannel channel = super.create(file);
     Inode inode = names.computeIfAbsent(file, name -> new Inode());
     inode.synced = new byte[0];
