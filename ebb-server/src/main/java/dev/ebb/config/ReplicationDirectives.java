@@ -22,7 +22,7 @@ public final class ReplicationDirectives {
 
   public static final Directive<String> MASTERUSER =
       DECLARED.add(
-          "masteruser",
+          "masteruser,primaryuser",
           TextTypes.text(),
           "",
           "The user as whom a replica logs in; empty means the default one.",
@@ -30,7 +30,11 @@ public final class ReplicationDirectives {
 
   public static final Directive<String> MASTERAUTH =
       DECLARED.add(
-          "masterauth", TextTypes.text(), "", "The password with which a replica logs in.", SECRET);
+          "masterauth,primaryauth",
+          TextTypes.text(),
+          "",
+          "The password with which a replica logs in.",
+          SECRET);
 
   public static final Directive<Boolean> REPLICA_READ_ONLY =
       DECLARED.add(

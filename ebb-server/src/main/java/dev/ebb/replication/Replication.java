@@ -134,7 +134,13 @@ public final class Replication implements AutoCloseable {
 
   /** Changes the role now. Never inside a transaction, whose effects must stay in one history. */
   public void takeChosenRole() {
-    roleChosen = false;
+    if (roleChosen) {
+      roleChosen = false;
+      changeRole();
+    }
+  }
+
+  private void changeRole() {
     PrimaryLink old = link;
     if (Objects.equals(old == null ? null : old.address(), chosenPrimary())) {
       return;
@@ -223,9 +229,7 @@ public final class Replication implements AutoCloseable {
    * Moves the streams on, between two requests. Returns whether another turn should follow at once.
    */
   public boolean exchange() {
-    if (roleChosen) {
-      takeChosenRole();
-    }
+    takeChosenRole();
     boolean busy = errands.advance();
     if (!started || (link == null && !history.isRecording())) {
       return busy;

@@ -37,6 +37,9 @@ class ConfigPeerTest {
           "http-bind",
           "http-hosts");
 
+  /** Valkey's names for two of Redis's directives. */
+  private static final Set<String> VALKEY_ALIASES = Set.of("primaryauth", "primaryuser");
+
   /** A new value of these would move the server. */
   private static final Set<String> PLACE = Set.of("bind", "port", "tls-port", "dir");
 
@@ -103,6 +106,7 @@ class ConfigPeerTest {
                 });
       }
       ours.keySet().removeAll(EBB_ONLY);
+      ours.keySet().removeAll(VALKEY_ALIASES);
       PLACE.forEach(name -> theirs.put(name, ours.get(name)));
 
       assertThat(ours).containsExactlyInAnyOrderEntriesOf(theirs);

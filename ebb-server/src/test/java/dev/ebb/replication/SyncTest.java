@@ -188,6 +188,32 @@ final class SyncTest extends Pair {
   }
 
   @Test
+  void aReplicaThatHasLostItsDataIsNoCandidateForSentinel() {
+    Cluster.Node small = cluster.add("--databases", "4").follow(primary);
+    primary.run("CONFIG SET repl-backlog-size 1kb");
+    primary.run("SET a 1");
+    assertThat(small.info("slave_repl_offset")).isEqualTo(primary.info("master_repl_offset"));
+
+    small.cut();
+    primary.send("SELECT 9;SET far " + "x".repeat(2000));
+    cluster.pass(seconds(1));
+
+    assertError(small.run("GET old"), "LOADING");
+    assertThat(small.info("slave_repl_offset")).isEqualTo("1");
+    assertThat(small.info("slave_priority")).isEqualTo("0");
+  }
+
+  @Test
+  void aRoleThatATransactionChoosesHoldsForTheNextCommand() {
+    assertThat(replica.send("MULTI;REPLICAOF NO ONE;EXEC;SET a 1")).endsWith(OK);
+
+    List<Object> replies =
+        primary.send("MULTI;REPLICAOF 127.0.0.1 " + replica.port + ";EXEC;SET b 1");
+
+    assertError(replies.get(3), "READONLY");
+  }
+
+  @Test
   void aCommandThatFailsOnTheReplicaShowsInInfo() {
     replica.send("CONFIG SET replica-read-only no;SET queue text");
     primary.send("RPUSH queue job;SET after 1");
@@ -245,7 +271,7 @@ final class SyncTest extends Pair {
     Cluster.Node late = cluster.add("--masterauth", "wrong").follow(primary);
     assertThat(late.info("master_link_status")).isEqualTo("down");
 
-    late.run("CONFIG SET masterauth secret");
+    late.run("CONFIG SET primaryauth secret");
     cluster.pass(seconds(1));
     assertThat(late.run("GET old")).isEqualTo("1");
   }

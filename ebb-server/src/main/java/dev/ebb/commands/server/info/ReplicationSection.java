@@ -19,7 +19,9 @@ final class ReplicationSection {
     fields.add("role", link == null ? "master" : "slave");
     if (link != null) {
       link(link, replication, fields);
-      fields.add("slave_priority", server.config.get(ReplicationDirectives.REPLICA_PRIORITY));
+      // Sentinel never promotes priority 0. An empty primary would wipe the other replicas.
+      int priority = server.config.get(ReplicationDirectives.REPLICA_PRIORITY);
+      fields.add("slave_priority", server.persistence.isStranded() ? 0 : priority);
       fields.addFlag("slave_read_only", server.config.get(ReplicationDirectives.REPLICA_READ_ONLY));
       fields.addFlag(
           "replica_announced", server.config.get(ReplicationDirectives.REPLICA_ANNOUNCED));
@@ -39,8 +41,10 @@ final class ReplicationSection {
     fields.add("master_link_status", link.isUp() ? "up" : "down");
     fields.add("master_last_io_seconds_ago", link.isUp() ? link.silentSeconds() : -1);
     fields.addFlag("master_sync_in_progress", link.isSyncing());
-    fields.add("slave_read_repl_offset", link.receivedOffset());
-    fields.add("slave_repl_offset", replication.offset());
+    // Sentinel prefers the highest offset, and that of discarded data must not count.
+    boolean hasData = replication.history.isRecording();
+    fields.add("slave_read_repl_offset", hasData ? link.receivedOffset() : 1);
+    fields.add("slave_repl_offset", hasData ? replication.offset() : 1);
     if (link.isSyncing()) {
       fields.add("master_sync_total_bytes", link.snapshotBytes());
       fields.add("master_sync_read_bytes", link.downloadedBytes());
