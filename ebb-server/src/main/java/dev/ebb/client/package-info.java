@@ -1,4 +1,4 @@
-/** Connected clients: their state, and the bytes waiting to be read or sent. */
+/** Connected clients: their state, their buffered bytes, and what they watch or wait for. */
 @NullMarked
 package dev.ebb.client;
 

@@ -24,6 +24,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -209,9 +210,13 @@ public final class Call {
   }
 
   public static long integerOf(Bytes text) {
+    return integerOf(text, Errors::notAnInteger);
+  }
+
+  public static long integerOf(Bytes text, Supplier<CommandException> refusal) {
     long value = Integers.parseOr(text, Long.MIN_VALUE);
     if (value == Long.MIN_VALUE && !Integers.isInteger(text)) {
-      throw Errors.notAnInteger();
+      throw refusal.get();
     }
     return value;
   }

@@ -76,12 +76,7 @@ final class Checks {
     if (client.session().origin == Origin.FILE) {
       return;
     }
-    // With nothing left to load, an operator must still be able to choose another primary.
-    boolean mayRepair = persistence.isStranded();
-    BiPredicate<Command, Request> needsData =
-        (part, words) ->
-            !part.has(Flag.LOADING) && !(mayRepair && part.has(Flag.ADMIN) && part.has(Flag.STALE));
-    if (persistence.loading.isOn() && anyPart(client, command, request, needsData)) {
+    if (persistence.loading.isOn() && anyPart(client, command, request, this::needsData)) {
       throw new CommandException("LOADING Redis is loading the dataset in memory");
     }
     // On a failing disk PING fails too, so that a supervisor notices.
@@ -93,10 +88,18 @@ final class Checks {
         && anyPart(client, command, request, (part, words) -> !part.has(Flag.STALE))) {
       throw new CommandException(STALE_REFUSAL);
     }
-    if (persistence.isBehind() && mayWrite(client, command, request)) {
+    // A message takes no room on the disk, and Sentinel's PING would wait behind its hello.
+    if (persistence.isBehind() && !command.has(Flag.PUBSUB) && mayWrite(client, command, request)) {
       server.suspensions.awaitServer(client, () -> !persistence.isBehind(), reply -> {});
       throw new Postponed();
     }
+  }
+
+  private boolean needsData(Command command, Request request) {
+    // With nothing left to load, an operator must still be able to choose another primary.
+    boolean repairs =
+        server.persistence.isStranded() && command.has(Flag.ADMIN) && command.has(Flag.STALE);
+    return !command.has(Flag.LOADING) && !repairs;
   }
 
   void requireWritable(Client client) {

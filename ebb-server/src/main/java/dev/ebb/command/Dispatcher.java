@@ -82,6 +82,12 @@ public final class Dispatcher {
     }
     server.output.endCommand();
     serveReadyKeys();
+    if (command != null
+        && command.isExec()
+        && session.origin == Origin.USER
+        && !server.scripts.watchdog.isBusy()) {
+      server.replication.takeChosenRole();
+    }
     return done;
   }
 

@@ -18,7 +18,7 @@ import java.util.List;
 /**
  * Times each command, and tells those who follow commands: the statistics, the slow log, monitors
  * and client tracking. In a pipeline one reading of the stopwatch ends a lap and starts the next. A
- * reading costs a tenth of a GET, so a few small calls of one brief command share a lap.
+ * reading is dear beside a GET, so a few small calls of one brief command share a lap.
  */
 final class Observers {
   /** Whatever the directives say, an entry of the slow log keeps no more than these. */

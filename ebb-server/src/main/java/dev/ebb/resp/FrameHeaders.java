@@ -2,9 +2,6 @@ package dev.ebb.resp;
 
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.text.Integers;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 
 /** Reads the {@code *count} and {@code $length} lines of requests, and checks their limits. */
 public final class FrameHeaders {
@@ -18,8 +15,7 @@ public final class FrameHeaders {
 
   private static final int MAX_COUNT_BEFORE_AUTH = 10;
   private static final int MAX_LENGTH_BEFORE_AUTH = 16 << 10;
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private static final short LINE_END = '\r' | '\n' << 8;
   private static final int QUICK_DIGITS = 9;
   private static final long NOT_A_NUMBER = Long.MAX_VALUE;
@@ -47,7 +43,7 @@ public final class FrameHeaders {
     if (end - at < Long.BYTES) {
       return 0;
     }
-    long line = (long) LONGS.get(input, at);
+    long line = Slice.longAt(input, at);
     int first = ((int) line >>> 8 & 0xFF) - '0';
     if ((byte) line != '$' || first < 1 || first > 9) {
       return 0;

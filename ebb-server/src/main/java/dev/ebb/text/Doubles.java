@@ -1,7 +1,6 @@
 package dev.ebb.text;
 
 import dev.ebb.store.bytes.Bytes;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.stream.DoubleStream;
@@ -108,11 +107,6 @@ public final class Doubles {
     }
     boolean vanished = value == 0 && !(parts.group(2) + parts.group(3)).matches("0*");
     return mayBeOutOfRange || (Double.isFinite(value) && !vanished) ? value : Double.NaN;
-  }
-
-  public static String toString(double value) {
-    byte[] text = new byte[MAX_LENGTH];
-    return new String(text, 0, format(value, text, 0), StandardCharsets.ISO_8859_1);
   }
 
   /** Writes a value at {@code target[at]}, and returns the index after it. */

@@ -3,6 +3,7 @@ package dev.ebb.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.Slice;
 import dev.ebb.testing.Peer;
 import dev.ebb.testing.Transcript;
 import java.io.IOException;
@@ -48,7 +49,7 @@ class DoublesTest {
     "1.7976931348623157e308,1.7976931348623157e+308"
   })
   void readsAndWrites(String text, String written) {
-    assertThat(Doubles.toString(Doubles.parse(Bytes.ofLatin1(text)))).isEqualTo(written);
+    assertThat(textOf(Doubles.parse(Bytes.ofLatin1(text)))).isEqualTo(written);
   }
 
   @ParameterizedTest
@@ -100,7 +101,7 @@ class DoublesTest {
     try (Peer redis = Peer.startRedis("--save", "")) {
       List<Object> replies = Transcript.of(redis, script);
       for (int i = 0; i < values.size(); i++) {
-        assertThat(Doubles.toString(values.get(i))).isEqualTo(replies.get(i));
+        assertThat(textOf(values.get(i))).isEqualTo(replies.get(i));
       }
     }
   }
@@ -108,5 +109,10 @@ class DoublesTest {
   private double withFewDigits() {
     long digits = random.nextLong() >> random.nextInt(Long.SIZE);
     return BigDecimal.valueOf(digits, random.nextInt(-12, 26)).doubleValue();
+  }
+
+  private static String textOf(double value) {
+    byte[] text = new byte[Doubles.MAX_LENGTH];
+    return new Slice().wrap(text, 0, Doubles.format(value, text, 0)).toLatin1();
   }
 }

@@ -19,7 +19,6 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.HashValue;
 import dev.ebb.text.Decimals;
-import dev.ebb.text.Integers;
 import java.math.BigDecimal;
 import java.util.List;
 
@@ -46,10 +45,7 @@ final class IncrementCommands {
     HashValue hash = entry.hash();
     long value = 0;
     if (hash.find(call.argument(2))) {
-      value = Integers.parseOr(hash.value(), Long.MIN_VALUE);
-      if (value == Long.MIN_VALUE && !Integers.isInteger(hash.value())) {
-        throw Errors.of("hash value is not an integer");
-      }
+      value = Call.integerOf(hash.value(), () -> Errors.of("hash value is not an integer"));
     }
     long sum = Sums.of(value, increment);
     FieldChanges.put(call, entry, call.digitsOf(sum), KeyEvent.HINCRBY);

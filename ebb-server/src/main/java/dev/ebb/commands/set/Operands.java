@@ -2,7 +2,6 @@ package dev.ebb.commands.set;
 
 import dev.ebb.command.Call;
 import dev.ebb.store.bytes.Bytes;
-import dev.ebb.store.type.Draft;
 import dev.ebb.store.type.SetValue;
 import dev.ebb.store.type.ValueType;
 import java.util.function.Consumer;
@@ -60,20 +59,9 @@ final class Operands {
         member -> second == null || !second.find(member),
         Long.MAX_VALUE,
         result::add);
-    try (Draft shared = call.newDraft()) {
-      for (int i = first + 2; i < end && result.size() > 0; i++) {
-        call.releaseEntries();
-        SetValue other = setAt(i);
-        // Each step walks the smaller of what is left and what is taken from it.
-        if (other.size() >= result.size()) {
-          select(result, other::find, Long.MAX_VALUE, shared.set()::add);
-          other = shared.set();
-        }
-        select(other, member -> true, Long.MAX_VALUE, result::remove);
-        if (shared.exists()) {
-          shared.delete();
-        }
-      }
+    for (int i = first + 2; i < end && result.size() > 0; i++) {
+      call.releaseEntries();
+      result.removeAll(setAt(i));
     }
   }
 

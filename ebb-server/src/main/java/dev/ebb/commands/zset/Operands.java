@@ -124,7 +124,6 @@ final class Operands {
     }
   }
 
-  /** Each step walks the smaller of what is left and what is taken from it. */
   void subtract(SortedSetValue result) {
     call.releaseEntries();
     Operand first = open(0);
@@ -137,23 +136,7 @@ final class Operands {
     }
     for (int i = 2; i < count && result.size() > 0; i++) {
       call.releaseEntries();
-      Members other = open(i).members();
-      if (other.size() < result.size()) {
-        for (boolean more = other.first(); more; more = other.next()) {
-          result.remove(other.element());
-        }
-      } else {
-        removeShared(result, other);
-      }
-    }
-  }
-
-  private static void removeShared(SortedSetValue set, Members other) {
-    for (long rank = set.size() - 1; rank >= 0; rank--) {
-      set.seek(rank);
-      if (other.find(set.element())) {
-        set.remove();
-      }
+      result.removeAll(open(i).members());
     }
   }
 

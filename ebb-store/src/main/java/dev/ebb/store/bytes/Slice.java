@@ -42,7 +42,12 @@ public final class Slice implements Bytes {
 
   /** The eight bytes from {@code index} on, little-endian. */
   public long longAt(int index) {
-    return (long) LONGS.get(array, offset + index);
+    return longAt(array, offset + index);
+  }
+
+  /** Eight bytes of an array, little-endian. */
+  public static long longAt(byte[] array, int index) {
+    return (long) LONGS.get(array, index);
   }
 
   @Override

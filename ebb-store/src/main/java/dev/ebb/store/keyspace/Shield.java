@@ -89,17 +89,14 @@ public final class Shield {
     for (int i = 0; i < sampled.size(); i++) {
       long record = sampled.get(i);
       if (!refuses(record)
-          && (soonest == Memory.NONE || deadlineOf(record) < deadlineOf(soonest))) {
+          && (soonest == Memory.NONE
+              || database.deadlineOf(record) < database.deadlineOf(soonest))) {
         soonest = record;
       }
     }
     if (soonest != Memory.NONE) {
       database.evict(soonest);
     }
-  }
-
-  private long deadlineOf(long record) {
-    return records.deadline(record, records.header(record));
   }
 
   /** While the shield is up, it has to hear of each write to a key that it does not cover. */

@@ -6,9 +6,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Memory that is reached by native address. It takes a third of a buffer's instructions, and far
- * less of the compiler's time. Blocks and ranges are checked as a buffer would check them; only a
- * single word that straddles a block's end is not.
+ * Memory that is reached by native address. It takes fewer instructions than a buffer, and less of
+ * the compiler's time. Blocks and ranges are checked as a buffer would check them; only a single
+ * word that straddles a block's end is not.
  */
 final class NativeMemory extends Memory {
 

@@ -15,7 +15,7 @@ import dev.ebb.store.memory.Memory;
  * The first child's bound has no meaning.
  */
 final class Branch {
-  /** For {@link #guess}: the branch is at an end of the tree. */
+  /** For {@link #lastBelow}: the branch is at an end of the tree. */
   static final long OPEN = 0;
 
   private static final int MAX_STEPS_FROM_GUESS = 10;
@@ -98,11 +98,8 @@ final class Branch {
   /**
    * Where a word would lie if the bounds were evenly spread, as those of hashes are, and nearly
    * those of times and of most scores.
-   *
-   * @param lowest the first word of the branch's own bound, or {@link #OPEN}
-   * @param highest that of the next branch's, or {@link #OPEN}
    */
-  int guess(long word, long lowest, long highest) {
+  private int guess(long word, long lowest, long highest) {
     long low = (lowest == OPEN ? firstWordOfBound(Math.min(1, count - 1)) : lowest) >>> 1;
     long high = (highest == OPEN ? firstWordOfBound(count - 1) : highest) >>> 1;
     double share = (double) ((word >>> 1) - low) / (double) (high - low);
@@ -112,9 +109,12 @@ final class Branch {
   /**
    * The last child whose bound starts below a word, or else the first. From a good guess that takes
    * one or two cache lines, where halving reads six, each after the other.
+   *
+   * @param lowest the first word of the branch's own bound, or {@link #OPEN}
+   * @param highest that of the next branch's, or {@link #OPEN}
    */
-  int lastBelow(long word, int guess) {
-    int slot = guess;
+  int lastBelow(long word, long lowest, long highest) {
+    int slot = guess(word, lowest, highest);
     for (int step = 0; step < MAX_STEPS_FROM_GUESS; step++) {
       if (slot > 0 && !startsBelow(slot, word)) {
         slot--;
@@ -143,7 +143,7 @@ final class Branch {
     return low;
   }
 
-  /** What {@link #guess} takes as {@code lowest} for a child, given what it took here. */
+  /** What {@link #lastBelow} takes as {@code lowest} for a child, given what it took here. */
   long lowestOf(int slot, long lowest) {
     return slot > 0 ? firstWordOfBound(slot) : lowest;
   }

@@ -7,8 +7,8 @@ import dev.ebb.store.value.ChunkedStrings;
 
 /** What all rows of one store have in common. */
 public final class RowSpace {
-  /** What the nodes of one change can take beyond their size, by each starting a page. */
-  private static final int PAGE_SLACK_BYTES = 8 * PageArray.PAGE_BYTES;
+  /** What the chunks of one change can take beyond their size, by each starting a page. */
+  public static final int PAGE_SLACK_BYTES = 8 * PageArray.PAGE_BYTES;
 
   final Chunks chunks;
   final Memory memory;

@@ -83,7 +83,7 @@ public final class Tree extends Rows {
     long highest = Branch.OPEN;
     for (int level = 0; level < path.height; level++) {
       Branch branch = path.branch(level);
-      int low = branch.lastBelow(word, branch.guess(word, lowest, highest));
+      int low = branch.lastBelow(word, lowest, highest);
       lowest = branch.lowestOf(low, lowest);
       highest = branch.highestOf(low, highest);
       // Only where the next bound starts with the same word is there more to compare.

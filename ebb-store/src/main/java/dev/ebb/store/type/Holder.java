@@ -2,10 +2,10 @@ package dev.ebb.store.type;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Memory;
-import dev.ebb.store.memory.PageArray;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.rows.Home;
 import dev.ebb.store.rows.PackedRows;
+import dev.ebb.store.rows.RowSpace;
 import dev.ebb.store.rows.Shape;
 import dev.ebb.store.rows.Tree;
 import dev.ebb.store.value.ChunkedStrings;
@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 public abstract class Holder {
   /** The longest string that lies in its record. */
   public static final int MAX_INLINE_BYTES = 3800;
-
-  /** What the parts of a large value can take beyond their size, by each starting a page. */
-  private static final int PAGE_SLACK_BYTES = 8 * PageArray.PAGE_BYTES;
 
   final ValueSpace space;
   private final Memory memory;
@@ -161,7 +158,7 @@ public abstract class Holder {
 
   /** Asks once for all the parts of a large value, so that none is left behind by a refusal. */
   protected void requireRoom(long bytes) {
-    space.chunks.pool().require(bytes + PAGE_SLACK_BYTES);
+    space.chunks.pool().require(bytes + RowSpace.PAGE_SLACK_BYTES);
   }
 
   /** The memory that a value which exists holds, in its record and outside. */

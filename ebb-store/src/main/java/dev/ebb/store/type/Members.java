@@ -34,6 +34,22 @@ public abstract class Members extends CollectionValue {
     return found;
   }
 
+  /** Removes the elements that another collection has too, walking the smaller of the two. */
+  public final void removeAll(Members other) {
+    if (other.size() < size()) {
+      for (boolean more = other.first(); more; more = other.next()) {
+        remove(other.element());
+      }
+      return;
+    }
+    for (long rank = size() - 1; rank >= 0; rank--) {
+      seekStored(rank);
+      if (other.find(element())) {
+        remove();
+      }
+    }
+  }
+
   /** Moves to an element drawn evenly from a collection that is not empty. */
   public void draw() {
     rows().seek(holder.space.random.nextLong(cursor.size()));
