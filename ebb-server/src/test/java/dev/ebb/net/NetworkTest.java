@@ -1,13 +1,20 @@
 package dev.ebb.net;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ebb.config.Config;
+import dev.ebb.config.ConfigException;
 import dev.ebb.testing.TestServer;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -15,12 +22,12 @@ final class NetworkTest {
   @AutoClose private final TestServer server = new TestServer();
 
   private Network open(Transport transport) {
+    return open(transport, server.state().config, Executors.defaultThreadFactory());
+  }
+
+  private Network open(Transport transport, Config config, ThreadFactory threads) {
     assumeTrue(transport.isAvailable(), "this system does not have " + transport);
-    return new Network(
-        transport,
-        server.state().config,
-        server.engine().clients(),
-        name -> Executors.defaultThreadFactory());
+    return new Network(transport, config, server.engine().clients(), name -> threads);
   }
 
   @ParameterizedTest
@@ -46,5 +53,23 @@ final class NetworkTest {
     network.close();
 
     assertThatCode(network::wakeUp).doesNotThrowAnyException();
+  }
+
+  /** Before Netty 4.2.22, this wrote to freed memory under io_uring, and ended the JVM. */
+  @Test
+  void ioThreadsEndCleanlyTimeAfterTime() throws ConfigException {
+    Config config = Config.fromArguments(List.of("--io-threads", "3"));
+    for (int round = 0; round < 1500; round++) {
+      List<Thread> threads = new CopyOnWriteArrayList<>();
+      ThreadFactory noting =
+          task -> {
+            Thread thread = Network.newThread(task, "io");
+            threads.add(thread);
+            return thread;
+          };
+      open(Transport.IO_URING, config, noting).close();
+
+      assertThat(threads).hasSize(2).allSatisfy(thread -> thread.join());
+    }
   }
 }
