@@ -25,6 +25,7 @@ public final class Inbox {
   private boolean ended;
   private long totalBytes;
   private long settledBytes;
+  private long totalAtLastTurn;
 
   Inbox(Chunks buffers) {
     this.buffers = buffers;
@@ -104,6 +105,15 @@ public final class Inbox {
   /** All that the client has ever sent. */
   public long totalBytes() {
     return totalBytes;
+  }
+
+  public void noteTurn() {
+    totalAtLastTurn = totalBytes;
+  }
+
+  /** What has arrived since the client's commands last had a turn. */
+  public long bytesSinceTurn() {
+    return totalBytes - totalAtLastTurn;
   }
 
   /** Notes that the next {@code count} unparsed bytes have run, and leave no transaction open. */

@@ -46,6 +46,7 @@ final class InputLimits {
       return;
     }
     Inbox inbox = client.inbox();
+    inbox.noteTurn();
     long limit = server.config.get(Directives.CLIENT_QUERY_BUFFER_LIMIT);
     // A blocked client is read on too, or its leaving would go unnoticed.
     long waiting =
@@ -65,9 +66,15 @@ final class InputLimits {
     client.connection().pauseReading(isJammed || isAhead || isFullStranger(client));
   }
 
-  /** What a stranger has sent may start with AUTH, so it is not judged before it has run. */
+  /**
+   * Stops the reading until the client's turn, since one poll goes on for as long as bytes come.
+   * Nobody is judged yet: what a stranger has sent may start with AUTH.
+   */
   void afterArrival(Client client) {
-    if (isFullStranger(client)) {
+    boolean floods =
+        client.inbox().bytesSinceTurn() > READ_AHEAD_BYTES
+            && client.session().origin == Origin.USER;
+    if (floods || isFullStranger(client)) {
       client.connection().pauseReading(true);
     }
   }

@@ -87,6 +87,20 @@ final class ClientLimitsTest {
   }
 
   @Test
+  void aFloodIsStoppedWithinThePollAndResumesAfterItsTurn() {
+    TestClient flooding = server.connect();
+    String request = encode("SET", "big", "v".repeat(3 << 20));
+
+    flooding.deliver(request.substring(0, 2 << 20));
+    assertThat(flooding.isReadingPaused()).isTrue();
+
+    server.serveClients();
+    assertThat(flooding.isReadingPaused()).isFalse();
+    flooding.send(request.substring(2 << 20));
+    assertThat(flooding.replies()).containsExactly(OK);
+  }
+
+  @Test
   void aFastSenderIsThrottledAndTakesTurnsWithOthers() {
     configure("client-query-buffer-limit", "1mb");
     TestClient bulk = server.connect();
