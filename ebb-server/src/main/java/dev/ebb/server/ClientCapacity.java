@@ -11,31 +11,45 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps {@code maxclients} within the process's limit on open files. */
+/** Keeps {@code maxclients} within the process's limit on open files, and within the Java heap. */
 final class ClientCapacity {
   private static final Logger LOG = LoggerFactory.getLogger(ClientCapacity.class);
 
   /** For the JVM, the listeners and the connections that are being refused. */
   private static final int RESERVED_FILES = 64;
 
+  /** A connection takes 2.4 KB, so together they stay under a third of the heap. */
+  private static final int HEAP_BYTES_PER_CLIENT = 8 << 10;
+
   private ClientCapacity() {}
 
-  static void follow(Config config) throws IOException {
-    if (ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean system) {
-      follow(config, system.getMaxFileDescriptorCount());
-    }
+  static void follow(Config config, long heapBytes) throws IOException {
+    long maxFiles =
+        ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean system
+            ? system.getMaxFileDescriptorCount()
+            : -1;
+    follow(config, heapBytes, maxFiles);
   }
 
-  /** Lowers the setting if need be, and refuses later changes past the limit. */
-  static void follow(Config config, long maxFiles) throws IOException {
-    long capacity = maxFiles < 0 ? Long.MAX_VALUE : maxFiles - RESERVED_FILES;
+  /**
+   * Lowers the setting if need be, and refuses later changes past the limit.
+   *
+   * @param maxFiles negative if there is no limit
+   */
+  static void follow(Config config, long heapBytes, long maxFiles) throws IOException {
+    long byFiles = maxFiles < 0 ? Long.MAX_VALUE : maxFiles - RESERVED_FILES;
+    long capacity = Math.min(byFiles, heapBytes / HEAP_BYTES_PER_CLIENT);
     if (config.get(Directives.MAXCLIENTS) > capacity) {
+      String cause =
+          capacity == byFiles
+              ? "a limit of " + maxFiles + " open files"
+              : "a Java heap of " + (heapBytes >> 20) + " MB";
       try {
         config.set(List.of(Map.entry("maxclients", Long.toString(capacity))), true);
       } catch (ConfigException e) {
-        throw new IOException("a limit of " + maxFiles + " open files leaves none for clients", e);
+        throw new IOException(cause + " leaves none for clients", e);
       }
-      LOG.warn("maxclients is lowered to {}, as only {} files may be open", capacity, maxFiles);
+      LOG.warn("maxclients is lowered to {}, to fit {}", capacity, cause);
     }
     config.onChange(
         () -> {

@@ -96,7 +96,7 @@ final class DataLoop implements AutoCloseable {
             new Time(habitat.clock(), habitat.stopwatchNanos()),
             random,
             pool,
-            Runtime.getRuntime().maxMemory(),
+            ceiling.heapBytes(),
             Commands.table(),
             new Disk(workers.disk, this::wakeUp),
             this::dial);
@@ -118,7 +118,7 @@ final class DataLoop implements AutoCloseable {
   /** Starts to listen, on a free port if the configured one is 0, and to load the data. */
   void start() throws IOException {
     state.users.loadAtStart();
-    ClientCapacity.follow(config);
+    ClientCapacity.follow(config, ceiling.heapBytes());
     listenOn(config.get(Directives.PORT));
     if (unixSocket != null) {
       network.listenOnFile(unixSocket);

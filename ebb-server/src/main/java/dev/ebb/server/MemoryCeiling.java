@@ -9,11 +9,18 @@ import java.lang.management.ManagementFactory;
  * stalls before it refuses, so Ebb has to stop short of both by itself.
  *
  * @param machineBytes the cgroup's limit, or else physical memory
+ * @param heapBytes the size to which the Java heap may grow
  * @param directCapBytes the JVM's cap on direct memory
  */
-record MemoryCeiling(long machineBytes, long directCapBytes) {
-  /** The JVM's code, classes, threads and heap. */
-  private static final long JVM_BYTES = 96 << 20;
+record MemoryCeiling(long machineBytes, long heapBytes, long directCapBytes) {
+  /** The JVM's code, classes, threads and compiler, and the replies that Netty holds. */
+  private static final long JVM_BYTES = 88 << 20;
+
+  /** The part of the memory that is left to the kernel, for page tables and sockets. */
+  private static final int KERNEL_DIVISOR = 64;
+
+  /** The part that the store gets even beside a heap that could take all. */
+  private static final int LEAST_DIVISOR = 8;
 
   /** Netty's buffers count against the same cap. */
   private static final long MAX_NETWORK_BYTES = 64 << 20;
@@ -26,18 +33,20 @@ record MemoryCeiling(long machineBytes, long directCapBytes) {
             ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
                 .getVMOption("MaxDirectMemorySize")
                 .getValue());
-    return new MemoryCeiling(machine, cap > 0 ? cap : Runtime.getRuntime().maxMemory());
+    long heap = Runtime.getRuntime().maxMemory();
+    return new MemoryCeiling(machine, heap, cap > 0 ? cap : heap);
   }
 
   long bytes() {
-    long ofMachine = machineBytes - machineBytes / 16 - Math.min(JVM_BYTES, machineBytes * 3 / 4);
+    long left = machineBytes - machineBytes / KERNEL_DIVISOR - JVM_BYTES - heapBytes;
+    long ofMachine = Math.max(left, machineBytes / LEAST_DIVISOR);
     return Math.min(ofMachine, directCapBytes - Math.min(MAX_NETWORK_BYTES, directCapBytes / 4));
   }
 
   /** The ceiling and its cause, for the log. */
   String describe() {
     String cap = directCapBytes < machineBytes ? (directCapBytes >> 20) + " MB" : "above that";
-    return "%d MB (memory %d MB, direct-memory cap %s)"
-        .formatted(bytes() >> 20, machineBytes >> 20, cap);
+    return "%d MB (memory %d MB, Java heap %d MB, direct-memory cap %s)"
+        .formatted(bytes() >> 20, machineBytes >> 20, heapBytes >> 20, cap);
   }
 }

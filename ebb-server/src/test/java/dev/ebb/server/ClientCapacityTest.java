@@ -15,7 +15,7 @@ final class ClientCapacityTest {
 
   @Test
   void maxclientsStaysWithinTheLimitOnFiles() throws IOException {
-    ClientCapacity.follow(config, 1024);
+    ClientCapacity.follow(config, 1 << 30, 1024);
 
     assertThatThrownBy(() -> config.set(List.of(Map.entry("maxclients", "961")), true))
         .hasMessageEndingWith("try with 960");
@@ -24,7 +24,14 @@ final class ClientCapacityTest {
 
   @Test
   void tooFewFilesStopStartUp() {
-    assertThatThrownBy(() -> ClientCapacity.follow(config, 64))
+    assertThatThrownBy(() -> ClientCapacity.follow(config, 1 << 30, 64))
         .hasMessage("a limit of 64 open files leaves none for clients");
+  }
+
+  @Test
+  void maxclientsStaysWithinASmallHeap() throws IOException {
+    ClientCapacity.follow(config, 24 << 20, 65_536);
+
+    assertThat(config.get(Directives.MAXCLIENTS)).isEqualTo(3072);
   }
 }

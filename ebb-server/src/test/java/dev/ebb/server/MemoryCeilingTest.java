@@ -7,8 +7,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 final class MemoryCeilingTest {
   @ParameterizedTest
-  @CsvSource({"16384, 1000000, 15264", "512, 1000000, 384", "16384, 4096, 4032", "16384, 64, 48"})
-  void theCeilingStaysBelowTheMachineAndTheCap(long machineMb, long capMb, long ceilingMb) {
-    assertThat(new MemoryCeiling(machineMb << 20, capMb << 20).bytes()).isEqualTo(ceilingMb << 20);
+  @CsvSource({
+    "16384, 1638, 1000000, 14402",
+    "256, 38, 1000000, 126",
+    "1024, 1024, 1000000, 128",
+    "16384, 4096, 4096, 4032",
+    "16384, 64, 64, 48"
+  })
+  void theCeilingLeavesRoomForTheWholeHeapAndStaysBelowTheCap(
+      long machineMb, long heapMb, long capMb, long ceilingMb) {
+    assertThat(new MemoryCeiling(machineMb << 20, heapMb << 20, capMb << 20).bytes())
+        .isEqualTo(ceilingMb << 20);
   }
 }
