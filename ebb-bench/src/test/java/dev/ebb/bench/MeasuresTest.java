@@ -92,10 +92,11 @@ class MeasuresTest {
   void growthAddsAsManyAsItIsToldAndLeavesNone() {
     long connections = redis.stat("total_connections_received");
 
-    assertThat(figures("growth --of CONNECTIONS --count 50")).containsKey("PING max, ms");
+    assertThat(figures("growth --of CONNECTIONS --count 50")).containsKey("step max, ms");
     assertThat(redis.stat("total_connections_received")).isGreaterThan(connections + 50);
     assertThat(figures("growth --of MEMBERS --count 5000")).containsKey("time, ms");
-    assertThat(redis.call("INFO", "commandstats").text()).contains("cmdstat_sadd:calls=5000,");
+    // The rehearsal adds as many.
+    assertThat(redis.call("INFO", "commandstats").text()).contains("cmdstat_sadd:calls=10000,");
     assertThat(redis.call("DBSIZE").number()).isZero();
   }
 

@@ -1,11 +1,12 @@
 package dev.ebb.bench.measure;
 
-import dev.ebb.bench.client.Connection;
 import dev.ebb.bench.client.Request;
-import dev.ebb.bench.load.PacedThread;
 import dev.ebb.bench.report.Table;
 import dev.ebb.bench.session.Keys;
 import dev.ebb.bench.session.Session;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -15,6 +16,9 @@ import picocli.CommandLine.Option;
     name = "growth",
     description = "Time, memory and pauses as keys, members or connections grow.")
 public final class Growth extends Measure {
+  private static final int WRITES_PER_STEP = 200;
+  private static final int REHEARSED = 2_000_000;
+
   enum Subject {
     KEYS,
     MEMBERS,
@@ -37,40 +41,55 @@ public final class Growth extends Measure {
 
   @Override
   Table measure(Session session) {
-    Connection reader = session.connect();
     double emptyBytes = session.residentBytes();
-    byte[] ping = Request.of("PING");
-    long startMillis = session.clock().millis();
-    Histogram waitMicros;
-    try (var reads =
-        new PacedThread(
-            session.clock(),
-            due -> reader.pipeline(due, i -> ping, reply -> reply.orThrow("PING")))) {
-      grow(session);
-      waitMicros = reads.stop();
+    if (subject != Subject.CONNECTIONS) {
+      Keys rehearsed = session.keys('w');
+      grow(session, "warming up", rehearsed, Math.min(count, REHEARSED));
+      session.delete(rehearsed);
     }
+    long startMillis = session.clock().millis();
+    Histogram stepMicros = grow(session, "growing", session.keys('k'), count);
     return new Table("growth", "value")
         .row("time, ms", Table.count(session.clock().millis() - startMillis))
         .row(
             "added resident bytes for each",
             Table.number((session.residentBytes() - emptyBytes) / count, 1))
-        .row("PING p99, ms", Table.millis(waitMicros.getValueAtPercentile(99)))
-        .row("PING max, ms", Table.millis(waitMicros.getMaxValue()));
+        .row("step p99.9, ms", Table.millis(stepMicros.getValueAtPercentile(99.9)))
+        .row("step max, ms", Table.millis(stepMicros.getMaxValue()));
   }
 
-  private void grow(Session session) {
-    switch (subject) {
-      case KEYS -> loadLongLived(session, count);
-      case MEMBERS -> {
-        Keys names = session.keys('s');
-        byte[] set = names.next();
-        session.load("adding members", count, i -> Request.of("SADD", set, names.name(i)));
-      }
-      case CONNECTIONS -> {
-        for (int i = 0; i < count; i++) {
-          session.connect().call("PING");
-        }
-      }
+  /** One step follows another at once, so every pause of the server falls into one. */
+  private Histogram grow(Session session, String stage, Keys keys, int total) {
+    session.progress().stage(stage);
+    IntConsumer add = adder(session, keys);
+    int perStep = subject == Subject.CONNECTIONS ? 1 : WRITES_PER_STEP;
+    var stepMicros = new Histogram(3);
+    for (long added = 0; added < total; added += perStep) {
+      session.progress().update(added, total);
+      long startMicros = session.clock().micros();
+      add.accept((int) Math.min(perStep, total - added));
+      stepMicros.recordValue(session.clock().micros() - startMicros);
     }
+    return stepMicros;
+  }
+
+  private IntConsumer adder(Session session, Keys keys) {
+    return switch (subject) {
+      case KEYS -> {
+        byte[] value = Keys.value(VALUE_BYTES);
+        yield writer(session, () -> Request.of("SET", keys.next(), value, "EX", DAY_SECONDS));
+      }
+      case MEMBERS -> {
+        byte[] set = keys.next();
+        var members = new AtomicLong();
+        yield writer(session, () -> Request.of("SADD", set, keys.name(members.getAndIncrement())));
+      }
+      case CONNECTIONS -> one -> session.connect().call("PING");
+    };
+  }
+
+  private static IntConsumer writer(Session session, Supplier<byte[]> writes) {
+    return many ->
+        session.connection().pipeline(many, i -> writes.get(), reply -> reply.orThrow("a write"));
   }
 }

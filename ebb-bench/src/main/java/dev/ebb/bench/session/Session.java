@@ -120,12 +120,12 @@ public final class Session implements AutoCloseable {
         replies);
   }
 
-  /** Deletes a family's keys, expired or not, and numbers it from 0 again. */
   /** Has a command run at the end of the clean-up, however the measure ends. */
   public void lastly(Object... command) {
     lastCommands.add(command);
   }
 
+  /** Deletes a family's keys, expired or not, and numbers it from 0 again. */
   public void delete(Keys keys) {
     delete(connection, keys);
   }
