@@ -41,7 +41,14 @@ final class BlockSupply implements AutoCloseable {
   }
 
   void giveBack(Lease lease) {
-    helper.execute(lease.release());
+    helper.execute(() -> release(lease));
+  }
+
+  /** Blocks go back by the hundred, and on a shared core clients would wait for them all. */
+  @SuppressWarnings("ThreadPriorityCheck") // Only latency depends on it.
+  private static void release(Lease lease) {
+    lease.release().run();
+    Thread.yield();
   }
 
   private synchronized @Nullable Lease poll() {
