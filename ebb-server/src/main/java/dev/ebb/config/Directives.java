@@ -165,7 +165,7 @@ public final class Directives {
           "io-threads",
           integer(1, 128),
           1,
-          "With the data thread. Any others read, write and encrypt for the clients' sockets.",
+          "The number of threads, counting the one that runs commands. Any others read, write and encrypt for the clients' sockets.",
           IMMUTABLE);
 
   public static final Directive<Long> STREAM_NODE_MAX_ENTRIES =
