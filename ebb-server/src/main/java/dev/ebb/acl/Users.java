@@ -5,11 +5,11 @@ import static dev.ebb.config.SecurityDirectives.ACL_PUBSUB_DEFAULT;
 import static dev.ebb.config.SecurityDirectives.USER;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.config.AtomicFiles;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigFile;
 import dev.ebb.config.Directives;
-import dev.ebb.config.FileErrors;
+import dev.ebb.disk.AtomicFiles;
+import dev.ebb.disk.FileErrors;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

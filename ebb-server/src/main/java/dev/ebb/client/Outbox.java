@@ -15,7 +15,8 @@ public final class Outbox {
   private long handedOverBytes;
   private long owedBytes;
 
-  // What starts at a position waits for a batch of the ReplyGate. Later batches share the second.
+  // A hold keeps what starts at a position back, for a batch of the ReplyGate.
+  // There are at most two: a later batch extends the second.
   private long firstHoldBatch = NO_BATCH;
   private long firstHoldPosition;
   private long secondHoldBatch = NO_BATCH;

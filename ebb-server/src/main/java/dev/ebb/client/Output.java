@@ -61,7 +61,9 @@ public final class Output {
     this.buffers = buffers;
   }
 
-  /** The writer for the client that is being served. */
+  /**
+   * The writer for the client that is being served. Its bytes go to that client's {@link Outbox}.
+   */
   public ReplyWriter replies() {
     return replies;
   }

@@ -65,7 +65,7 @@ public final class Call {
     this.namedEntry = keyspace.newEntry();
     this.blocking = new Blocking(this, server);
     this.database = keyspace.database(0);
-    Arrays.setAll(entries, unused -> server.store.keyspace().newEntry());
+    Arrays.setAll(entries, unused -> keyspace.newEntry());
   }
 
   void begin(Client client, Command command, Request request) {
@@ -260,7 +260,12 @@ public final class Call {
    * {@link #releaseEntries} is not needed.
    */
   public Entry readNamed(Bytes key) {
-    return touched(counted(database().lookUp(key, keyspace.hash(key), namedEntry)));
+    Entry entry = counted(database().lookUp(key, keyspace.hash(key), namedEntry));
+    // No deadline slides: the rules act only on the keys that a request names.
+    if (entry.exists() && !session().noTouch) {
+      entry.touch();
+    }
+    return entry;
   }
 
   private Entry counted(Entry entry) {
@@ -340,13 +345,6 @@ public final class Call {
   public void use(Entry entry) {
     entry.touch();
     server.rules.accessed(entry);
-  }
-
-  private Entry touched(Entry entry) {
-    if (entry.exists() && !session().noTouch) {
-      entry.touch();
-    }
-    return entry;
   }
 
   /** Runs another request as part of this one, at the same instant, and writes its reply. */

@@ -1,6 +1,6 @@
 package dev.ebb.command;
 
-import java.util.Locale;
+import dev.ebb.text.Words;
 
 /** The ACL categories. They are Redis's, even those in which Ebb has no command. */
 public enum Category {
@@ -28,6 +28,6 @@ public enum Category {
   SCRIPTING;
 
   public String word() {
-    return name().toLowerCase(Locale.ROOT);
+    return Words.lowerCase(this);
   }
 }

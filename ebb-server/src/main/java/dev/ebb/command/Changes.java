@@ -19,7 +19,10 @@ import dev.ebb.tracking.Tracking;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 
-/** The one door for changes: whatever a command or the store does to a key is told from here. */
+/**
+ * The one door for changes: whatever a command or the store does to a key is told from here. Only
+ * the history of removals hears from a command directly, since it names the client and the command.
+ */
 final class Changes implements RemovalListener {
   private final EffectLog effects;
   private final KeyspaceEvents events;

@@ -4,8 +4,8 @@ import dev.ebb.acl.Selector;
 import dev.ebb.acl.User;
 import dev.ebb.resp.Request;
 import dev.ebb.stats.Counter;
+import dev.ebb.text.Words;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,6 +125,6 @@ public record Denial(Reason reason, int index) {
   }
 
   String noun() {
-    return reason.name().toLowerCase(Locale.ROOT);
+    return Words.lowerCase(reason);
   }
 }

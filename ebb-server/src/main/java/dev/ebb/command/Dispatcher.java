@@ -108,7 +108,7 @@ public final class Dispatcher {
         && (command == null || !command.name().startsWith("client|"));
   }
 
-  /** Runs the blocked requests again whose keys have changed, by a command or by a feed. */
+  /** Delivers the feeds, and then runs the blocked requests again whose keys have changed. */
   public void serveReadyKeys() {
     server.rules.deliverFeeds();
     while (server.waits.hasReadyKeys()

@@ -34,9 +34,9 @@ import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
+import dev.ebb.text.Words;
 import dev.ebb.tracking.Tracking;
 import java.io.IOException;
-import java.util.HexFormat;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -135,9 +135,7 @@ public final class ServerState {
     forecaster = new Forecaster(store.keyspace(), time);
     pause = new Pause(clients, store.keyspace(), time);
     scripts = new Scripts(config, time, statistics, heapBytes);
-    byte[] id = new byte[RUN_ID_BYTES];
-    random.nextBytes(id);
-    runId = HexFormat.of().formatHex(id);
+    runId = Words.randomHex(random, RUN_ID_BYTES);
     persistence =
         new Persistence(config, time, store, buffers, clients, effects, gate, disk, runId);
     keepLibrariesInSnapshots();

@@ -1,4 +1,7 @@
-/** How a command is declared, checked and run, and what its handler is given. */
+/**
+ * How a command is declared, checked and run, and what its handler is given: the call, the server's
+ * parts, and the door for changes.
+ */
 @NullMarked
 package dev.ebb.command;
 

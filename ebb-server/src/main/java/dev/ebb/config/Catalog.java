@@ -1,6 +1,7 @@
 package dev.ebb.config;
 
 import dev.ebb.config.Directive.Trait;
+import dev.ebb.text.ByteStrings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;

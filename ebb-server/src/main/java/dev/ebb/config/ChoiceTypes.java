@@ -1,5 +1,6 @@
 package dev.ebb.config;
 
+import dev.ebb.text.ByteStrings;
 import dev.ebb.text.Words;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -1,6 +1,8 @@
 package dev.ebb.config;
 
 import dev.ebb.config.Directive.Trait;
+import dev.ebb.disk.FileErrors;
+import dev.ebb.text.ByteStrings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

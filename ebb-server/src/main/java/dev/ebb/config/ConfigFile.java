@@ -2,6 +2,7 @@ package dev.ebb.config;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.text.ByteStrings;
 import dev.ebb.text.Words;
 import java.io.IOException;
 import java.io.InputStream;

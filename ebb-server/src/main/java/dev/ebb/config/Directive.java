@@ -73,6 +73,7 @@ public final class Directive<T> {
     return type;
   }
 
+  /** For the manual's table. */
   String description() {
     return description;
   }

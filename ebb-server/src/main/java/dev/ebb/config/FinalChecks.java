@@ -5,6 +5,7 @@ import static dev.ebb.config.Directives.LOGFILE;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.config.Directive.Trait;
+import dev.ebb.disk.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.config.Directive.Trait;
+import dev.ebb.text.ByteStrings;
 import dev.ebb.text.Words;
 import java.io.IOException;
 import java.io.InputStream;

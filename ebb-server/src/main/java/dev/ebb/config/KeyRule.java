@@ -1,5 +1,6 @@
 package dev.ebb.config;
 
+import dev.ebb.text.ByteStrings;
 import dev.ebb.text.Durations;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,8 @@
 package dev.ebb.config;
 
-import static dev.ebb.config.ByteStrings.show;
+import static dev.ebb.text.ByteStrings.show;
 
+import dev.ebb.text.ByteStrings;
 import dev.ebb.text.Durations;
 import java.util.ArrayList;
 import java.util.HashSet;

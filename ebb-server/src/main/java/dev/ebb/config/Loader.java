@@ -1,5 +1,7 @@
 package dev.ebb.config;
 
+import dev.ebb.disk.FileErrors;
+import dev.ebb.text.ByteStrings;
 import dev.ebb.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,9 @@
 package dev.ebb.config;
 
-import static dev.ebb.config.ByteStrings.show;
 import static dev.ebb.config.Spelling.didYouMean;
+import static dev.ebb.text.ByteStrings.show;
 
+import dev.ebb.text.ByteStrings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

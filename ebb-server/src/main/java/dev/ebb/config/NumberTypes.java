@@ -1,5 +1,6 @@
 package dev.ebb.config;
 
+import dev.ebb.text.ByteStrings;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.ebb.config;
 
 import dev.ebb.config.OutputLimits.Limit;
+import dev.ebb.text.ByteStrings;
 import java.util.List;
 import java.util.stream.Collectors;
 

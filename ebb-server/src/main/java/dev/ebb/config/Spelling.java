@@ -1,5 +1,6 @@
 package dev.ebb.config;
 
+import dev.ebb.text.ByteStrings;
 import java.util.Collection;
 import java.util.Optional;
 import org.apache.commons.text.similarity.LevenshteinDistance;

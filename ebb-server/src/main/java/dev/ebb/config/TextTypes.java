@@ -1,5 +1,6 @@
 package dev.ebb.config;
 
+import dev.ebb.text.ByteStrings;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;

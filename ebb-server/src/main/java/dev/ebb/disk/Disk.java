@@ -11,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Objects;
 import java.util.concurrent.Executor;
 
 /**
@@ -71,12 +70,8 @@ public class Disk {
     }
   }
 
-  /** Makes it last that a file or folder has this name. Only POSIX has a way to ask for that. */
+  /** Makes it last that a file or folder has this name. */
   public void syncName(Path entry) throws IOException {
-    if (entry.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      try (FileChannel folder = FileChannel.open(Objects.requireNonNull(entry.getParent()), READ)) {
-        folder.force(true);
-      }
-    }
+    AtomicFiles.syncName(entry);
   }
 }

@@ -1,4 +1,4 @@
-/** Work on files that the data thread hands to others. */
+/** Changes to files that outlast a crash, and the threads that wait for them. */
 @NullMarked
 package dev.ebb.disk;
 

@@ -192,6 +192,8 @@ public final class ClientService {
       client.session().noteFault(message);
       server.output.replies().error(message);
       clients.closeAfterReplies(client);
+      // The rest is read and dropped, as the client may send it all before it reads.
+      client.connection().pauseReading(false);
     } catch (MemoryExhaustedException e) {
       closeForMemory(client);
     } finally {

@@ -2,6 +2,7 @@ package dev.ebb.launch;
 
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
+import dev.ebb.disk.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ final class PidFile {
         written = true;
       }
     } catch (IOException e) {
-      LOG.warn("Cannot write the pidfile: {}", e.toString());
+      LOG.warn("Cannot write the pidfile {}: {}", path, FileErrors.reason(e));
     }
   }
 
@@ -40,7 +41,7 @@ final class PidFile {
         Files.deleteIfExists(path);
       }
     } catch (IOException e) {
-      LOG.warn("Cannot delete the pidfile: {}", e.toString());
+      LOG.warn("Cannot delete the pidfile {}: {}", path, FileErrors.reason(e));
     }
   }
 }

@@ -5,7 +5,7 @@ import static dev.ebb.config.SecurityDirectives.TLS_CA_CERT_FILE;
 
 import dev.ebb.config.Config;
 import dev.ebb.config.Directive;
-import dev.ebb.config.FileErrors;
+import dev.ebb.disk.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

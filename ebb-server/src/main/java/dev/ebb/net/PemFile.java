@@ -4,7 +4,7 @@ import dev.ebb.config.Config;
 import dev.ebb.config.ConfigFile;
 import dev.ebb.config.Directive;
 import dev.ebb.config.Directives;
-import dev.ebb.config.FileErrors;
+import dev.ebb.disk.FileErrors;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

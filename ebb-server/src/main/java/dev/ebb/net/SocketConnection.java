@@ -1,13 +1,11 @@
 package dev.ebb.net;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.engine.ClientService;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Meter;
+import dev.ebb.text.ByteStrings;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -187,7 +185,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private static String written(SocketAddress address) {
     return address instanceof InetSocketAddress inet
         ? NetUtil.toSocketAddressString(inet)
-        : new String(address.toString().getBytes(UTF_8), ISO_8859_1) + ":0";
+        : ByteStrings.fromText(address.toString()) + ":0";
   }
 
   @Override

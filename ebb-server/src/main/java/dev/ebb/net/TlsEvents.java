@@ -1,8 +1,6 @@
 package dev.ebb.net;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.ebb.text.ByteStrings;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
@@ -72,7 +70,7 @@ final class TlsEvents extends ChannelInboundHandlerAdapter {
       return new LdapName(engine.getSession().getPeerPrincipal().getName())
           .getRdns().stream()
               .filter(part -> part.getType().equalsIgnoreCase("CN"))
-              .map(part -> new String(part.getValue().toString().getBytes(UTF_8), ISO_8859_1))
+              .map(part -> ByteStrings.fromText(part.getValue().toString()))
               .findFirst();
     } catch (SSLPeerUnverifiedException | InvalidNameException noName) {
       return Optional.empty();

@@ -1,7 +1,7 @@
 package dev.ebb.persistence;
 
-import dev.ebb.config.FileErrors;
 import dev.ebb.disk.Disk;
+import dev.ebb.disk.FileErrors;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.ByteBuffer;

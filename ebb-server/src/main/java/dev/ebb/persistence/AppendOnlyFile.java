@@ -10,9 +10,9 @@ import static dev.ebb.config.PersistenceDirectives.NO_APPENDFSYNC_ON_REWRITE;
 import dev.ebb.client.ReplyGate;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
-import dev.ebb.config.FileErrors;
 import dev.ebb.config.FsyncPolicy;
 import dev.ebb.disk.Disk;
+import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
 import dev.ebb.effect.EffectLog;
 import dev.ebb.store.memory.Chunks;
@@ -416,7 +416,7 @@ public final class AppendOnlyFile {
               if (failure != null) {
                 LOG.warn(
                     "An old part of the append-only file could not be deleted: {}",
-                    failure.toString());
+                    FileErrors.reason(failure));
               }
             });
       }

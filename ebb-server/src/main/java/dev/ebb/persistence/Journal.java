@@ -1,6 +1,6 @@
 package dev.ebb.persistence;
 
-import dev.ebb.config.FileErrors;
+import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
 import dev.ebb.effect.EffectSink;
 import dev.ebb.store.bytes.Slice;

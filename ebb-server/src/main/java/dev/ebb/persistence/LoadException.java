@@ -1,6 +1,6 @@
 package dev.ebb.persistence;
 
-import dev.ebb.config.FileErrors;
+import dev.ebb.disk.FileErrors;
 import java.io.IOException;
 import java.nio.file.Path;
 

@@ -2,9 +2,9 @@ package dev.ebb.persistence;
 
 import dev.ebb.client.Clients;
 import dev.ebb.config.Config;
-import dev.ebb.config.FileErrors;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.disk.Disk;
+import dev.ebb.disk.FileErrors;
 import dev.ebb.rdb.RdbReader;
 import dev.ebb.store.Store;
 import java.io.IOException;

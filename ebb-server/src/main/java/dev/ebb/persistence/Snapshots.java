@@ -1,9 +1,9 @@
 package dev.ebb.persistence;
 
 import dev.ebb.config.Config;
-import dev.ebb.config.FileErrors;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.disk.Disk;
+import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
 import dev.ebb.rdb.RdbWriter;
 import dev.ebb.store.Store;
@@ -186,7 +186,7 @@ public final class Snapshots {
 
   private static void warnOfLeftover(@Nullable IOException failure) {
     if (failure != null) {
-      LOG.warn("An unfinished snapshot could not be deleted: {}", failure.toString());
+      LOG.warn("An unfinished snapshot could not be deleted: {}", FileErrors.reason(failure));
     }
   }
 

@@ -1,6 +1,4 @@
-/**
- * Redis's RDB format, in files and in the payloads of DUMP. It knows the store and nothing else.
- */
+/** Redis's RDB format, in files and in the payloads of DUMP. It knows nothing of the server. */
 @NullMarked
 package dev.ebb.rdb;
 

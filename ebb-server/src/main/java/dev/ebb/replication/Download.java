@@ -1,8 +1,8 @@
 package dev.ebb.replication;
 
-import dev.ebb.config.FileErrors;
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.Errands;
+import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
 import dev.ebb.rdb.Crc64;
 import dev.ebb.rdb.RdbFormat;

@@ -6,7 +6,7 @@ import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.memory.Spool;
-import java.util.HexFormat;
+import dev.ebb.text.Words;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -47,9 +47,7 @@ public final class History implements EffectSink {
   }
 
   String newId() {
-    byte[] bytes = new byte[ID_BYTES];
-    random.nextBytes(bytes);
-    return HexFormat.of().formatHex(bytes);
+    return Words.randomHex(random, ID_BYTES);
   }
 
   /** Starts to record from a state of the data that has nothing to do with the last. */

@@ -2,8 +2,8 @@ package dev.ebb.replication;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
-import dev.ebb.config.FileErrors;
 import dev.ebb.disk.Errands;
+import dev.ebb.disk.FileErrors;
 import dev.ebb.persistence.DataFiles;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.store.memory.MemoryExhaustedException;

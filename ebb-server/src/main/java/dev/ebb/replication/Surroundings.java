@@ -14,8 +14,8 @@ import dev.ebb.stats.Statistics;
 import dev.ebb.store.Store;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.time.Time;
+import dev.ebb.text.Words;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import java.util.random.RandomGenerator;
 
 /** The parts of the server that replication works with. */
@@ -38,11 +38,8 @@ public record Surroundings(
 
   /** Servers may share a folder, so the name is drawn at random. */
   Path newTemporaryFile() {
-    byte[] name = new byte[NAME_BYTES];
-    random.nextBytes(name);
-    return config
-        .get(Directives.DIR)
-        .resolve("temp-sync-" + HexFormat.of().formatHex(name) + ".rdb");
+    String name = Words.randomHex(random, NAME_BYTES);
+    return config.get(Directives.DIR).resolve("temp-sync-" + name + ".rdb");
   }
 
   long secondsSince(long runningMillis) {

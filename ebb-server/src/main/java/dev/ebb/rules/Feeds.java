@@ -18,8 +18,8 @@ import dev.ebb.store.type.StreamGroup;
 import dev.ebb.store.type.StreamId;
 import dev.ebb.store.type.StreamValue;
 import dev.ebb.store.type.ValueType;
+import dev.ebb.text.Words;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Consumer;
 
@@ -141,7 +141,7 @@ final class Feeds {
         DEADLINE,
         Bytes.ofLatin1(Long.toString(item.deadline())),
         TYPE,
-        Bytes.ofLatin1(item.type().name().toLowerCase(Locale.ROOT)),
+        Bytes.ofLatin1(Words.lowerCase(item.type())),
         item.value() == null ? OMITTED : VALUE,
         Objects.requireNonNullElse(item.value(), TOO_LARGE));
   }

@@ -1,8 +1,7 @@
 package dev.ebb.script;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.text.ByteStrings;
 import dev.ebb.text.Words;
 import java.util.EnumSet;
 import java.util.List;
@@ -83,9 +82,7 @@ final class Shebang {
       throw ScriptException.of(ifUnended);
     }
     try {
-      return Words.split(source.range(0, end).toArray(), 0, end).stream()
-          .map(word -> new String(word, ISO_8859_1))
-          .toList();
+      return ByteStrings.split(source.range(0, end).toLatin1());
     } catch (Words.UnbalancedQuotesException e) {
       throw ScriptException.of(ifMisquoted);
     }

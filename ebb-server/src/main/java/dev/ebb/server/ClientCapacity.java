@@ -55,8 +55,8 @@ final class ClientCapacity {
         () -> {
           if (config.get(Directives.MAXCLIENTS) > capacity) {
             throw new ConfigException(
-                "The operating system is not able to handle the specified number of clients, try"
-                    + " with "
+                (capacity == byFiles ? "The operating system" : "The Java heap")
+                    + " is not able to handle the specified number of clients, try with "
                     + capacity);
           }
         },

@@ -6,11 +6,9 @@ import dev.ebb.command.ServerState;
 import dev.ebb.command.Shutdown;
 import dev.ebb.commands.Commands;
 import dev.ebb.config.Config;
-import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
 import dev.ebb.config.EmbeddedConfig;
 import dev.ebb.config.PersistenceDirectives;
-import dev.ebb.config.SecurityDirectives;
 import dev.ebb.config.WebDirectives;
 import dev.ebb.disk.Disk;
 import dev.ebb.engine.Engine;
@@ -26,7 +24,6 @@ import dev.ebb.web.Site;
 import dev.ebb.web.Visitor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.EnumSet;
 import java.util.Locale;
@@ -37,8 +34,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -74,21 +69,16 @@ final class DataLoop implements AutoCloseable {
   private final ServerState state;
   private final Engine engine;
   private final Network network;
-  private final @Nullable Path unixSocket;
+  final Listeners listeners;
   private volatile @Nullable Stop requestedStop;
   private long nextStopNanos = System.nanoTime();
-  private volatile int port;
   private @Nullable HttpListener http;
-  private volatile String uri = "";
-  private int configuredPort;
 
   DataLoop(Config config, Habitat habitat, Workers workers) {
     this.config = config;
     this.habitat = habitat;
     this.workers = workers;
     pool = new PagePool(ceiling.bytes(), workers.memory);
-    String socketName = config.get(Directives.UNIXSOCKET);
-    unixSocket = socketName.isEmpty() ? null : config.get(Directives.DIR).resolve(socketName);
     var random = new SplittableRandom(new SecureRandom().nextLong());
     state =
         new ServerState(
@@ -102,6 +92,7 @@ final class DataLoop implements AutoCloseable {
             this::dial);
     engine = new Engine(state);
     network = new Network(habitat.transport(), config, engine.clients(), workers::named);
+    listeners = new Listeners(state, network, habitat.embedded());
     engine.pollWhileBusy(this::pollBesideScript);
   }
 
@@ -115,25 +106,17 @@ final class DataLoop implements AutoCloseable {
     }
   }
 
-  /** Starts to listen, on a free port if the configured one is 0, and to load the data. */
+  /** Starts to listen, and to load the data. */
   void start() throws IOException {
     state.users.loadAtStart();
     ClientCapacity.follow(config, ceiling.heapBytes());
-    listenOn(config.get(Directives.PORT));
-    if (unixSocket != null) {
-      network.listenOnFile(unixSocket);
-    }
-    config.onChange(
-        () -> relisten("Unable to listen on this port"),
-        Directives.PORT,
-        SecurityDirectives.TLS_PORT);
-    config.onChange(() -> relisten("Failed to bind to specified addresses."), Directives.BIND);
+    listeners.start();
     logSettings();
     listenForHttp();
     boolean loads = !habitat.embedded() || EmbeddedConfig.asksForFiles(config);
     state.start(
         loads ? state.persistence.findDataFiles() : DataFiles.NONE,
-        () -> LOG.info("Ready to accept connections on {}", addresses()));
+        () -> LOG.info("Ready to accept connections on {}", listeners.addresses()));
     long startNanos = System.nanoTime();
     while (state.persistence.loading.isOn()
         && (habitat.embedded() || System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS)) {
@@ -158,53 +141,13 @@ final class DataLoop implements AutoCloseable {
     }
   }
 
-  private void listenOn(int wantedPort) throws IOException {
-    configuredPort = config.get(Directives.PORT);
-    boolean hasTls = config.get(SecurityDirectives.TLS_PORT) != 0;
-    if (configuredPort == 0 && (hasTls || (unixSocket != null && !habitat.embedded()))) {
-      network.stopListening();
-      port = 0;
-    } else {
-      port = network.listen(wantedPort);
-    }
-    state.listensOn(port);
-    network.startTls();
-    if (port != 0 || hasTls) {
-      uri = (port == 0 ? "rediss://" : "redis://") + network.nearestAddress();
-    }
-  }
-
-  private boolean hasOtherListener() {
-    return unixSocket != null || config.get(SecurityDirectives.TLS_PORT) != 0;
-  }
-
-  private String addresses() {
-    return Stream.concat(network.addresses().stream(), Stream.ofNullable(unixSocket))
-        .map(Object::toString)
-        .collect(Collectors.joining(", "));
-  }
-
-  private void relisten(String refusal) throws ConfigException {
-    int configured = config.get(Directives.PORT);
-    if (configured == 0 && (port == 0 || configuredPort != 0) && !hasOtherListener()) {
-      throw new ConfigException("That would leave nothing to listen on");
-    }
-    try {
-      listenOn(configured == 0 ? port : configured);
-      LOG.info("Listening on {}", addresses());
-    } catch (IOException e) {
-      LOG.warn("{}", e.getMessage());
-      throw new ConfigException(refusal, e);
-    }
-  }
-
   private void logSettings() {
     long maxmemory = config.get(Directives.MAXMEMORY);
     LOG.info(
         "Ebb {} on Java {}, with {}",
         Version.ebb(),
         Runtime.version().feature(),
-        habitat.transport().name().toLowerCase(Locale.ROOT));
+        Words.lowerCase(habitat.transport()));
     LOG.info(
         "maxmemory {}, maxmemory-policy {}, expire-strategy {}, hz {}, maxclients {}",
         maxmemory == 0 ? "unlimited" : Long.toString(maxmemory),
@@ -217,14 +160,6 @@ final class DataLoop implements AutoCloseable {
       LOG.warn(
           "These directives have no effect: {}", String.join(", ", config.ignoredDirectives()));
     }
-  }
-
-  int port() {
-    return port;
-  }
-
-  String uri() {
-    return uri;
   }
 
   ServerState state() {

@@ -105,11 +105,11 @@ public final class Server implements AutoCloseable {
   }
 
   public int port() {
-    return loop.port();
+    return loop.listeners.port();
   }
 
   public URI uri() {
-    return URI.create(loop.uri());
+    return URI.create(loop.listeners.uri());
   }
 
   /** Runs a task between two turns, and waits for it. */

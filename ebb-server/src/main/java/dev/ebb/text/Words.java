@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.random.RandomGenerator;
 
 /**
  * The quoting rules that inline commands and configuration files share.
@@ -160,6 +161,17 @@ public final class Words {
 
   /** A constant as users see it: in lower case, and with hyphens. */
   public static String of(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return lowerCase(constant).replace('_', '-');
+  }
+
+  public static String lowerCase(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** A random name, with two hexadecimal digits for each byte. */
+  public static String randomHex(RandomGenerator random, int byteCount) {
+    byte[] bytes = new byte[byteCount];
+    random.nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
   }
 }

@@ -2,6 +2,7 @@ package dev.ebb.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ebb.text.Words;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
@@ -31,13 +32,13 @@ final class Metrics {
             (gauge, value) ->
                 metrics.add(
                     GaugeSnapshot.builder()
-                        .name(PREFIX + Readings.wordOf(gauge))
+                        .name(PREFIX + Words.lowerCase(gauge))
                         .help(gauge.help)
                         .dataPoint(point(value, Labels.EMPTY))
                         .build()));
     readings
         .counters()
-        .forEach((counter, value) -> metrics.add(counter(Readings.wordOf(counter), value)));
+        .forEach((counter, value) -> metrics.add(counter(Words.lowerCase(counter), value)));
     GaugeSnapshot.Builder memory =
         GaugeSnapshot.builder().name(PREFIX + "memory_bytes").help("Memory by its use.");
     readings

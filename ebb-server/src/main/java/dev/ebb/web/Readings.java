@@ -9,7 +9,6 @@ import dev.ebb.version.Version;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.HdrHistogram.HistogramIterationValue;
@@ -76,17 +75,13 @@ record Readings(
     return memory;
   }
 
-  static String wordOf(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
-  }
-
   Map<String, Object> asFields() {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("version", Version.ebb());
     fields.put("now", nowMillis);
     fields.put("policy", policy);
-    gauges.forEach((gauge, value) -> fields.put(wordOf(gauge), value));
-    counters.forEach((counter, value) -> fields.put(wordOf(counter), value));
+    gauges.forEach((gauge, value) -> fields.put(Words.lowerCase(gauge), value));
+    counters.forEach((counter, value) -> fields.put(Words.lowerCase(counter), value));
     fields.put("memory", memory);
     fields.put("lag_bounds", LAG_BOUNDS_MILLIS);
     fields.put("lag_counts", lagCounts);

@@ -101,6 +101,16 @@ final class ClientLimitsTest {
   }
 
   @Test
+  void aFloodThatBreaksTheProtocolIsReadOnWhileItsRepliesWait() {
+    TestClient flooding = stalledClient();
+
+    flooding.send("*x\r\n" + "v".repeat(2 << 20));
+
+    assertThat(flooding.isClosed()).isFalse();
+    assertThat(flooding.isReadingPaused()).isFalse();
+  }
+
+  @Test
   void aFastSenderIsThrottledAndTakesTurnsWithOthers() {
     configure("client-query-buffer-limit", "1mb");
     TestClient bulk = server.connect();

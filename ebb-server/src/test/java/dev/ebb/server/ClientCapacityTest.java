@@ -33,5 +33,7 @@ final class ClientCapacityTest {
     ClientCapacity.follow(config, 24 << 20, 65_536);
 
     assertThat(config.get(Directives.MAXCLIENTS)).isEqualTo(3072);
+    assertThatThrownBy(() -> config.set(List.of(Map.entry("maxclients", "3073")), true))
+        .hasMessageContaining("The Java heap");
   }
 }

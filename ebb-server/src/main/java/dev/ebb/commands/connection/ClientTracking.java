@@ -6,10 +6,10 @@ import dev.ebb.command.Call;
 import dev.ebb.command.CommandException;
 import dev.ebb.command.Errors;
 import dev.ebb.resp.ReplyWriter;
+import dev.ebb.text.Words;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -182,7 +182,7 @@ final class ClientTracking {
   private static List<String> flagsOf(Tracker tracker) {
     List<String> flags = new ArrayList<>(List.of("on"));
     if (tracker.mode != Mode.DEFAULT) {
-      flags.add(tracker.mode.name().toLowerCase(Locale.ROOT));
+      flags.add(Words.lowerCase(tracker.mode));
       if (tracker.excepted) {
         flags.add(tracker.mode == Mode.OPTIN ? "caching-yes" : "caching-no");
       }

@@ -14,8 +14,8 @@ import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;
+import dev.ebb.text.Words;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +101,7 @@ public final class KeyCommands {
 
   private static void type(Call call) {
     Entry entry = call.inspect(1);
-    call.reply().status(entry.exists() ? entry.type().name().toLowerCase(Locale.ROOT) : "none");
+    call.reply().status(entry.exists() ? Words.lowerCase(entry.type()) : "none");
   }
 
   public static @Nullable ValueType typeOf(Entry entry) {

@@ -12,7 +12,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One database. Every way to a key passes {@link #admit}, which applies the expiry rule.
+ * One database. A command's lookup of a key passes {@link #admit}, which applies the expiry rule.
  *
  * <p>Its records, table and wheel have pages of their own, so a flush releases pages, not keys.
  */
@@ -127,7 +127,7 @@ public final class Database {
     if (record == Memory.NONE) {
       return;
     }
-    long deadline = records.deadline(record, records.header(record));
+    long deadline = deadlineOf(record);
     if (deadline != Entry.NO_DEADLINE && shared.time.nowMillis() > deadline) {
       expire(record, hash);
     } else if (fieldDeadlines.isIn(records.header(record))) {
@@ -171,8 +171,7 @@ public final class Database {
 
   /** One small step of a {@link #scan} that shows only deadlines, and reclaims nothing. */
   public long scanDeadlines(long cursor, LongConsumer visitor) {
-    return scanRecords(
-        cursor, record -> visitor.accept(records.deadline(record, records.header(record))));
+    return scanRecords(cursor, record -> visitor.accept(deadlineOf(record)));
   }
 
   /** Shows the hashes of all keys, lapsed or not, in one go. */
@@ -288,7 +287,7 @@ public final class Database {
   }
 
   void expire(long record, long hash) {
-    long lagMillis = shared.time.nowMillis() - records.deadline(record, records.header(record));
+    long lagMillis = shared.time.nowMillis() - deadlineOf(record);
     Bytes key = tellLeaving(record, hash, RemovalListener.Cause.EXPIRED);
     shared.listener.expired(number, key, lagMillis);
     remove(record, hash);

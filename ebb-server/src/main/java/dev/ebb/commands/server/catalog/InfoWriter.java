@@ -8,9 +8,9 @@ import dev.ebb.command.Command;
 import dev.ebb.command.Flag;
 import dev.ebb.command.KeySpec;
 import dev.ebb.resp.ReplyWriter;
+import dev.ebb.text.Words;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Writes a declaration as COMMAND INFO gives it. */
@@ -25,7 +25,8 @@ final class InfoWriter {
     reply.integer(command.arity());
     writeWords(reply, flagsOf(command));
     writeKeyRange(reply, command);
-    writeWords(reply, command.categories().stream().map(each -> "@" + lowerCase(each)).toList());
+    writeWords(
+        reply, command.categories().stream().map(each -> "@" + Words.lowerCase(each)).toList());
     reply.set(command.tips().size());
     command.tips().forEach(reply::bulk);
     reply.set(command.keys().size());
@@ -41,7 +42,7 @@ final class InfoWriter {
   /** The declared flags, and {@code movablekeys} if it applies. */
   private static List<String> flagsOf(Command command) {
     List<String> flags = new ArrayList<>();
-    Stream.of(Flag.values()).filter(command::has).forEach(flag -> flags.add(lowerCase(flag)));
+    Stream.of(Flag.values()).filter(command::has).forEach(flag -> flags.add(Words.lowerCase(flag)));
     if (hasMovableKeys(command)) {
       flags.add("movablekeys");
     }
@@ -129,16 +130,12 @@ final class InfoWriter {
   private static String spelling(KeySpec.Use use) {
     return switch (use) {
       case RO, RW, OW, RM -> use.name();
-      default -> lowerCase(use);
+      default -> Words.lowerCase(use);
     };
   }
 
   static void writeWords(ReplyWriter reply, List<String> words) {
     reply.set(words.size());
     words.forEach(reply::status);
-  }
-
-  private static String lowerCase(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
   }
 }

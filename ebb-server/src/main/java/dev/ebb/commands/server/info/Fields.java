@@ -1,8 +1,6 @@
 package dev.ebb.commands.server.info;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.ebb.text.ByteStrings;
 import dev.ebb.text.Words;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -27,7 +25,7 @@ final class Fields {
 
   /** A line break, which a file's name can hold, would start a field of its own. */
   void add(String name, String value) {
-    String bytes = new String(value.getBytes(UTF_8), ISO_8859_1);
+    String bytes = ByteStrings.fromText(value);
     text.append(name).append(':').append(bytes.replace('\r', ' ').replace('\n', ' '));
     text.append("\r\n");
   }

@@ -6,8 +6,8 @@ import dev.ebb.replication.History;
 import dev.ebb.replication.PrimaryLink;
 import dev.ebb.replication.Replica;
 import dev.ebb.replication.Replication;
+import dev.ebb.text.Words;
 import java.util.List;
-import java.util.Locale;
 
 /** INFO replication, by which Sentinel steers. Redis counts the places in its backlog from 1. */
 final class ReplicationSection {
@@ -69,7 +69,7 @@ final class ReplicationSection {
               ",",
               "ip=" + replica.address().host(),
               "port=" + replica.address().port(),
-              "state=" + replica.stage().name().toLowerCase(Locale.ROOT),
+              "state=" + Words.lowerCase(replica.stage()),
               "offset=" + replica.acknowledged(),
               "lag=" + replica.lagSeconds(server.time)));
     }

@@ -9,6 +9,7 @@ import dev.ebb.store.Store;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.MemoryUse;
 import dev.ebb.store.keyspace.Timers;
+import dev.ebb.text.Words;
 import dev.ebb.version.Version;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +18,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.HdrHistogram.Histogram;
 
@@ -118,7 +118,7 @@ final class Sections {
   static void stats(ServerState server, Fields fields) {
     Statistics statistics = server.statistics;
     for (Counter counter : Counter.values()) {
-      fields.add(counter.name().toLowerCase(Locale.ROOT), statistics.total(counter));
+      fields.add(Words.lowerCase(counter), statistics.total(counter));
     }
     fields.add(
         "instantaneous_ops_per_sec",

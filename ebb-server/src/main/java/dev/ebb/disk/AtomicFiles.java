@@ -1,4 +1,4 @@
-package dev.ebb.config;
+package dev.ebb.disk;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
@@ -24,7 +24,7 @@ public final class AtomicFiles {
     boolean exists = Files.exists(file);
     Path target = exists ? file.toRealPath() : file.toAbsolutePath();
     Path folder = requireNonNull(target.getParent());
-    boolean posix = folder.getFileSystem().supportedFileAttributeViews().contains("posix");
+
     Path temporary = Files.createTempFile(folder, ".rewrite-", ".tmp");
     try {
       try (FileChannel channel = FileChannel.open(temporary, WRITE)) {
@@ -32,7 +32,7 @@ public final class AtomicFiles {
         while (remaining.hasRemaining()) {
           channel.write(remaining);
         }
-        if (exists && posix) {
+        if (exists && isPosix(target)) {
           copyAccess(target, temporary);
         }
         channel.force(true);
@@ -41,11 +41,20 @@ public final class AtomicFiles {
     } finally {
       Files.deleteIfExists(temporary);
     }
-    if (posix) {
-      try (FileChannel entries = FileChannel.open(folder, READ)) {
-        entries.force(true);
+    syncName(target);
+  }
+
+  /** Makes it last that a file or folder has this name. Only POSIX has a way to ask for that. */
+  static void syncName(Path entry) throws IOException {
+    if (isPosix(entry)) {
+      try (FileChannel folder = FileChannel.open(requireNonNull(entry.getParent()), READ)) {
+        folder.force(true);
       }
     }
+  }
+
+  private static boolean isPosix(Path path) {
+    return path.getFileSystem().supportedFileAttributeViews().contains("posix");
   }
 
   private static void copyAccess(Path from, Path to) throws IOException {

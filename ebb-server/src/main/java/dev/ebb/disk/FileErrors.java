@@ -1,4 +1,4 @@
-package dev.ebb.config;
+package dev.ebb.disk;
 
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
