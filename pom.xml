@@ -25,6 +25,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <slf4j.version>2.0.20</slf4j.version>
+    <formatter.version>1.28.0</formatter.version>
     <api.sources>none</api.sources>
     <errorprone.options>-Xplugin:ErrorProne</errorprone.options>
   </properties>
@@ -193,7 +194,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                 </googleJavaFormat>
               </java>
             </configuration>
@@ -207,6 +208,17 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- No release of the formatter runs on both Java 17 and 25. -->
+    <profile>
+      <id>newer-formatter</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
 
     <!-- What goes with a library: its sources, and Javadoc for those that name api.sources. -->
