@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -139,11 +141,12 @@ final class EbbServerTest {
   }
 
   @Test
-  void aThousandStartsLeakNothing() throws IOException {
+  void aThousandStartsLeakNothing() throws IOException, JMException {
     startAndStop(20);
     Set<Thread> threads = serverThreads();
     long files = openFiles();
     long heapBytes = liveHeapBytes();
+    assertThat(heapBytes).isPositive();
     long directBytes = directBytes();
 
     startAndStop(1000);
@@ -184,9 +187,22 @@ final class EbbServerTest {
         .sum();
   }
 
-  private static long liveHeapBytes() {
-    ManagementFactory.getMemoryMXBean().gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  /** The total of a class histogram. The heap's usage would count what a collector leaves lying. */
+  private static long liveHeapBytes() throws JMException {
+    Object histogram =
+        ManagementFactory.getPlatformMBeanServer()
+            .invoke(
+                new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                "gcClassHistogram",
+                new Object[] {new String[0]},
+                new String[] {String[].class.getName()});
+    return histogram
+        .toString()
+        .lines()
+        .map(line -> line.strip().split(" +", -1))
+        .filter(row -> row[0].endsWith(":") && !row[3].contains("Filler"))
+        .mapToLong(row -> Long.parseLong(row[2]))
+        .sum();
   }
 
   @Test
