@@ -261,7 +261,7 @@ public final class Call {
    */
   public Entry readNamed(Bytes key) {
     Entry entry = counted(database().lookUp(key, keyspace.hash(key), namedEntry));
-    // No deadline slides: the rules act only on the keys that a request names.
+    // This counts for eviction, but slides no deadline.
     if (entry.exists() && !session().noTouch) {
       entry.touch();
     }
