@@ -22,24 +22,34 @@ public final class Connection implements AutoCloseable {
 
   private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
   private static final int BUFFER_BYTES = 64 * 1024;
+  private static final int IDLE_BUFFER_BYTES = 64;
 
   private final Endpoint endpoint;
   private final SocketChannel channel;
   private final InputStream in;
   private final OutputStream out;
 
-  private Connection(Endpoint endpoint, SocketChannel channel) throws IOException {
+  private Connection(Endpoint endpoint, SocketChannel channel, int bufferBytes) throws IOException {
     this.endpoint = endpoint;
     this.channel = channel;
     channel.socket().setTcpNoDelay(true);
     channel.socket().setSoTimeout(REPLY_TIMEOUT_MILLIS);
-    in = new BufferedInputStream(channel.socket().getInputStream(), BUFFER_BYTES);
-    out = new BufferedOutputStream(channel.socket().getOutputStream(), BUFFER_BYTES);
+    in = new BufferedInputStream(channel.socket().getInputStream(), bufferBytes);
+    out = new BufferedOutputStream(channel.socket().getOutputStream(), bufferBytes);
   }
 
   /** Connects, authenticates and checks that the server takes commands. */
   public static Connection open(Endpoint endpoint) {
-    Connection connection = connect(endpoint);
+    return open(endpoint, BUFFER_BYTES);
+  }
+
+  /** Like {@link #open}, for one of thousands, whose buffers would stall this JVM's collector. */
+  public static Connection openIdle(Endpoint endpoint) {
+    return open(endpoint, IDLE_BUFFER_BYTES);
+  }
+
+  private static Connection open(Endpoint endpoint, int bufferBytes) {
+    Connection connection = connect(endpoint, bufferBytes);
     try {
       if (endpoint.password() != null) {
         connection.call("AUTH", endpoint.password());
@@ -57,7 +67,7 @@ public final class Connection implements AutoCloseable {
     }
   }
 
-  private static Connection connect(Endpoint endpoint) {
+  private static Connection connect(Endpoint endpoint, int bufferBytes) {
     try {
       SocketChannel channel = SocketChannel.open();
       try {
@@ -65,7 +75,7 @@ public final class Connection implements AutoCloseable {
             .socket()
             .connect(
                 new InetSocketAddress(endpoint.host(), endpoint.port()), CONNECT_TIMEOUT_MILLIS);
-        return new Connection(endpoint, channel);
+        return new Connection(endpoint, channel, bufferBytes);
       } catch (IOException e) {
         channel.close();
         throw e;

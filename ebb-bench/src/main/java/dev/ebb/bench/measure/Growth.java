@@ -84,7 +84,7 @@ public final class Growth extends Measure {
         var members = new AtomicLong();
         yield writer(session, () -> Request.of("SADD", set, keys.name(members.getAndIncrement())));
       }
-      case CONNECTIONS -> one -> session.connect().call("PING");
+      case CONNECTIONS -> one -> session.connectIdle();
     };
   }
 

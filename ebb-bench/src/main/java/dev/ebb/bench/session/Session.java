@@ -75,6 +75,11 @@ public final class Session implements AutoCloseable {
     return another;
   }
 
+  /** Opens a connection that stays idle, and closes with the session. */
+  public void connectIdle() {
+    connections.add(Connection.openIdle(endpoint));
+  }
+
   public Clock clock() {
     return clock;
   }
