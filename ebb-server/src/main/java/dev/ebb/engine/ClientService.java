@@ -165,6 +165,10 @@ public final class ClientService {
     if (!client.isOpen()) {
       client.inbox().clear();
       server.detach(client);
+      if (!client.isClosed()) {
+        // The rest is read and dropped, as the client may send it all before it reads.
+        client.connection().pauseReading(false);
+      }
     }
     if (!client.isClosed()) {
       client.noteActivity(server.time.steadyMillis());
@@ -192,8 +196,6 @@ public final class ClientService {
       client.session().noteFault(message);
       server.output.replies().error(message);
       clients.closeAfterReplies(client);
-      // The rest is read and dropped, as the client may send it all before it reads.
-      client.connection().pauseReading(false);
     } catch (MemoryExhaustedException e) {
       closeForMemory(client);
     } finally {

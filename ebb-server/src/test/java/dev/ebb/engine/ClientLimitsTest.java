@@ -111,6 +111,16 @@ final class ClientLimitsTest {
   }
 
   @Test
+  void aFloodBehindQuitIsReadOnWhileItsRepliesWait() {
+    TestClient flooding = stalledClient();
+
+    flooding.send(encode("QUIT") + encode("PING").repeat(200_000));
+
+    assertThat(flooding.isClosed()).isFalse();
+    assertThat(flooding.isReadingPaused()).isFalse();
+  }
+
+  @Test
   void aFastSenderIsThrottledAndTakesTurnsWithOthers() {
     configure("client-query-buffer-limit", "1mb");
     TestClient bulk = server.connect();
