@@ -75,10 +75,7 @@ public final class Growth extends Measure {
 
   private IntConsumer adder(Session session, Keys keys) {
     return switch (subject) {
-      case KEYS -> {
-        byte[] value = Keys.value(VALUE_BYTES);
-        yield writer(session, () -> Request.of("SET", keys.next(), value, "EX", DAY_SECONDS));
-      }
+      case KEYS -> writer(session, longLivedWrites(keys));
       case MEMBERS -> {
         byte[] set = keys.next();
         var members = new AtomicLong();

@@ -10,6 +10,7 @@ import dev.ebb.bench.session.Session;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
@@ -74,12 +75,16 @@ abstract class Measure implements Runnable {
   /** Loads keys whose TTL outlasts the measure. */
   static Keys loadLongLived(Session session, int count) {
     Keys keys = session.keys('k');
-    byte[] value = Keys.value(VALUE_BYTES);
+    Supplier<byte[]> writes = longLivedWrites(keys);
     session.load(
-        "loading " + Table.count(count) + " keys that live a day",
-        count,
-        i -> Request.of("SET", keys.next(), value, "EX", DAY_SECONDS));
+        "loading " + Table.count(count) + " keys that live a day", count, i -> writes.get());
     return keys;
+  }
+
+  /** Each request sets the family's next key, to live a day. */
+  static Supplier<byte[]> longLivedWrites(Keys keys) {
+    byte[] value = Keys.value(VALUE_BYTES);
+    return () -> Request.of("SET", keys.next(), value, "EX", DAY_SECONDS);
   }
 
   /** The keys held, which must be all that were loaded, or memory per key would mean nothing. */

@@ -25,8 +25,7 @@ final class InfoWriter {
     reply.integer(command.arity());
     writeWords(reply, flagsOf(command));
     writeKeyRange(reply, command);
-    writeWords(
-        reply, command.categories().stream().map(each -> "@" + Words.lowerCase(each)).toList());
+    writeWords(reply, command.categories().stream().map(each -> "@" + each.word()).toList());
     reply.set(command.tips().size());
     command.tips().forEach(reply::bulk);
     reply.set(command.keys().size());
