@@ -3,7 +3,7 @@ package dev.ebb.store.memory;
 import java.nio.ByteBuffer;
 
 /** Takes blocks from the operating system and gives them back. Any thread may call it. */
-interface BlockSource {
+public interface BlockSource {
   /** A block, and the action that frees it. Nothing may touch the buffer after that has run. */
   record Lease(ByteBuffer buffer, Runnable release) {}
 

@@ -47,7 +47,7 @@ public final class PagePool implements AutoCloseable {
     this(ceilingBytes, BlockSource.forThisJvm(), helper);
   }
 
-  PagePool(long ceilingBytes, BlockSource source, Executor helper) {
+  public PagePool(long ceilingBytes, BlockSource source, Executor helper) {
     this.ceilingBytes = Math.min(ceilingBytes, 1L << Memory.ADDRESS_BITS) - MARGIN_BYTES;
     this.supply = new BlockSupply(source, helper);
   }
