@@ -8,22 +8,32 @@ import dev.ebb.engine.ClientService;
 import dev.ebb.store.bytes.Bytes;
 import java.util.function.Function;
 
-/** A connection between two servers of a {@link Cluster}. It holds as much as a socket might. */
-final class Cable {
+/** A connection between two servers on the test's thread. It holds as much as a socket might. */
+public final class Cable {
+  /** The server at one end. */
+  public interface Host {
+    ClientService clients();
+
+    int port();
+
+    /** Whether nothing that is sent to it arrives for now. */
+    boolean isDeaf();
+  }
+
   private static final int CAPACITY = 128 << 10;
 
   private final End dialing;
   private final End dialed;
   private boolean cut;
 
-  Cable(Cluster.Node from, Function<Connection, Client> onConnection, Cluster.Node to) {
+  public Cable(Host from, Function<Connection, Client> onConnection, Host to) {
     dialing = new End(from);
     dialed = new End(to);
-    dialed.client = to.server.engine().clients().connected(dialed);
+    dialed.client = to.clients().connected(dialed);
     dialing.client = onConnection.apply(dialing);
   }
 
-  boolean joins(Cluster.Node node) {
+  public boolean joins(Host node) {
     return dialing.node == node || dialed.node == node;
   }
 
@@ -32,7 +42,7 @@ final class Cable {
     return dialed.sent;
   }
 
-  boolean carry(int bytes) {
+  public boolean carry(int bytes) {
     if (cut) {
       return false;
     }
@@ -44,7 +54,7 @@ final class Cable {
     return moved || cut;
   }
 
-  void cut() {
+  public void cut() {
     if (!cut) {
       cut = true;
       dialing.service().disconnected(dialing.client);
@@ -52,27 +62,27 @@ final class Cable {
     }
   }
 
-  boolean isCut() {
+  public boolean isCut() {
     return cut;
   }
 
   private final class End implements Connection {
-    final Cluster.Node node;
+    final Host node;
     final StringBuilder sent = new StringBuilder();
     Client client;
     boolean closed;
     boolean paused;
 
-    End(Cluster.Node node) {
+    End(Host node) {
       this.node = node;
     }
 
     ClientService service() {
-      return node.server.engine().clients();
+      return node.clients();
     }
 
     boolean carryTo(End other, int most) {
-      int count = other.node.deaf || other.paused ? 0 : Math.min(most, sent.length());
+      int count = other.node.isDeaf() || other.paused ? 0 : Math.min(most, sent.length());
       if (count > 0) {
         other.service().received(other.client, Bytes.ofLatin1(sent.substring(0, count)));
         sent.delete(0, count);
@@ -82,7 +92,7 @@ final class Cable {
     }
 
     boolean hasClosed(End other) {
-      return closed && sent.isEmpty() && !other.node.deaf;
+      return closed && sent.isEmpty() && !other.node.isDeaf();
     }
 
     @Override
@@ -92,7 +102,7 @@ final class Cable {
 
     @Override
     public String localAddress() {
-      return "127.0.0.1:" + node.port;
+      return "127.0.0.1:" + node.port();
     }
 
     @Override

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
+import dev.ebb.engine.ClientService;
+import dev.ebb.store.memory.BlockSource;
 import dev.ebb.testing.Contents;
 import dev.ebb.testing.ManualClock;
 import dev.ebb.testing.Replies;
@@ -36,7 +38,7 @@ final class Cluster implements AutoCloseable {
   }
 
   /** One server, which keeps its port, folder and clock across restarts. */
-  final class Node {
+  final class Node implements Cable.Host {
     final int port = FIRST_PORT + nodes.size();
     final ManualClock clock = new ManualClock();
     final Path folder = root.resolve("node" + port);
@@ -48,6 +50,12 @@ final class Cluster implements AutoCloseable {
     /** While set, nothing that is sent to it arrives, and it refuses new connections. */
     boolean deaf;
 
+    /** The ceiling of the next start. */
+    long ceilingBytes = 512 << 20;
+
+    /** Where the next start takes its memory from. */
+    BlockSource blocks = BlockSource.forThisJvm();
+
     Node start(String... flags) {
       stop();
       assertThat(folder.toFile().mkdirs() || Files.isDirectory(folder)).isTrue();
@@ -55,10 +63,26 @@ final class Cluster implements AutoCloseable {
       String[] all =
           Stream.concat(Stream.of("--dir", folder.toString(), "--save", ""), Stream.of(flags))
               .toArray(String[]::new);
-      server = new TestServer(new TestServer.Setting(clock, disk, this::dial, ++starts), all);
+      var setting = new TestServer.Setting(clock, disk, this::dial, ++starts, ceilingBytes, blocks);
+      server = new TestServer(setting, all);
       server.state().listensOn(port);
       client = server.connect();
       return this;
+    }
+
+    @Override
+    public ClientService clients() {
+      return server.engine().clients();
+    }
+
+    @Override
+    public int port() {
+      return port;
+    }
+
+    @Override
+    public boolean isDeaf() {
+      return deaf;
     }
 
     private void dial(

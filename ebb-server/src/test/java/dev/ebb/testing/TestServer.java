@@ -9,6 +9,7 @@ import dev.ebb.config.ConfigException;
 import dev.ebb.disk.Disk;
 import dev.ebb.engine.Engine;
 import dev.ebb.persistence.DataFiles;
+import dev.ebb.store.memory.BlockSource;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
 import java.io.IOException;
@@ -35,15 +36,21 @@ public final class TestServer implements AutoCloseable {
   }
 
   public TestServer(long ceilingBytes, CommandTable commands, String... flags) {
-    this(
-        ceilingBytes,
-        commands,
-        new Setting(new ManualClock(), new Disk(Runnable::run, () -> {})),
-        flags);
+    this(commands, new Setting().withCeiling(ceilingBytes), flags);
   }
 
   /** What lies around a server. */
-  public record Setting(ManualClock clock, Disk disk, Dialer dialer, long seed) {
+  public record Setting(
+      ManualClock clock,
+      Disk disk,
+      Dialer dialer,
+      long seed,
+      long ceilingBytes,
+      BlockSource blocks) {
+    public Setting() {
+      this(new ManualClock(), new Disk(Runnable::run, () -> {}));
+    }
+
     public Setting(ManualClock clock, Disk disk) {
       this(
           clock,
@@ -51,17 +58,29 @@ public final class TestServer implements AutoCloseable {
           (address, onConnection, onFailure) -> onFailure.accept("there is no network"),
           1);
     }
+
+    public Setting(ManualClock clock, Disk disk, Dialer dialer, long seed) {
+      this(clock, disk, dialer, seed, CEILING_BYTES, BlockSource.forThisJvm());
+    }
+
+    public Setting withCeiling(long bytes) {
+      return new Setting(clock, disk, dialer, seed, bytes, blocks);
+    }
+
+    public Setting withBlocks(BlockSource source) {
+      return new Setting(clock, disk, dialer, seed, ceilingBytes, source);
+    }
   }
 
   /** Only a server whose flags name a {@code --dir} loads files, or saves unasked. */
   public TestServer(Setting setting, String... flags) {
-    this(CEILING_BYTES, Commands.table(), setting, flags);
+    this(Commands.table(), setting, flags);
   }
 
-  private TestServer(long ceilingBytes, CommandTable commands, Setting setting, String... flags) {
+  private TestServer(CommandTable commands, Setting setting, String... flags) {
     clock = setting.clock();
     boolean hasFiles = List.of(flags).contains("--dir");
-    pool = new PagePool(ceilingBytes, Runnable::run);
+    pool = new PagePool(setting.ceilingBytes(), setting.blocks(), Runnable::run);
     state =
         new ServerState(
             configOf(flags, hasFiles),
