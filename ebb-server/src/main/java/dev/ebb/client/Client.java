@@ -1,5 +1,7 @@
 package dev.ebb.client;
 
+import dev.ebb.store.time.Time;
+
 import dev.ebb.resp.Request;
 import dev.ebb.store.memory.Chunks;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,11 @@ public final class Client {
     CLOSED
   }
 
+  /** Less than this, held for one client, says nothing about its speed. */
+  public static final long NOTABLE_BYTES = 16 << 10;
+
   static final long NOT_OVER_LIMIT = -1;
+  private static final long NOT_BEHIND = -1;
 
   private final long id;
   private final Connection connection;
@@ -27,6 +33,8 @@ public final class Client {
   private long activeMillis;
   private String lastCommand = "NULL";
   private long commandCount;
+  private long behindSinceMillis = NOT_BEHIND;
+  final ReplySurplus replySurplus;
   Stage stage = Stage.OPEN;
   @Nullable Wait wait;
   Suspensions.@Nullable Suspension suspension;
@@ -41,6 +49,7 @@ public final class Client {
     this.connection = connection;
     this.inbox = new Inbox(buffers);
     this.outbox = new Outbox(connection, buffers);
+    this.replySurplus = new ReplySurplus(inbox, outbox);
     this.connectedMillis = steadyMillis;
     this.activeMillis = steadyMillis;
   }
@@ -81,6 +90,33 @@ public final class Client {
   /** Whether it waits for work of the server's own, so that its requests will run before long. */
   public boolean awaitsServer() {
     return suspension != null && suspension.endsByItself();
+  }
+
+  /** Whether it waits for the server alone, and not for a key or for other servers. */
+  public boolean isHeldBack() {
+    return paused || awaitsServer();
+  }
+
+  /** Notes whether much waits for it to be read. Runs whenever that has grown or shrunk. */
+  void reviewReading(Time time) {
+    if (!isBehind()) {
+      behindSinceMillis = NOT_BEHIND;
+    } else if (behindSinceMillis == NOT_BEHIND) {
+      behindSinceMillis = time.runningMillis();
+    }
+  }
+
+  private boolean isBehind() {
+    return outbox.waitingBytes() >= NOTABLE_BYTES && !outbox.awaitsDisk();
+  }
+
+  /** For how long much has been waiting for it to be read; negative if little is. */
+  public long behindMillis(long runningMillis) {
+    if (!isBehind()) {
+      return -1;
+    }
+    behindSinceMillis = behindSinceMillis == NOT_BEHIND ? runningMillis : behindSinceMillis;
+    return runningMillis - behindSinceMillis;
   }
 
   /** The request with which it waits for a key, if any. */

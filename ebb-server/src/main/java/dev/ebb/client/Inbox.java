@@ -23,6 +23,7 @@ public final class Inbox {
   private @Nullable Transaction transaction;
   private @Nullable Consumer<Bytes> diversion;
   private boolean ended;
+  private boolean inUse;
   private long totalBytes;
   private long settledBytes;
   private long totalAtLastTurn;
@@ -165,6 +166,19 @@ public final class Inbox {
 
   public boolean hasEnded() {
     return ended;
+  }
+
+  /** While set, a running command may refer to what is held. */
+  public void setInUse(boolean inUse) {
+    this.inUse = inUse;
+  }
+
+  /** For a client that has been closed, and whose memory is needed before its turn. */
+  public void clearUnlessInUse() {
+    if (!inUse) {
+      clear();
+      releaseTransaction();
+    }
   }
 
   public void clear() {

@@ -68,6 +68,11 @@ public final class Outbox {
         : Math.min(spool.size(), firstHoldPosition - handedOverBytes);
   }
 
+  /** Whether the next reply waits for the append-only file, and not for the client to read. */
+  public boolean awaitsDisk() {
+    return !spool.isEmpty() && sendableBytes() == 0;
+  }
+
   /** Keeps back all that is written from here on, until this batch is released. */
   void holdFor(long batch) {
     if (firstHoldBatch == NO_BATCH) {

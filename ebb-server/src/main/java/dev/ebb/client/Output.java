@@ -1,5 +1,8 @@
 package dev.ebb.client;
 
+import dev.ebb.store.memory.Spool;
+import java.util.function.LongConsumer;
+
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.OutputLimits;
@@ -28,7 +31,7 @@ public final class Output {
   private static final int REPLY_BUFFER_BYTES = 64 << 10;
   private static final int PUSH_BUFFER_BYTES = 8 << 10;
 
-  /** With this much waiting for it, a client's commands pause. */
+  /** A client's commands never pause with less than this waiting for it. */
   private static final long BACKED_UP_BYTES = 256 << 10;
 
   private final Config config;
@@ -45,6 +48,7 @@ public final class Output {
   private @Nullable Client pushedTo;
   private @Nullable DeferredReply pushesToServed;
   private boolean muted;
+  private LongConsumer roomMaker = bytes -> {};
 
   public Output(
       Config config,
@@ -68,12 +72,18 @@ public final class Output {
     return replies;
   }
 
+  /** Names what finds room for a reply when the pool has none. It may close any client. */
+  public void makeRoomWith(LongConsumer roomMaker) {
+    this.roomMaker = roomMaker;
+  }
+
   public @Nullable Client served() {
     return served;
   }
 
   public void beginServing(Client client) {
     served = client;
+    client.replySurplus.rebase();
     replies.useResp3(client.session().resp3);
   }
 
@@ -175,6 +185,7 @@ public final class Output {
   /** Notes how much of the backlog a replica has yet to be sent, which counts against its limit. */
   public void owe(Client client, long bytes) {
     client.outbox().owe(bytes);
+    client.reviewReading(time);
     enforceLimit(client);
   }
 
@@ -189,6 +200,9 @@ public final class Output {
   }
 
   private void deliver(Client client, Slice bytes, boolean atOnce) {
+    if (!client.isClosed()) {
+      roomMaker.accept(Spool.mostBytesFor(bytes.length()));
+    }
     if (client.stage == Client.Stage.FINISHED || client.isClosed()) {
       return;
     }
@@ -218,6 +232,7 @@ public final class Output {
   /** Sends what waits for a client, and completes a close that was waiting for that. */
   public void flush(Client client) {
     client.outbox().flush(scratch);
+    client.reviewReading(time);
     if (client.stage == Client.Stage.FINISHING && client.outbox().queuedBytes() == 0) {
       client.stage = Client.Stage.FINISHED;
       client.connection().closeWhenSent();
@@ -225,11 +240,17 @@ public final class Output {
   }
 
   /**
-   * Whether a client's commands must wait until it has read some replies. A client with an output
-   * limit is bounded by that instead, and is closed when it passes it, as in Redis.
+   * Whether a client's commands must wait until it has read some replies. They do not while the
+   * requests would take more memory than their replies. A client with an output limit is bounded by
+   * that instead, and is closed when it passes it, as in Redis.
    */
   public boolean isBackedUp(Client client) {
-    return client.outbox().queuedBytes() >= BACKED_UP_BYTES && isUnlimited(limitOf(client));
+    long queued = client.outbox().queuedBytes();
+    if (queued < BACKED_UP_BYTES || !isUnlimited(limitOf(client))) {
+      return false;
+    }
+    return client.replySurplus.bytes() >= BACKED_UP_BYTES + client.inbox().unparsedBytes()
+        || queued >= config.get(Directives.CLIENT_QUERY_BUFFER_LIMIT);
   }
 
   private static boolean isUnlimited(OutputLimits.Limit limit) {

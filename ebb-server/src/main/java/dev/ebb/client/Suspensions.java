@@ -46,13 +46,21 @@ public final class Suspensions {
     begin(client, new Suspension(isSafe, unlessMuted(client, answer), true, 0, NO_TIMEOUT));
   }
 
+  /** Keeps a client's next request waiting for the server. A timeout of 0 is none. */
+  public void holdBack(Client client, BooleanSupplier isOver, long timeoutMillis) {
+    begin(client, new Suspension(isOver, reply -> {}, true, time.nanos(), nanosOf(timeoutMillis)));
+  }
+
+  private static long nanosOf(long timeoutMillis) {
+    return timeoutMillis == 0 ? NO_TIMEOUT : TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+  }
+
   /**
    * Answers a client's command once other servers have done something, or at a timeout; 0 is none.
    */
   public void awaitOthers(
       Client client, BooleanSupplier isOver, Consumer<ReplyWriter> answer, long timeoutMillis) {
-    long timeoutNanos =
-        timeoutMillis == 0 ? NO_TIMEOUT : TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+    long timeoutNanos = nanosOf(timeoutMillis);
     begin(
         client,
         new Suspension(isOver, unlessMuted(client, answer), false, time.nanos(), timeoutNanos));

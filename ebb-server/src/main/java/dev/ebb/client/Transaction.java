@@ -18,14 +18,15 @@ public final class Transaction {
   private final SpooledArguments queue;
   private int size;
   private long demandBytes;
+  private boolean outgrowsRequests;
   private boolean spoiled;
 
   Transaction(Chunks buffers) {
     queue = new SpooledArguments(buffers);
   }
 
-  /** Queues a request that may add {@code demandBytes} to the data. */
-  public void add(Request request, long demandBytes) {
+  /** Queues a request that may add {@code demandBytes} to the data, or if it outgrows that more. */
+  public void add(Request request, long demandBytes, boolean outgrows) {
     if (spoiled) {
       return;
     }
@@ -33,6 +34,7 @@ public final class Transaction {
     queue.add(Bytes.of(header.putLong(request.byteCount()).array()));
     queue.addAll(request);
     size++;
+    outgrowsRequests |= outgrows;
     this.demandBytes += demandBytes;
   }
 
@@ -65,6 +67,11 @@ public final class Transaction {
   /** Roughly the most that all requests together add to the data. */
   public long demandBytes() {
     return demandBytes;
+  }
+
+  /** Whether some request can add more than that. */
+  public boolean outgrowsRequests() {
+    return outgrowsRequests;
   }
 
   public long heldBytes() {

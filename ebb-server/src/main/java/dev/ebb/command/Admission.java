@@ -1,13 +1,18 @@
 package dev.ebb.command;
 
-import dev.ebb.client.Transaction;
-import dev.ebb.resp.Request;
-import dev.ebb.store.MemoryLimit;
-import dev.ebb.store.MemoryLimit.Verdict;
-import dev.ebb.store.keyspace.Entry;
-import java.util.Objects;
+import dev.ebb.resp.SpooledRequest;
 
-/** Asks the memory limit for what a command may add, before any of it runs. */
+import dev.ebb.client.Client;
+import dev.ebb.store.budget.Demand;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.budget.MemoryBudget;
+import java.util.Objects;
+import dev.ebb.client.Origin;
+import dev.ebb.resp.Request;
+import dev.ebb.client.Transaction;
+import dev.ebb.store.budget.Verdict;
+
+/** Asks the memory budget for what a command may add, before any of it runs. */
 final class Admission {
   /** More than a record's header, its rounding and its index entries add to an argument. */
   private static final int OVERHEAD_PER_ARGUMENT = 32;
@@ -15,10 +20,16 @@ final class Admission {
   /** Below this, a rough demand evicts too little in excess to be worth an estimate. */
   private static final long ESTIMATED_FROM_BYTES = 8 << 10;
 
-  private final MemoryLimit limit;
+  /** A writer that waits for room asks again this often, since holders become slow with time. */
+  private static final long RETRY_MILLIS = 10;
 
-  Admission(MemoryLimit limit) {
-    this.limit = limit;
+  private final ServerState server;
+  private final MemoryBudget budget;
+  private final Demand demand = new Demand();
+
+  Admission(ServerState server) {
+    this.server = server;
+    this.budget = server.store.budget();
   }
 
   /** An upper bound on what a write adds, unless it can grow beyond its request. */
@@ -28,23 +39,48 @@ final class Admission {
   }
 
   /** Returns if there is room. Otherwise throws the refusal, or {@link Postponed}. */
-  void admit(Call call) {
+  void admit(Call call, boolean mayWait) {
     Command command = call.command();
-    long roughBytes = roughBytes(call.command(), call.request());
-    if (!command.growsBeyondRequest() && limit.hasRoomFor(roughBytes)) {
+    if (!command.mayGrow()) {
+      admitBookkeeping(call);
       return;
     }
-    Demand.Estimator estimator = command.estimator();
+    long roughBytes = roughBytes(command, call.request());
+    if (!command.growsBeyondRequest() && budget.hasRoomFor(roughBytes)) {
+      return;
+    }
+    Estimator estimator = command.estimator();
+    demand.clear();
     if (estimator == null || (roughBytes < ESTIMATED_FROM_BYTES && !command.growsBeyondRequest())) {
-      admit(roughBytes, 0);
-      return;
+      demand.add(0, roughBytes);
+    } else {
+      estimator.estimate(call, demand);
+      if (!budget.hasRoomFor(demand.writtenBytes())) {
+        touchKeys(call);
+      }
+      // A new value is complete before the old one goes.
+      long built = command.growsBeyondRequest() ? 0 : call.request().byteCount();
+      demand.addPassing(Math.max(0, built - demand.growth()));
     }
-    Demand demand = new Demand();
-    estimator.estimate(call, demand);
-    if (!limit.hasRoomFor(demand.writtenBytes)) {
-      touchKeys(call);
+    require(call.client(), withLogCopies(call.request().byteCount()), mayWait);
+  }
+
+  private Demand withLogCopies(long requestBytes) {
+    return demand.addPassing(logBytes(requestBytes)).holding(requestBytes);
+  }
+
+  private long logBytes(long requestBytes) {
+    return requestBytes * server.effects.copies();
+  }
+
+  /** For a write that Redis allows past {@code maxmemory}, and that adds a little all the same. */
+  private void admitBookkeeping(Call call) {
+    if (call.command().keepsBooks()) {
+      long bytes = roughBytes(call.command(), call.request());
+      if (!budget.fitsAsBookkeeping(bytes)) {
+        makeRoomAtOnce(bytes, 0);
+      }
     }
-    admit(demand.writtenBytes, demand.replacedBytes);
   }
 
   /** The use that the command is about to make counts now, so its keys are not the coldest. */
@@ -61,52 +97,110 @@ final class Admission {
             });
   }
 
-  /** For a part of a transaction: asks again only if it needs more than its request showed. */
-  void admitExcess(Call call) {
-    Demand demand = new Demand();
-    Objects.requireNonNull(call.command().estimator()).estimate(call, demand);
-    if (demand.writtenBytes - demand.replacedBytes > ESTIMATED_FROM_BYTES) {
-      admit(demand.writtenBytes, demand.replacedBytes);
+  /**
+   * For a part of a transaction or a script, which may pass {@code maxmemory}. Only the ceiling
+   * makes it evict, where the choice is between that and stopping halfway.
+   */
+  void admitPart(Call call) {
+    Command command = call.command();
+    if (!command.mayGrow()) {
+      return;
+    }
+    long growth = roughBytes(command, call.request());
+    if (command.growsBeyondRequest()) {
+      Objects.requireNonNull(command.estimator()).estimate(call, demand.clear());
+      growth = demand.growth();
+    }
+    long logBytes = logBytes(call.request().byteCount());
+    // What the whole was promised stands, even where the pages fill worse than was reckoned.
+    boolean isPromised = !call.isInScript();
+    if (!budget.fitsUnderCeiling(growth, logBytes)
+        && !budget.makeRoomAtOnce(growth, logBytes)
+        && !(isPromised && server.store.pool().tryRequire(growth))) {
+      throw server.refusals.outOfMemory();
+    }
+  }
+
+  private void makeRoomAtOnce(long growth, long passingBytes) {
+    if (!budget.makeRoomAtOnce(growth, passingBytes)) {
+      throw server.refusals.outOfMemory();
     }
   }
 
   /**
    * Makes room for as much as a script's request holds, and returns whether there is. A transaction
-   * evicts nothing for its script unless it is already over the limit.
+   * has been admitted with its scripts.
    */
   boolean makeRoomForScript(Call call) {
     long roughBytes = roughBytes(call.command(), call.request());
-    return limit.hasRoomFor(call.isNested() ? 0 : roughBytes) || isGranted(roughBytes, 0);
+    return budget.hasRoomFor(call.isNested() ? 0 : roughBytes)
+        || isGranted(call.client(), demand.clear().add(0, roughBytes), !call.isNested());
   }
 
-  /** For a script's write, which evicts nothing and may pass {@code maxmemory}. */
-  boolean fitsUnderCeiling(Call call) {
-    if (!call.command().growsBeyondRequest()) {
-      return !limit.isNearCeiling(roughBytes(call.command(), call.request()));
+  /** For a write that is about to be queued, so that a transaction which cannot fit fails early. */
+  void admitToQueue(Client client, long roughBytes, Request request) {
+    if (!budget.hasRoomFor(roughBytes)) {
+      require(client, demand.clear().add(0, roughBytes).holding(request.byteCount()), true);
     }
-    Demand demand = new Demand();
-    Objects.requireNonNull(call.command().estimator()).estimate(call, demand);
-    return !limit.isNearCeiling(demand.writtenBytes - demand.replacedBytes);
   }
 
   /** Admits all writes of a transaction at once, so that it is not cut short in the middle. */
-  void admit(Transaction transaction) {
-    if (transaction.demandBytes() > 0 && !transaction.isSpoiled()) {
-      admit(transaction.demandBytes(), 0);
+  void admit(Call call, Client client, Transaction transaction) {
+    if (transaction.demandBytes() == 0 || transaction.isSpoiled()) {
+      return;
+    }
+    if (transaction.outgrowsRequests()) {
+      new TransactionDemand(call, client).estimate(transaction, demand.clear());
+    } else if (budget.hasRoomFor(transaction.demandBytes())) {
+      return;
+    } else {
+      demand.clear().add(0, transaction.demandBytes());
+    }
+    require(client, withLogCopies(transaction.heldBytes()), true);
+  }
+
+  /**
+   * Makes room for the next bytes of a large request, or drops the request if there can be none.
+   * Returns false if its client has to wait.
+   */
+  boolean admitArrival(Client client, SpooledRequest request, int bytes) {
+    // Each of its arguments has a row in an index, which can be twice as long as the shortest.
+    long needed = 3L * bytes;
+    Verdict verdict =
+        budget.couldReceive(request.byteCount(), request.missingBytes())
+            ? budget.makeRoom(0, needed, mayWait(client))
+            : Verdict.REFUSED;
+    if (verdict == Verdict.REFUSED && client.session().origin == Origin.USER) {
+      request.drop();
+    }
+    return !mustWait(client, verdict, 0, needed);
+  }
+
+  private void require(Client client, Demand wanted, boolean mayWait) {
+    if (!isGranted(client, wanted, mayWait)) {
+      throw server.refusals.outOfMemory();
     }
   }
 
-  void admit(long writtenBytes, long replacedBytes) {
-    if (!isGranted(writtenBytes, replacedBytes)) {
-      throw Errors.outOfMemory();
-    }
-  }
-
-  private boolean isGranted(long writtenBytes, long replacedBytes) {
-    Verdict verdict = limit.admit(writtenBytes, replacedBytes);
-    if (verdict == Verdict.NOT_YET) {
+  private boolean isGranted(Client client, Demand wanted, boolean mayWait) {
+    Verdict verdict = budget.admit(wanted, mayWait && mayWait(client));
+    if (mustWait(client, verdict, wanted.growth(), wanted.passingBytes())) {
       throw new Postponed();
     }
     return verdict == Verdict.GRANTED;
+  }
+
+  /** While a file is loaded, nobody else has anything to free. */
+  private static boolean mayWait(Client client) {
+    return client.session().origin != Origin.FILE;
+  }
+
+  
+  private boolean mustWait(Client client, Verdict verdict, long growth, long passingBytes) {
+    if (verdict == Verdict.WAIT) {
+      server.suspensions.holdBack(
+          client, () -> budget.fitsUnderCeiling(growth, passingBytes), RETRY_MILLIS);
+    }
+    return verdict == Verdict.WAIT || verdict == Verdict.NOT_YET;
   }
 }

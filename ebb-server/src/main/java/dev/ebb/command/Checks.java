@@ -90,7 +90,7 @@ final class Checks {
     }
     // A message takes no room on the disk, and Sentinel's PING would wait behind its hello.
     if (persistence.isBehind() && !command.has(Flag.PUBSUB) && mayWrite(client, command, request)) {
-      server.suspensions.awaitServer(client, () -> !persistence.isBehind(), reply -> {});
+      server.suspensions.holdBack(client, () -> !persistence.isBehind(), 0);
       throw new Postponed();
     }
   }

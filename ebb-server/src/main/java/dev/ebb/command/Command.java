@@ -61,6 +61,7 @@ public final class Command {
   private final String name;
   private final int arity;
   private final boolean mayGrow;
+  private final boolean keepsBooks;
   private final boolean brief;
   private final boolean exec;
   private final boolean namesAllKeys;
@@ -75,6 +76,7 @@ public final class Command {
     this.name = builder.name;
     this.arity = builder.arity;
     this.mayGrow = builder.flags.contains(Flag.DENYOOM);
+    this.keepsBooks = builder.keepsBooks;
     this.exec = name.equals(EXEC);
     this.namesAllKeys =
         !builder.keys.isEmpty() && builder.keys.stream().noneMatch(KeySpec::isOpaque);
@@ -231,6 +233,10 @@ public final class Command {
     return mayGrow;
   }
 
+  boolean keepsBooks() {
+    return keepsBooks;
+  }
+
   /** Whether the time that it takes follows the size of its request and its reply. */
   boolean isBrief() {
     return brief;
@@ -248,7 +254,7 @@ public final class Command {
     return declared.whileSubscribed;
   }
 
-  Demand.@Nullable Estimator estimator() {
+  @Nullable Estimator estimator() {
     return declared.estimator;
   }
 
@@ -273,9 +279,10 @@ public final class Command {
     private @Nullable Secrets secrets;
     private boolean whileSubscribed;
     private boolean queued = true;
-    private Demand.@Nullable Estimator estimator;
+    private @Nullable Estimator estimator;
     private boolean growsBeyondRequest;
 
+    private boolean keepsBooks;
     private boolean brief;
     private int copies = 1;
 
@@ -306,6 +313,12 @@ public final class Command {
     /** For a write that may put its arguments into two trees. */
     public Builder storesTwice() {
       copies = 2;
+      return this;
+    }
+
+    /** For a write without {@link Flag#DENYOOM} that can add a deadline, a name or the like. */
+    public Builder keepsBooks() {
+      keepsBooks = true;
       return this;
     }
 
@@ -366,13 +379,13 @@ public final class Command {
      * For a write that adds no more than its request holds. Only a large request near the limit is
      * estimated, so that overwriting a value evicts nothing for it.
      */
-    public Builder demands(Demand.Estimator estimator) {
+    public Builder demands(Estimator estimator) {
       this.estimator = estimator;
       return this;
     }
 
     /** For a write that can add far more than its request holds. Every call is estimated. */
-    public Builder demandsBeyondRequest(Demand.Estimator estimator) {
+    public Builder demandsBeyondRequest(Estimator estimator) {
       growsBeyondRequest = true;
       return demands(estimator);
     }

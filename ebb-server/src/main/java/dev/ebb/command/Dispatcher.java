@@ -1,5 +1,7 @@
 package dev.ebb.command;
 
+import dev.ebb.resp.SpooledRequest;
+
 import dev.ebb.client.Client;
 import dev.ebb.client.Origin;
 import dev.ebb.client.ReplyGate;
@@ -41,7 +43,7 @@ public final class Dispatcher {
 
   public Dispatcher(ServerState server) {
     this.server = server;
-    this.admission = new Admission(server.store.limit());
+    this.admission = new Admission(server);
     this.reply = server.output.replies();
     this.call = new Call(server, this);
     this.checks = new Checks(server, call);
@@ -89,6 +91,23 @@ public final class Dispatcher {
       server.replication.takeChosenRole();
     }
     return done;
+  }
+
+  /** See {@link Admission#admitArrival}. */
+  public boolean admitArrival(Client client, SpooledRequest request, int bytes) {
+    return server.scripts.watchdog.isBusy() || admission.admitArrival(client, request, bytes);
+  }
+
+  /** Answers a request that was too large to be kept. */
+  public void refuseUnkept(Client client) {
+    Session session = client.session();
+    server.output.mute(session.replies != Session.Replies.ON);
+    fail(client, null, reply.mark(), server.refusals.exhausted());
+    Transaction transaction = client.inbox().transaction();
+    if (transaction != null) {
+      transaction.spoil();
+    }
+    advanceSkipping(session);
   }
 
   /** Runs a command that has run elsewhere, on the data as it was there: nothing has lapsed. */
@@ -175,9 +194,7 @@ public final class Dispatcher {
 
   private void runAlone(Client client, Command command, Request request) {
     call.begin(client, command, request);
-    if (command.mayGrow()) {
-      admission.admit(call);
-    }
+    admission.admit(call, true);
     run(client, command);
     // What follows a command that may have taken long must not see the time before it.
     if (!command.isBrief()) {
@@ -189,22 +206,18 @@ public final class Dispatcher {
   private void runAgain(Client client, Command command, Request request) {
     server.access.require(client, command, request, Moment.SENT);
     call.begin(client, command, request);
-    if (command.mayGrow()) {
-      admission.admit(call);
-    }
+    admission.admit(call, false);
     long startNanos = observers.startLap();
     runHandler(client, command);
     observers.afterRerun(call, command, startNanos);
   }
 
-  /** The whole was admitted by its requests' sizes, which say nothing of how far some can grow. */
+  
   private void runPart(Client client, Command command, Request request) {
     server.access.require(client, command, request, Moment.AT_EXEC);
     call.begin(client, command, request);
 
-    if (command.growsBeyondRequest()) {
-      admission.admitExcess(call);
-    }
+    admission.admitPart(call);
     run(client, command);
   }
 
@@ -254,11 +267,11 @@ public final class Dispatcher {
     try {
       command = checks.passed(client, named, request);
       if (transaction != null && command.isQueued()) {
-        queue(transaction, command, request);
+        queue(client, transaction, command, request);
         return;
       }
       if (transaction != null && command.isExec()) {
-        admission.admit(transaction);
+        admission.admit(call, client, transaction);
       }
     } catch (CommandException | MemoryExhaustedException refusal) {
       if (named != null && named.isExec() && refusal instanceof CommandException cause) {
@@ -273,15 +286,15 @@ public final class Dispatcher {
     runAlone(client, command, request);
   }
 
-  private void queue(Transaction transaction, Command command, Request request) {
+  private void queue(Client client, Transaction transaction, Command command, Request request) {
     if (command.has(Flag.NO_MULTI)) {
       throw Errors.of("Command not allowed inside a transaction");
     }
     long demandBytes = command.mayGrow() ? Admission.roughBytes(command, request) : 0;
     if (demandBytes > 0) {
-      admission.admit(demandBytes, 0);
+      admission.admitToQueue(client, demandBytes, request);
     }
-    transaction.add(request, demandBytes);
+    transaction.add(request, demandBytes, TransactionDemand.outgrowsRequest(command));
     reply.status("QUEUED");
   }
 
@@ -303,7 +316,7 @@ public final class Dispatcher {
     }
   }
 
-  private static CommandException answerTo(Client client, Throwable fault) {
+  private CommandException answerTo(Client client, Throwable fault) {
     if (fault instanceof CommandException refusal) {
       return refusal;
     }
@@ -311,7 +324,7 @@ public final class Dispatcher {
       return new CommandException(failure.reply());
     }
     if (fault instanceof MemoryExhaustedException) {
-      return Errors.outOfMemory();
+      return server.refusals.exhausted();
     }
     LOG.error("Command '{}' of client {} failed", client.lastCommand(), client, fault);
     return Errors.of("internal error; see the server's log");

@@ -39,9 +39,7 @@ public final class Errors {
             .formatted(call.text(1), call.text(0).toUpperCase(Locale.ROOT)));
   }
 
-  public static CommandException outOfMemory() {
-    return new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
-  }
+  
 
   static CommandException execAborted(CommandException cause) {
     return new CommandException(

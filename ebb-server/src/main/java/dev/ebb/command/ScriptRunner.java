@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a script for the command that names it, and holds the rules for the commands that the script
- * calls. Room is made once, before it starts, so that no key is evicted in the middle of it.
+ * calls. Room is made once, before it starts, so that only the ceiling evicts a key in the middle of it.
  */
 public final class ScriptRunner implements ScriptHost {
   private static final Set<EffectSink.Audience> EVERYONE = Set.of(EffectSink.Audience.values());
@@ -49,7 +49,7 @@ public final class ScriptRunner implements ScriptHost {
     readOnly = command.has(Flag.READONLY) || !script.mayWrite();
     outOfMemory = !readOnly && !makeRoom() && !script.flags().contains(ScriptFlag.ALLOW_OOM);
     if (outOfMemory && script.declaresWrites()) {
-      throw Errors.outOfMemory();
+      throw server.refusals.outOfMemory();
     }
     written = false;
     int database = call.session().database;
@@ -66,7 +66,7 @@ public final class ScriptRunner implements ScriptHost {
 
   /** A script can write far more than its request holds, so it first pays for the one before. */
   private boolean makeRoom() {
-    if (!server.store.limit().catchUp(usedBeforeBytes)) {
+    if (!server.store.budget().catchUp(usedBeforeBytes)) {
       throw new Postponed();
     }
     boolean hasRoom = admission.makeRoomForScript(call);
@@ -121,9 +121,10 @@ public final class ScriptRunner implements ScriptHost {
       throw Errors.of("Write commands are not allowed from read-only scripts.");
     }
     // Once it has written, a refusal would leave its work half done.
-    if (command.mayGrow() && ((outOfMemory && !written) || !admission.fitsUnderCeiling(call))) {
-      throw Errors.outOfMemory();
+    if (command.mayGrow() && outOfMemory && !written) {
+      throw server.refusals.outOfMemory();
     }
+    admission.admitPart(call);
     written |= command.has(Flag.WRITE);
   }
 

@@ -1,5 +1,8 @@
 package dev.ebb.command;
 
+import dev.ebb.store.budget.Ledger;
+import dev.ebb.store.budget.Claim;
+
 import dev.ebb.acl.Users;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
@@ -55,8 +58,8 @@ public final class ServerState {
   public final CommandTable commands;
   public final Statistics statistics;
 
-  /** What {@link #buffers} holds. It counts against the ceiling, and never causes eviction. */
-  public final Meter bufferUse = new Meter();
+  /** What {@link #buffers} holds. */
+  public final Meter bufferUse;
 
   /** Off-heap room for requests, replies and the working sets of commands. */
   public final Chunks buffers;
@@ -75,6 +78,7 @@ public final class ServerState {
   public final SlowLog slowLog;
   public final ExpiryPacer pacer;
   public final Store store;
+  public final Refusals refusals;
   public final EffectLog effects;
   public final Scripts scripts;
   public final Rules rules;
@@ -95,11 +99,17 @@ public final class ServerState {
   private boolean shuttingDown;
   private @Nullable IOException failure;
 
-  /** {@code heapBytes} is the size of the Java heap, of which clients may take a quarter. */
+  /**
+   * Puts the parts together.
+   *
+   * @param secrets draws what clients must not be able to foresee: the hash's key, and the ids
+   * @param heapBytes the size of the Java heap, of which clients may take a quarter
+   */
   public ServerState(
       Config config,
       Time time,
       RandomGenerator random,
+      RandomGenerator secrets,
       PagePool pool,
       long heapBytes,
       CommandTable commands,
@@ -110,7 +120,9 @@ public final class ServerState {
     this.random = random;
     this.commands = commands;
     statistics = new Statistics(time.nanos(), commands.withSubcommands().size());
-    buffers = new Chunks(pool, bufferUse);
+    Ledger ledger = new Ledger(pool);
+    buffers = ledger.chunksOf(Claim.CLIENTS);
+    bufferUse = buffers.meter();
     users = new Users(config, AccessControl.vocabularyOf(commands));
     clients = new Clients(config, time, buffers, users);
     gate = new ReplyGate(clients);
@@ -129,24 +141,26 @@ public final class ServerState {
     effects = new EffectLog(buffers);
     removals = new RemovalHistory(config, time);
     changes = new Changes(effects, events, watches, waits, tracking, statistics, removals, gate);
-    store = new Store(pool, time, random, changes);
+    store = new Store(ledger, time, random, secrets, changes);
+    refusals = new Refusals(store.budget(), time);
+    output.makeRoomWith(store.budget()::makeRoomForBuffer);
     rules = new Rules(config, time, store, buffers, effects, statistics, changes::appended);
     changes.obey(rules);
     forecaster = new Forecaster(store.keyspace(), time);
     pause = new Pause(clients, store.keyspace(), time);
     scripts = new Scripts(config, time, statistics, heapBytes);
-    runId = Words.randomHex(random, RUN_ID_BYTES);
+    runId = Words.randomHex(secrets, RUN_ID_BYTES);
     persistence =
-        new Persistence(config, time, store, buffers, clients, effects, gate, disk, runId);
+        new Persistence(config, time, store, clients, effects, gate, disk, runId);
     keepLibrariesInSnapshots();
     replication =
         new Replication(
             new Surroundings(
                 config,
                 time,
-                random,
+                secrets,
                 store,
-                buffers,
+                ledger.chunksOf(Claim.REPLICATION),
                 clients,
                 output,
                 pause,

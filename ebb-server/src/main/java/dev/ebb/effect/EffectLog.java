@@ -74,6 +74,11 @@ public final class EffectLog {
     return !sinks.isEmpty();
   }
 
+  /** How many copies of a write are kept when it has been logged. */
+  public int copies() {
+    return sinks.size();
+  }
+
   /** The number of commands that have changed something. */
   public long writes() {
     return writes;

@@ -1,20 +1,21 @@
 package dev.ebb.engine;
 
-import dev.ebb.client.Client;
-import dev.ebb.client.Origin;
-import dev.ebb.client.Session;
-import dev.ebb.command.ServerState;
-import dev.ebb.config.Directives;
-import dev.ebb.stats.Counter;
-import java.util.Comparator;
-import java.util.List;
-import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.PriorityQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import dev.ebb.config.Directives;
+import dev.ebb.command.ServerState;
+import dev.ebb.stats.Counter;
+import dev.ebb.client.Origin;
+import dev.ebb.store.budget.Holders;
+import java.util.List;
+import java.util.Comparator;
+import dev.ebb.client.Client;
+import dev.ebb.client.Session;
 
-/** Applies {@code maxmemory-clients}, by closing the clients that hold most. */
-final class ClientEvictor {
+/** Closes the clients that hold most: for {@code maxmemory-clients}, and for the memory budget. */
+final class ClientEvictor implements Holders {
   private static final Logger LOG = LoggerFactory.getLogger(ClientEvictor.class);
 
   /** As in Redis, a lower limit counts as this, so that clients can still correct it. */
@@ -22,6 +23,12 @@ final class ClientEvictor {
 
   /** Adding up visits every client, so it waits until the buffers have grown by such a share. */
   private static final int COUNTS_PER_LIMIT = 16;
+
+  /** A client is slow once it has been behind with its reading for this long. */
+  private static final long SLOW_READER_MILLIS = 100;
+
+  /** So is one that holds requests which cannot run yet, and has sent nothing for this long. */
+  private static final long SLOW_SENDER_MILLIS = 1_000;
 
   /** It is read once, because I/O threads go on sending. */
   private record Holding(Client client, long bytes) {
@@ -80,17 +87,65 @@ final class ClientEvictor {
     while (excess > 0) {
       Holding victim = largestFirst.remove();
       excess -= victim.bytes();
-      LOG.warn(
-          "Closing client {}: it holds {} bytes, and maxmemory-clients is passed",
-          victim.client(),
-          victim.bytes());
-      server.statistics.count(Counter.EVICTED_CLIENTS);
-      server.clients.close(victim.client());
+      close(victim, "maxmemory-clients is passed");
     }
   }
 
   private static boolean counts(Client client) {
     Session session = client.session();
     return session.origin == Origin.USER && !session.replica && !session.noEvict;
+  }
+
+  @Override
+  public Outcome closeLargest(Whom whom) {
+    long nowMillis = server.time.runningMillis();
+    Client asking = server.output.served();
+    long leastBytes = whom == Whom.ANYBODY && asking != null ? freedByClosing(asking) : 0;
+    Holding largest = null;
+    boolean someAreBehind = false;
+    for (Client client : server.clients.all()) {
+      long bytes = freedByClosing(client);
+      boolean isSpared = client.session().noEvict && whom != Whom.ANYBODY;
+      if (bytes > leastBytes && client.session().origin == Origin.USER && !isSpared) {
+        long behindMillis = client.behindMillis(nowMillis);
+        someAreBehind |= behindMillis >= 0;
+        if (whom == Whom.ANYBODY
+            || behindMillis >= (whom == Whom.SLOW ? SLOW_READER_MILLIS : 0)
+            || isSlowSender(client)) {
+          largest = new Holding(client, bytes);
+          leastBytes = bytes;
+        }
+      }
+    }
+    if (largest == null) {
+      return someAreBehind ? Outcome.TOO_EARLY : Outcome.NOBODY;
+    }
+    close(largest, "memory is short");
+    largest.client().inbox().clearUnlessInUse();
+    server.replication.trimHistory();
+    return Outcome.CLOSED;
+  }
+
+  /** The backlog is kept anyway, so a replica that is no further behind costs nothing. */
+  private long freedByClosing(Client client) {
+    long kept = client.session().replica ? server.replication.backlogBytes() : 0;
+    return client.inbox().heldBytes() + Math.max(0, client.outbox().waitingBytes() - kept);
+  }
+
+  private boolean isSlowSender(Client client) {
+    return client.inbox().heldBytes() >= Client.NOTABLE_BYTES
+        && !client.isHeldBack()
+        && server.time.steadyMillis() - client.activeMillis() >= SLOW_SENDER_MILLIS;
+  }
+
+  private void close(Holding victim, String reason) {
+    LOG.warn(
+        "Closing {} {}: it holds {} bytes, and {}",
+        victim.client().session().replica ? "replica" : "client",
+        victim.client(),
+        victim.bytes(),
+        reason);
+    server.statistics.count(Counter.EVICTED_CLIENTS);
+    server.clients.close(victim.client());
   }
 }

@@ -1,5 +1,7 @@
 package dev.ebb.engine;
 
+import dev.ebb.store.memory.Spool;
+
 import dev.ebb.client.Arrivals;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
@@ -46,6 +48,7 @@ public final class ClientService {
     this.inputLimits = new InputLimits(server);
     this.evictor = new ClientEvictor(server);
     this.runner = new RequestRunner(server, dispatcher);
+    server.store.budget().mayClose(evictor);
   }
 
   /** Takes on a new connection. One that is refused is told why, and closed. */
@@ -72,6 +75,8 @@ public final class ClientService {
 
   /** Takes a copy of bytes that a client has sent. */
   public void received(Client client, Bytes bytes) {
+    long spooled = (long) bytes.length() + client.inbox().arrival().length();
+    server.store.budget().makeRoomForBuffer(Spool.mostBytesFor(spooled));
     if (!client.isOpen()) {
       return;
     }
@@ -183,11 +188,15 @@ public final class ClientService {
 
   private void runCommands(Client client) {
     server.output.beginServing(client);
+    client.inbox().setInUse(true);
     try {
       Stop stop =
           (busyRunner != null && server.scripts.watchdog.isBusy() ? busyRunner : runner)
               .run(client);
-      client.inbox().spoolArrival();
+      if (client.inbox().arrival().length() > 0) {
+        server.store.budget().makeRoomForBuffer(Spool.mostBytesFor(client.inbox().arrival().length()));
+        client.inbox().spoolArrival();
+      }
       planNext(client, stop);
     } catch (ProtocolException fault) {
       String message = "ERR " + fault.getMessage();
@@ -199,6 +208,7 @@ public final class ClientService {
     } catch (MemoryExhaustedException e) {
       closeForMemory(client);
     } finally {
+      client.inbox().setInUse(false);
       server.output.endServing();
       if (client.session().origin == Origin.PRIMARY) {
         server.replication.afterPrimaryCommands();
@@ -216,7 +226,7 @@ public final class ClientService {
   }
 
   private void closeForMemory(Client client) {
-    LOG.warn("Closing client {}: no memory is left for its requests", client);
+    LOG.warn("Closing client {}: no memory is left for its requests, as {}", client, server.store.budget().exhaustionCause());
     clients.close(client);
   }
 }

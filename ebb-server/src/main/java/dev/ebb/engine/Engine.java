@@ -102,6 +102,7 @@ public final class Engine {
     workLeft |= server.tracking.endTurn();
     workLeft |= persistence.exchange();
     workLeft |= server.replication.exchange() || persistence.snapshots.isDue();
+    persistence.endTurn(nowNanos);
     long untilResumption = server.suspensions.review(nowNanos);
     if (workLeft || server.clients.scheduledCount() > 0) {
       return 0;

@@ -26,6 +26,9 @@ final class InputLimits {
   /** A client that sends faster than its commands run is left to TCP's flow control from here. */
   private static final long READ_AHEAD_BYTES = 1 << 20;
 
+  /** It takes that place once all clients' buffers are large, since there may be many such. */
+  private static final long TIGHT_READ_AHEAD_BYTES = 64 << 10;
+
   private static final long DEADLOCK_MILLIS = 1_000;
 
   private final ServerState server;
@@ -48,22 +51,38 @@ final class InputLimits {
     Inbox inbox = client.inbox();
     inbox.noteTurn();
     long limit = server.config.get(Directives.CLIENT_QUERY_BUFFER_LIMIT);
-    // A blocked client is read on too, or its leaving would go unnoticed.
-    long waiting =
-        stop == Stop.NEEDS_INPUT || stop == Stop.NEEDS_WAKING ? 0 : inbox.unparsedBytes();
+    boolean isHeldBack = isHeldBack(client, stop);
+    // One that waits for a key is read on, or its leaving would go unnoticed.
+    long waiting = isHeldBack || stop == Stop.NEEDS_READER ? inbox.unparsedBytes() : 0;
     if (inbox.heldBytes() - waiting > limit) {
       close(client);
       return;
     }
     // One whose replies have backed up is read on: it may send everything before it reads.
-    boolean isJammed = stop == Stop.NEEDS_READER && inbox.heldBytes() > limit;
+    boolean isJammed = stop == Stop.NEEDS_READER && !isHeldBack && inbox.heldBytes() > limit;
     if (isJammed) {
       jammed.putIfAbsent(client, -1L);
     } else if (!jammed.isEmpty()) {
       jammed.remove(client);
     }
-    boolean isAhead = stop == Stop.NEEDS_TURN && waiting > READ_AHEAD_BYTES;
+    boolean isAhead = isHeldBack && waiting > readAheadBytes();
     client.connection().pauseReading(isJammed || isAhead || isFullStranger(client));
+  }
+
+  private long readAheadBytes() {
+    return server.bufferUse.bytes() > server.store.budget().bufferAllowanceBytes()
+        ? TIGHT_READ_AHEAD_BYTES
+        : READ_AHEAD_BYTES;
+  }
+
+  /** Whether its commands will go on without anything that it, or another client, has to do. */
+  private static boolean isHeldBack(Client client, Stop stop) {
+    return switch (stop) {
+      case NEEDS_INPUT -> false;
+      case NEEDS_READER -> client.outbox().awaitsDisk();
+      case NEEDS_TURN -> true;
+      case NEEDS_WAKING -> client.isHeldBack();
+    };
   }
 
   /**
@@ -72,7 +91,7 @@ final class InputLimits {
    */
   void afterArrival(Client client) {
     boolean floods =
-        client.inbox().bytesSinceTurn() > READ_AHEAD_BYTES
+        client.inbox().bytesSinceTurn() > readAheadBytes()
             && client.session().origin == Origin.USER;
     if (floods || isFullStranger(client)) {
       client.connection().pauseReading(true);

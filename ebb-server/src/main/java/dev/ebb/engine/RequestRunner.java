@@ -226,6 +226,9 @@ final class RequestRunner {
   }
 
   private @Nullable Stop runLarge(Client client, SpooledRequest request) throws ProtocolException {
+    if (!request.isComplete() && !request.isDropped() && !dispatcher.admitArrival(client, request, windowEnd() - position)) {
+      return Stop.NEEDS_TURN;
+    }
     position = request.collect(headers, window.array(), position, windowEnd());
     if (!request.isComplete()) {
       return Stop.NEEDS_INPUT;
@@ -234,7 +237,9 @@ final class RequestRunner {
       return Stop.NEEDS_READER;
     }
     dispatcher.beginBatch();
-    if (request.count() > 0
+    if (request.isDropped()) {
+      dispatcher.refuseUnkept(client);
+    } else if (request.count() > 0
         && !dispatcher.dispatch(client, server.commands.resolve(request), request, false)) {
       return Stop.NEEDS_TURN;
     }

@@ -49,11 +49,11 @@ final class StoreSettings {
 
   private void applyLimit() {
     long wanted = config.get(MAXMEMORY);
-    store.limit().setMaxBytes(wanted);
-    if (store.limit().limitBytes() < wanted) {
+    store.budget().setMaxBytes(wanted);
+    if (store.budget().limitBytes() < wanted) {
       LOG.warn(
           "maxmemory is more than this process can hold; the limit in force is {} bytes",
-          store.limit().limitBytes());
+          store.budget().limitBytes());
     }
   }
 

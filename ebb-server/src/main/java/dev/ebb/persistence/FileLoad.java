@@ -1,11 +1,12 @@
 package dev.ebb.persistence;
 
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.rdb.RdbFormat;
 import dev.ebb.rdb.RdbReader;
-import dev.ebb.store.MemoryLimit;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.Store;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.MemoryExhaustedException;
@@ -68,8 +69,15 @@ final class FileLoad implements AutoCloseable {
   /** Returns whether anything is left. */
   boolean loadSome() throws IOException {
     try {
-      if (store.limit().admit(0, 0) == MemoryLimit.Verdict.REFUSED) {
+      // What a full sync replaces goes first, or both would be in memory at once.
+      if (store.keyspace().garbage().freeSome()) {
+        return true;
+      }
+      Verdict verdict = store.budget().makeRoom(1, 0, false);
+      if (verdict == Verdict.REFUSED) {
         throw doesNotFit();
+      } else if (verdict != Verdict.GRANTED) {
+        return true;
       }
       if (snapshot != null) {
         readSome(snapshot);
@@ -83,8 +91,7 @@ final class FileLoad implements AutoCloseable {
 
   private IOException doesNotFit() {
     return new IOException(
-        "at offset %d: the data does not fit under the memory ceiling of %d bytes"
-            .formatted(offset(), store.pool().ceilingBytes()));
+        "at offset %d: %s".formatted(offset(), store.budget().exhaustionCause()));
   }
 
   private void readSome(RdbReader reader) throws IOException {

@@ -1,5 +1,8 @@
 package dev.ebb.persistence;
 
+import dev.ebb.store.budget.Claim;
+import dev.ebb.store.budget.Ledger;
+
 import dev.ebb.client.Clients;
 import dev.ebb.client.ReplyGate;
 import dev.ebb.config.Config;
@@ -20,8 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class Persistence implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
 
-  /** Writers wait while a snapshot holds more than this, and more than a 32nd of the data. */
-  private static final long SNAPSHOT_ALLOWANCE_BYTES = 16 << 20;
+  
 
   /** While data is loaded, clients have little to ask, so slices can be long. */
   private static final long LOAD_SLICE_NANOS = 2_000_000;
@@ -44,6 +46,7 @@ public final class Persistence implements AutoCloseable {
   private final Time time;
   private final Store store;
   private final Clients clients;
+  private final WriteStall stall;
   private @Nullable Loader loader;
   private Lane.Sequel afterLoad = failure -> {};
 
@@ -53,13 +56,13 @@ public final class Persistence implements AutoCloseable {
   private boolean awaitsFirstBase;
 
   private @Nullable String refusal;
-  private boolean behind;
+  
 
   public Persistence(
       Config config,
       Time time,
       Store store,
-      Chunks buffers,
+      
       Clients clients,
       EffectLog effects,
       ReplyGate gate,
@@ -70,18 +73,20 @@ public final class Persistence implements AutoCloseable {
     this.store = store;
     this.clients = clients;
     this.disk = disk;
+    Ledger ledger = store.budget().ledger();
+    stall = new WriteStall(store.budget());
     loading = new Loading(time);
     snapshots =
         new Snapshots(
             config,
             time,
             store,
-            buffers,
+            ledger.chunksOf(Claim.SNAPSHOT),
             disk,
             extras,
             () -> awaitsFirstBase || (opened && !loading.isOn()));
     saver = new Saver(config, time, effects, snapshots, runId);
-    log = new AppendOnlyFile(config, time, effects, snapshots, gate, disk, buffers);
+    log = new AppendOnlyFile(config, time, effects, snapshots, gate, disk, ledger.chunksOf(Claim.AOF));
     config.onChange(
         this::review,
         PersistenceDirectives.SAVE,
@@ -235,15 +240,17 @@ public final class Persistence implements AutoCloseable {
     } else {
       refusal = saver.stopsWrites() ? SAVE_REFUSAL : null;
     }
-    long heldBytes = snapshots.heldBytes();
-    behind =
-        (heldBytes > SNAPSHOT_ALLOWANCE_BYTES && heldBytes > store.usedBytes() / 32)
-            || (failure == null && log.backlogBytes() > AppendOnlyFile.MAX_BACKLOG_BYTES);
+    stall.review(snapshots.burden(), failure == null ? log.backlogBytes() : 0);
+  }
+
+  /** Runs before the clients that wait are looked at. */
+  public void endTurn(long nowNanos) {
+    stall.endTurn(nowNanos);
   }
 
   /** Whether some commands may not run now. */
   public boolean restricts() {
-    return behind || refusal != null || loading.isOn();
+    return isBehind() || refusal != null || loading.isOn();
   }
 
   /** The error that writes get, if a disk has failed. */
@@ -253,7 +260,7 @@ public final class Persistence implements AutoCloseable {
 
   /** Whether so much waits for the disk that writers have to. */
   public boolean isBehind() {
-    return behind;
+    return stall.holdsWriters();
   }
 
   /**

@@ -72,7 +72,7 @@ final class SnapshotEncoder implements AutoCloseable {
       untoldSizes.put(database.number(), new Sizes(database.size(), database.timers().keys()));
     }
     totalKeys = untoldSizes.values().stream().mapToLong(Sizes::keys).sum();
-    snapshot = keyspace.snapshot(key -> start(smallKeys, key).writeAll());
+    snapshot = keyspace.snapshot(buffers.meter(), key -> start(smallKeys, key).writeAll());
   }
 
   /** This may run inside a client's write, which must not fail for the snapshot's sake. */
@@ -112,6 +112,9 @@ final class SnapshotEncoder implements AutoCloseable {
     if (ended || hasFailed()) {
       return false;
     }
+    if (snapshot.forgetSome(largeValue == null ? 0 : largeValue.position())) {
+      return true;
+    }
     if (largeValue != null) {
       return continueLarge(largeValue);
     }
@@ -136,7 +139,7 @@ final class SnapshotEncoder implements AutoCloseable {
   }
 
   private boolean continueLarge(ValueWriter value) {
-    if (backlogBytes - segments.getLast().size() >= LEAD_BYTES) {
+    if (writableBytes() >= LEAD_BYTES) {
       return false;
     }
     if (!value.writeSome()) {
@@ -174,9 +177,19 @@ final class SnapshotEncoder implements AutoCloseable {
     return Math.max(smallKeys.neededVersion(), largeKeys.neededVersion());
   }
 
-  /** The memory that the snapshot takes beside the data. */
-  long heldBytes() {
-    return backlogBytes + snapshot.heldBytes();
+  /** What the disk could take now. */
+  long writableBytes() {
+    return backlogBytes - (largeValue == null ? 0 : segments.getLast().size());
+  }
+
+  /** See {@link Snapshot#retainedBytes}. */
+  long retainedBytes() {
+    return snapshot.retainedBytes();
+  }
+
+  /** See {@link Snapshot#heapBytes}. */
+  long heapBytes() {
+    return snapshot.heapBytes();
   }
 
   long savedKeys() {

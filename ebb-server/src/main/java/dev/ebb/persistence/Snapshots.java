@@ -26,7 +26,19 @@ public final class Snapshots {
   /** The figures of the snapshot that is being written. */
   public record Progress(long savedKeys, long totalKeys, long heldBytes) {}
 
-  private record Run(SnapshotOrder order, SnapshotEncoder encoder, SnapshotFile file) {}
+  /**
+   * What a snapshot costs in memory.
+   *
+   * @param writableBytes what the disk could take now
+   * @param addedBytes what it holds beyond the room that deleted keys have left
+   * @param dataBytes the size of the data when it began
+   */
+  record Burden(long writableBytes, long addedBytes, long dataBytes) {
+    static final Burden NONE = new Burden(0, 0, 0);
+  }
+
+  private record Run(
+      SnapshotOrder order, SnapshotEncoder encoder, SnapshotFile file, long dataBytes) {}
 
   private final Config config;
   private final Time time;
@@ -83,11 +95,21 @@ public final class Snapshots {
   public Progress progress() {
     return running == null
         ? new Progress(0, 0, 0)
-        : new Progress(running.encoder().savedKeys(), running.encoder().totalKeys(), heldBytes());
+        : new Progress(running.encoder().savedKeys(), running.encoder().totalKeys(), buffers.meter().bytes());
   }
 
-  long heldBytes() {
-    return running == null ? 0 : running.encoder().heldBytes();
+  Burden burden() {
+    if (running == null) {
+      return Burden.NONE;
+    }
+    SnapshotEncoder encoder = running.encoder();
+    long deletedBytes = Math.max(0, running.dataBytes() - store.usedBytes());
+    long addedBytes =
+        Math.min(
+            encoder.retainedBytes(),
+            Math.max(0, buffers.meter().bytes() - deletedBytes) + encoder.heapBytes());
+    return new Burden(
+        Math.min(encoder.writableBytes(), addedBytes), addedBytes, running.dataBytes());
   }
 
   /** Begins the next snapshot at this moment, unless one is running. Never inside a transaction. */
@@ -101,7 +123,7 @@ public final class Snapshots {
                 order,
                 new SnapshotEncoder(
                     store.keyspace(), buffers, config, writer -> writePreface(writer, target)),
-                new SnapshotFile(disk, target, config.get(PersistenceDirectives.RDBCHECKSUM)));
+                new SnapshotFile(disk, target, config.get(PersistenceDirectives.RDBCHECKSUM)), store.usedBytes());
       } catch (IOException e) {
         order.failed(FileErrors.reason(e));
       }

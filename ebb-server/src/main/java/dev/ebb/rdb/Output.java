@@ -35,6 +35,10 @@ final class Output {
     this.sink = sink;
   }
 
+  int progress() {
+    return progress;
+  }
+
   long writtenBytes() {
     return flushedBytes + position;
   }

@@ -66,6 +66,11 @@ public final class ValueWriter {
     }
   }
 
+  /** How much will not be read again: bytes of a string, or elements. For a stream, nothing. */
+  public long position() {
+    return encoding == Encoding.STRING ? output.progress() : rank;
+  }
+
   /** Writes some tens of kilobytes. Returns whether anything is left. */
   public boolean writeSome() {
     if (value != null && finish(value)) {

@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import dev.ebb.store.budget.MemoryBudget;
+
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.client.Origin;
@@ -96,6 +98,7 @@ final class PrimaryConnection {
   void feedCommands() {
     int count = (int) Math.min(PIECE_BYTES, unfedBytes());
     if (count > 0 && client.isOpen() && client.inbox().unparsedBytes() < PIECE_BYTES) {
+      server.store().budget().makeRoomForBuffer(Spool.mostBytesFor(count));
       client.inbox().spool(incoming.view(incoming.size() - unfedBytes(), count));
       server.clients().schedule(client);
     }
@@ -106,7 +109,9 @@ final class PrimaryConnection {
   }
 
   void applyBackPressure() {
-    client.connection().pauseReading(unfedBytes() > MAX_UNFED_BYTES);
+    MemoryBudget budget = server.store().budget();
+    long mostBytes = Math.min(MAX_UNFED_BYTES, budget.mostBufferBytes());
+    client.connection().pauseReading(unfedBytes() > Math.min(mostBytes, budget.bufferAllowanceBytes()));
   }
 
   /** Adds what has run to the history, byte for byte, so that offsets agree along a chain. */

@@ -102,16 +102,24 @@ public final class Replicas {
     }
   }
 
-  /** Sends what each replica takes, of the history up to {@code end}. Returns what all have had. */
-  long feed(long end) {
-    long needed = Replica.NOWHERE;
+  /** Sends what each replica takes, of the history up to {@code end}. */
+  void feed(long end) {
     for (int i = 0; i < attached.size(); i++) {
       Replica replica = attached.get(i);
       if (replica.era != history.era() || replica.neededFrom() < history.start()) {
         server.clients().close(replica.client);
       } else if (replica.client.isOpen()) {
         feed(replica, end);
-        needed = Math.min(needed, replica.neededFrom());
+        }
+    }
+  }
+
+  /** Where the part of the history starts that some replica has yet to be sent. */
+  long neededFrom() {
+    long needed = Replica.NOWHERE;
+    for (int i = 0; i < attached.size(); i++) {
+      if (attached.get(i).client.isOpen()) {
+        needed = Math.min(needed, attached.get(i).neededFrom());
       }
     }
     return needed;
@@ -148,7 +156,7 @@ public final class Replicas {
   private void sendHistory(Replica replica, long end) {
     Client client = replica.client;
     for (int i = 0;
-        i < PIECES_PER_TURN && replica.position < end && client.outbox().queuedBytes() == 0;
+        i < PIECES_PER_TURN && client.isOpen() && replica.position < end && client.outbox().queuedBytes() == 0;
         i++) {
       int count = (int) Math.min(PIECE_BYTES, end - replica.position);
       history.copy(replica.position, scratch, count);

@@ -178,7 +178,7 @@ public final class Replication implements AutoCloseable {
 
   private void applyRoleToStore() {
     server.store().keyspace().follow(link != null);
-    server.store().limit().suspend(link != null && config.get(REPLICA_IGNORE_MAXMEMORY));
+    server.store().budget().suspend(link != null && config.get(REPLICA_IGNORE_MAXMEMORY));
   }
 
   /** The offset that a replica must reach to have all changes so far. */
@@ -254,17 +254,23 @@ public final class Replication implements AutoCloseable {
       link.acknowledge(onDisk);
     }
     // With appendfsync always, a replica is a client that must not see a write before its sync.
-    long needed = replicas.feed(server.persistence().log.isStrict() ? onDisk : history.offset());
+    replicas.feed(server.persistence().log.isStrict() ? onDisk : history.offset());
+    trimHistory();
+  }
+
+  /** Frees what neither the backlog nor a connected replica needs. */
+  public void trimHistory() {
+    long needed = replicas.neededFrom();
     // The keys that were overdue go at once, and would push out the place where replicas wait.
     if (server.time().runningMillis() < handOverEndMillis) {
-      long mostBytes = Math.min(MAX_HAND_OVER_BYTES, server.store().pool().ceilingBytes() / 32);
+      long mostBytes = Math.min(MAX_HAND_OVER_BYTES, server.store().budget().mostBufferBytes() / 2);
       needed = Math.min(needed, Math.max(handOverStart, history.offset() - mostBytes));
     }
     history.dropBefore(Math.min(needed, history.offset() - backlogBytes()));
   }
 
   public long backlogBytes() {
-    return Math.max(0, config.get(REPL_BACKLOG_SIZE));
+    return Math.min(Math.max(0, config.get(REPL_BACKLOG_SIZE)), server.store().budget().mostBufferBytes());
   }
 
   private void tellReplicas(Bytes command) {

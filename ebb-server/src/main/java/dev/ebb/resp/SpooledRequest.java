@@ -15,6 +15,7 @@ public final class SpooledRequest implements Request {
   private final Slice piece = new Slice();
   private int count = AWAITING_HEADER;
   private int arrived;
+  private boolean dropped;
   private int missingBytes = AWAITING_HEADER;
 
   public SpooledRequest(Chunks buffers) {
@@ -46,13 +47,17 @@ public final class SpooledRequest implements Request {
       int next = headers.readLength(input, at, end);
       if (next != FrameHeaders.INCOMPLETE) {
         missingBytes = headers.value();
-        arguments.announce(missingBytes);
+        if (!dropped) {
+          arguments.announce(missingBytes);
+        }
       }
       return next;
     }
     if (missingBytes > 0 && at < end) {
       int taken = Math.min(missingBytes, end - at);
-      arguments.append(piece.wrap(input, at, taken));
+      if (!dropped) {
+        arguments.append(piece.wrap(input, at, taken));
+      }
       missingBytes -= taken;
       return at + taken;
     }
@@ -63,6 +68,21 @@ public final class SpooledRequest implements Request {
     missingBytes = AWAITING_HEADER;
     arrived++;
     return at + 2;
+  }
+
+  /** What has been announced and has not arrived. */
+  public long missingBytes() {
+    return Math.max(0, missingBytes);
+  }
+
+  /** Frees what has come, and only looks for the request's end from here on. */
+  public void drop() {
+    dropped = true;
+    release();
+  }
+
+  public boolean isDropped() {
+    return dropped;
   }
 
   public boolean isComplete() {

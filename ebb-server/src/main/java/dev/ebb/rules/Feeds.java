@@ -113,7 +113,7 @@ final class Feeds {
     List<Bytes> fields = fieldsOf(item);
     StreamValue stream = entry.stream();
     long maxLength = item.feed().maxLength();
-    if (isMemoryNearlyGone()) {
+    if (!store.budget().mayFeedsGrow()) {
       maxLength = Math.min(maxLength, Math.max(1, stream.size()));
     }
     StreamId id = stream.nextId(time.nowMillis());
@@ -146,11 +146,7 @@ final class Feeds {
         Objects.requireNonNullElse(item.value(), TOO_LARGE));
   }
 
-  /** Feeds may take half of what writes leave below the ceiling. Clients need the other half. */
-  private boolean isMemoryNearlyGone() {
-    PagePool pool = store.pool();
-    return pool.pagedBytes() > pool.ceilingBytes() - pool.ceilingBytes() / 16;
-  }
+  
 
   private void trim(StreamValue stream, long excess) {
     for (long rank = 0; rank < excess; rank++) {

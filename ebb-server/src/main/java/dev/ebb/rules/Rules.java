@@ -61,7 +61,7 @@ public final class Rules {
     keyspace.shield().cover(anyShields ? book::forbidsEvicting : null);
     feedsResized = true;
     if (!active) {
-      store.limit().exempt(0);
+      store.budget().exempt(0);
     }
   }
 
@@ -148,7 +148,7 @@ public final class Rules {
   public void deliverFeeds() {
     if (active && (feeds.deliver() || feedsResized)) {
       // Were the streams counted, each eviction would make room only for its own entry.
-      store.limit().exempt(feeds.bytesOf(book.streams()));
+      store.budget().exempt(feeds.bytesOf(book.streams()));
       // A file brings its streams without telling of changes.
       feedsResized = keyspace.isReplaying();
     }

@@ -79,13 +79,12 @@ final class DataLoop implements AutoCloseable {
     this.habitat = habitat;
     this.workers = workers;
     pool = new PagePool(ceiling.bytes(), workers.memory);
-    var random = new SplittableRandom(new SecureRandom().nextLong());
+    var secrets = new SecureRandom();
     state =
         new ServerState(
             config,
             new Time(habitat.clock(), habitat.stopwatchNanos()),
-            random,
-            pool,
+            new SplittableRandom(secrets.nextLong()), secrets, pool,
             ceiling.heapBytes(),
             Commands.table(),
             new Disk(workers.disk, this::wakeUp),

@@ -66,11 +66,12 @@ record Readings(
     memory.put("records", use.records().bytes());
     memory.put("large_values", use.largeValues().bytes());
     memory.put("indexes", use.totalBytes() - use.records().bytes() - use.largeValues().bytes());
-    memory.put("buffers", server.bufferUse.bytes());
+    long claimedBytes = server.store.budget().ledger().claimedBytes();
+    memory.put("buffers", claimedBytes);
     memory.put(
         "free",
         Math.max(
-            0, server.store.pool().mappedBytes() - use.totalBytes() - server.bufferUse.bytes()));
+            0, server.store.pool().mappedBytes() - use.totalBytes() - claimedBytes));
     memory.put("java_heap", Runtime.getRuntime().totalMemory());
     return memory;
   }

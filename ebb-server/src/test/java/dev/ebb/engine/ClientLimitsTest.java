@@ -86,6 +86,75 @@ final class ClientLimitsTest {
     assertThat(slow.replies()).hasSize(301).containsOnly(VALUE_OF_100_KB, OK).endsWith(OK);
   }
 
+  /** Sends in pieces, and returns the most that the clients' buffers held. */
+  private long peakWhileSending(TestClient client, String piece, int count) {
+    long peak = 0;
+    for (int i = 0; i < count; i++) {
+      client.send(piece);
+      peak = Math.max(peak, server.state().bufferUse.bytes());
+    }
+    return peak;
+  }
+
+  @Test
+  void writesThatAreSentBeforeAnyReadCostOnlyTheirReplies() {
+    TestClient loader = stalledClient();
+
+    long peak = peakWhileSending(loader, encode("SET", "k", "v".repeat(100)).repeat(1_000), 400);
+
+    assertThat(peak).isBetween(2_000_000L, 2_200_000L);
+    loader.readAtMost(Long.MAX_VALUE);
+    server.serveClients();
+    assertThat(loader.replies()).hasSize(400_000).containsOnly(OK);
+  }
+
+  @Test
+  void writesDoNotPileUpBehindAFewLargeReplies() {
+    admin.run("SET", "big", VALUE_OF_100_KB);
+    TestClient loader = stalledClient();
+    loader.send(encode("GET", "big").repeat(10));
+
+    long peak = peakWhileSending(loader, encode("SET", "k", VALUE_OF_100_KB), 200);
+
+    assertThat(peak).isLessThan(2_200_000);
+    assertThat(server.state().bufferUse.bytes()).isLessThan(1_100_000);
+  }
+
+  @Test
+  void smallRepliesEarnNoRoomForLargeOnesBehindThem() {
+    TestClient loader = stalledClient();
+    peakWhileSending(loader, encode("SET", "big", VALUE_OF_100_KB), 200);
+
+    assertThat(peakWhileSending(loader, encode("GET", "big"), 200)).isLessThan(500_000);
+  }
+
+  @Test
+  void smallRepliesThatAreNeverReadAreBoundedToo() {
+    configure("client-query-buffer-limit", "1mb");
+    TestClient deaf = stalledClient();
+
+    peakWhileSending(deaf, encode("PING").repeat(10_000), 25);
+
+    assertThat(deaf.isReadingPaused()).isTrue();
+    server.advance(ofSeconds(3));
+    assertThat(deaf.isClosed()).isTrue();
+  }
+
+  @Test
+  void aClientUnderAPauseIsLeftToFlowControl() {
+    configure("client-query-buffer-limit", "1mb");
+    admin.run("CLIENT", "PAUSE", "5000", "WRITE");
+    TestClient loader = server.connect();
+
+    loader.send(encode("SET", "k", "v".repeat(1_000)).repeat(2_000));
+    server.advance(ofSeconds(4));
+    assertThat(loader.isReadingPaused()).isTrue();
+
+    server.advance(ofSeconds(2));
+    assertThat(loader.isReadingPaused()).isFalse();
+    assertThat(loader.replies()).hasSize(2_000).containsOnly(OK);
+  }
+
   @Test
   void aFloodIsStoppedWithinThePollAndResumesAfterItsTurn() {
     TestClient flooding = server.connect();

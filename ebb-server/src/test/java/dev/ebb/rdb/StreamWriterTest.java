@@ -1,5 +1,7 @@
 package dev.ebb.rdb;
 
+import dev.ebb.store.memory.Meter;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.store.keyspace.SavedKey;
@@ -45,7 +47,7 @@ class StreamWriterTest {
     var file = new ByteArrayOutputStream();
     var writer = new RdbWriter(false, piece -> file.writeBytes(piece.toArray()));
     writer.header();
-    try (Snapshot snapshot = server.state().store.keyspace().snapshot(small -> {})) {
+    try (Snapshot snapshot = server.state().store.keyspace().snapshot(new Meter(), small -> {})) {
       client.run("XTRIM", "s", "MAXLEN", 4_900);
       SavedKey key = snapshot.nextFrozen();
       ValueWriter value =

@@ -86,6 +86,7 @@ public final class TestServer implements AutoCloseable {
             configOf(flags, hasFiles),
             new Time(clock, clock::nanos),
             new SplittableRandom(setting.seed()),
+            new SplittableRandom(~setting.seed()),
             pool,
             HEAP_BYTES,
             commands,

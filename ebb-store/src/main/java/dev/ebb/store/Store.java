@@ -1,5 +1,8 @@
 package dev.ebb.store;
 
+import dev.ebb.store.bytes.KeyedHash;
+import dev.ebb.store.budget.Ledger;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.eviction.Evictor;
 import dev.ebb.store.expiry.Expirer;
 import dev.ebb.store.keyspace.Keyspace;
@@ -20,16 +23,26 @@ public final class Store {
   private final Keyspace keyspace;
   private final Expirer expirer;
   private final Evictor evictor;
-  private final MemoryLimit limit;
+  private final MemoryBudget budget;
   private long nanosSincePageReview;
 
   public Store(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
-    this.pool = pool;
+    this(new Ledger(pool), time, random, random, listener);
+  }
+
+  /** The key of the hash is drawn from {@code secrets}, and all else from {@code random}. */
+  public Store(
+      Ledger ledger,
+      Time time,
+      RandomGenerator random,
+      RandomGenerator secrets,
+      RemovalListener listener) {
+    this.pool = ledger.pool();
     this.time = time;
-    this.keyspace = new Keyspace(pool, time, random, listener);
+    this.keyspace = new Keyspace(pool, time, random, new KeyedHash(secrets), listener);
     this.expirer = new Expirer(keyspace, time);
     this.evictor = new Evictor(pool, time, keyspace, random);
-    this.limit = new MemoryLimit(pool, time, keyspace, expirer, evictor);
+    this.budget = new MemoryBudget(ledger, time, keyspace, expirer, evictor);
   }
 
   public PagePool pool() {
@@ -48,8 +61,8 @@ public final class Store {
     return evictor;
   }
 
-  public MemoryLimit limit() {
-    return limit;
+  public MemoryBudget budget() {
+    return budget;
   }
 
   /** What {@code maxmemory} is compared with. */
@@ -74,15 +87,16 @@ public final class Store {
   /** The jobs that free memory take turns. Compaction waits, lest it move what is about to go. */
   private boolean step() {
     boolean freed = expirer.step();
-    freed |= limit.step();
+    freed |= budget.step();
     freed |= evictor.trimSome();
     freed |= keyspace.garbage().freeSome();
-    return freed || pool.compactSome() || pool.shrinkSome();
+    return freed || pool.compactSome() || pool.shrinkSome() || keyspace.ageSome();
   }
 
   /** The store's share of housekeeping, which runs once every {@code periodNanos}. */
   public void keepHouse(long periodNanos) {
     expirer.sample(periodNanos);
+    pool.retryAfterRefusal(periodNanos);
     nanosSincePageReview += periodNanos;
     if (nanosSincePageReview >= PAGE_REVIEW_NANOS) {
       nanosSincePageReview = 0;

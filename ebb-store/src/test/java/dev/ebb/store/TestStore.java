@@ -1,8 +1,9 @@
 package dev.ebb.store;
 
+import dev.ebb.store.budget.Demand;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.store.MemoryLimit.Verdict;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.store.expiry.ExpireStrategy;
@@ -107,7 +108,7 @@ public final class TestStore implements AutoCloseable, RemovalListener {
 
   public void use(EvictionPolicy policy, long maxBytes) {
     store.evictor().configure(policy, 5);
-    store.limit().setMaxBytes(maxBytes);
+    store.budget().setMaxBytes(maxBytes);
   }
 
   public Entry entry(String key) {
@@ -135,9 +136,9 @@ public final class TestStore implements AutoCloseable, RemovalListener {
   public Verdict write(String key, int valueLength, long deadline) {
     long bytes = Entry.stringFootprint(key.length(), valueLength);
     Verdict verdict =
-        store.limit().hasRoomFor(bytes)
+        store.budget().hasRoomFor(bytes)
             ? Verdict.GRANTED
-            : store.limit().admit(bytes, entry(key).footprint());
+            : store.budget().admit(new Demand().add(entry(key).footprint(), bytes), true);
     if (verdict == Verdict.GRANTED) {
       set(key, valueLength, deadline);
     }

@@ -1,7 +1,9 @@
 package dev.ebb.bench.replay;
 
+import dev.ebb.store.budget.Demand;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.bench.trace.Access;
-import dev.ebb.store.MemoryLimit;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.store.keyspace.Entry;
@@ -44,7 +46,7 @@ final class Trial {
       throws IOException {
     try (var cache = new Sandbox()) {
       cache.store.evictor().configure(policy, SAMPLES);
-      cache.store.limit().setMaxBytes(limitBytes);
+      cache.store.budget().setMaxBytes(limitBytes);
       var trial = new Trial(cache);
       recording.play(trial::apply);
       return new Result(
@@ -102,10 +104,10 @@ final class Trial {
   }
 
   private void write(Access access, Entry entry) {
-    MemoryLimit limit = cache.store.limit();
+    MemoryBudget budget = cache.store.budget();
     long bytes = Entry.stringFootprint(access.key().length(), access.valueBytes());
-    if (!limit.hasRoomFor(bytes)
-        && limit.admit(bytes, entry.footprint()) != MemoryLimit.Verdict.GRANTED) {
+    if (!budget.hasRoomFor(bytes)
+        && budget.admit(new Demand().add(entry.footprint(), bytes), false) != Verdict.GRANTED) {
       refused++;
       return;
     }

@@ -13,7 +13,7 @@ import static dev.ebb.commands.bitmap.BitmapCommands.named;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.command.Demand;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.string.Strings;

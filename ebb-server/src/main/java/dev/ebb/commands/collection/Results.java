@@ -1,11 +1,11 @@
 package dev.ebb.commands.collection;
 
 import dev.ebb.command.Call;
-import dev.ebb.command.Demand;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.pubsub.KeyEvent;
-import dev.ebb.store.MemoryLimit;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
 import dev.ebb.store.type.Members;
@@ -33,12 +33,15 @@ public final class Results {
       KeyCommands.delete(call, target);
       return;
     }
-    MemoryLimit limit = call.server().store.limit();
+    MemoryBudget budget = call.server().store.budget();
     long bytes = result.valueFootprint();
-    if (!(call.isInScript()
-        ? limit.couldEverHold(bytes)
-        : limit.mayKeep(bytes, target.footprint()))) {
-      throw Errors.outOfMemory();
+    // A transaction has been admitted whole, and a script may pass the limit.
+    boolean isKept =
+        call.isInScript()
+            ? budget.couldEverHold(bytes)
+            : call.isNested() || budget.mayKeep(bytes, target.footprint());
+    if (!isKept) {
+      throw call.server().refusals.outOfMemory();
     }
     ValueType replaced = KeyCommands.typeOf(target);
     result.moveTo(target);

@@ -138,10 +138,11 @@ public final class DumpCommands {
     // A compressed payload can hold far more than the request for which it was admitted.
     Store store = call.server().store;
     long usedBefore = store.usedBytes();
+    boolean isPromised = call.isNested() && !call.isInScript();
     Runnable checkSize =
         () -> {
-          if (!store.limit().couldEverHold(store.usedBytes() - usedBefore)) {
-            throw Errors.outOfMemory();
+          if (!isPromised && !store.budget().couldEverHold(store.usedBytes() - usedBefore)) {
+            throw call.server().refusals.outOfMemory();
           }
         };
     try {

@@ -62,7 +62,7 @@ final class FieldExpiryCommands {
   private static Command setter(String name, TimeForm form, String amount, String when) {
     String syntax = "key " + amount + " [NX | XX | GT | LT] " + FIELDS_SYNTAX;
     return named(name, -6, syntax, "Has fields expire " + when + ".")
-        .flags(WRITE, FAST)
+        .flags(WRITE, FAST).keepsBooks()
         .keys(KeySpec.at(1, RW, UPDATE))
         .runs(call -> expire(call, form));
   }

@@ -15,7 +15,7 @@ import static dev.ebb.command.KeySpec.Use.UPDATE;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.CommandException;
-import dev.ebb.command.Demand;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
@@ -32,21 +32,21 @@ final class TransferCommands {
     return List.of(
         Command.named("RENAME")
             .arity(3)
-            .flags(WRITE)
+            .flags(WRITE).keepsBooks()
             .categories(KEYSPACE)
             .keys(KeySpec.at(1, RW, ACCESS, DELETE), KeySpec.at(2, OW, UPDATE))
             .doc("key newkey", "Renames a key, replacing any that has the new name.")
             .runs(TransferCommands::rename),
         Command.named("RENAMENX")
             .arity(3)
-            .flags(WRITE, FAST)
+            .flags(WRITE, FAST).keepsBooks()
             .categories(KEYSPACE)
             .keys(KeySpec.at(1, RW, ACCESS, DELETE), KeySpec.at(2, OW, INSERT))
             .doc("key newkey", "Renames a key if the new name is free.")
             .runs(TransferCommands::renameIfFree),
         Command.named("MOVE")
             .arity(3)
-            .flags(WRITE, FAST)
+            .flags(WRITE, FAST).keepsBooks()
             .categories(KEYSPACE)
             .keys(KeySpec.at(1, RW, ACCESS, UPDATE))
             .doc("key db", "Moves a key to another database, if its name is free there.")

@@ -52,7 +52,7 @@ public final class SetCommands {
             .keys(KeySpec.at(1, RW, DELETE))
             .runs(call -> Results.removeNamed(call, MEMBERS, KeyEvent.SREM)),
         named("SMOVE", 4, "source destination member", "Moves a member to another set.")
-            .flags(WRITE, FAST)
+            .flags(WRITE, FAST).keepsBooks()
             .keys(KeySpec.at(1, RW, ACCESS, DELETE), KeySpec.at(2, RW, INSERT))
             .runs(SetCommands::move),
         named("SPOP", -2, "key [count]", "Takes random members out of a set.")

@@ -33,7 +33,7 @@ final class ClaimCommands {
   static List<Command> all() {
     return List.of(
         Streams.declare("XCLAIM", -6)
-            .flags(WRITE, FAST)
+            .flags(WRITE, FAST).keepsBooks()
             .keys(KeySpec.at(1, RW, UPDATE))
             .tips("nondeterministic_output")
             .doc(
@@ -41,7 +41,7 @@ final class ClaimCommands {
                 "Gives pending entries to a consumer, if they have been idle long enough.")
             .runs(ClaimCommands::claim),
         Streams.declare("XAUTOCLAIM", -6)
-            .flags(WRITE, FAST)
+            .flags(WRITE, FAST).keepsBooks()
             .keys(KeySpec.at(1, RW, DELETE))
             .tips("nondeterministic_output")
             .doc(

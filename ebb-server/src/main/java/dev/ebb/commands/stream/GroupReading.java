@@ -49,8 +49,8 @@ final class GroupReading extends Reading {
               ? options.limit
               : Math.min(options.limit, stream.size() - stream.countBelow(lastId, true));
       if (newPendingIds > (long) FEW_IDS * options.keyCount
-          && call.server().store.limit().isNearCeiling(newPendingIds * PENDING_ID_BYTES)) {
-        throw Errors.outOfMemory();
+          && !call.server().store.budget().fitsAsBookkeeping(newPendingIds * PENDING_ID_BYTES)) {
+        throw call.server().refusals.exhausted();
       }
     }
   }

@@ -58,7 +58,7 @@ final class PendingCommands {
             .doc("key group id [id ...]", "Takes entries off a group's pending list.")
             .runs(PendingCommands::acknowledge),
         Streams.declare("XNACK", -7)
-            .flags(WRITE, FAST)
+            .flags(WRITE, FAST).keepsBooks()
             .keys(KeySpec.at(1, RW, UPDATE))
             .doc(
                 "key group <SILENT | FAIL | FATAL> IDS numids id [id ...] [RETRYCOUNT count] [FORCE]",

@@ -14,7 +14,7 @@ import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.command.Demand;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.effect.Effect;

@@ -1,5 +1,6 @@
 package dev.ebb.commands.string;
 
+import dev.ebb.command.Estimator;
 import static dev.ebb.command.Category.STRING;
 import static dev.ebb.command.Flag.DENYOOM;
 import static dev.ebb.command.Flag.FAST;
@@ -14,7 +15,7 @@ import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.command.Demand;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.key.TimeForm;
 import dev.ebb.pubsub.KeyEvent;
@@ -170,7 +171,7 @@ final class SetCommands {
     call.changed(entry, KeyEvent.SET);
   }
 
-  private static Demand.Estimator valueAt(int index) {
+  private static Estimator valueAt(int index) {
     return (call, demand) -> Strings.demand(demand, call.peek(1), call.argument(index).length());
   }
 

@@ -12,7 +12,7 @@ import static dev.ebb.store.type.ValueType.ZSET;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.command.Demand;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.collection.Counts;

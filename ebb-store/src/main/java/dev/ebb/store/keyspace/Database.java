@@ -1,5 +1,6 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.memory.Allocator;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Heap;
 import dev.ebb.store.memory.Longs;
@@ -14,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One database. A command's lookup of a key passes {@link #admit}, which applies the expiry rule.
  *
- * <p>Its records, table and wheel have pages of their own, so a flush releases pages, not keys.
+ * <p>The first database to get a key has pages of its own for its records, which a flush releases
+ * without visiting the keys. The others share theirs, at four bytes for each key: a partly filled
+ * page for each size class would cost each of them megabytes.
  */
 public final class Database {
   private static final int SCAN_BATCH = 64;
@@ -24,11 +27,12 @@ public final class Database {
   private final Span keyView;
   private final Entry leaving;
   private final Longs scanned = new Longs();
-  final Heap heap;
+  
   final KeyTable table;
   private final Timers timers;
   private final FieldDeadlines fieldDeadlines;
   private final Entry scratch;
+  private @Nullable Allocator heap;
   private @Nullable Timers fieldTimers;
   private @Nullable DatabaseWalk walk;
   private int number;
@@ -41,12 +45,27 @@ public final class Database {
     this.records = shared.records;
     this.keyView = new Span(shared.memory);
     this.leaving = new Entry(shared);
-    this.table = new KeyTable(shared.pool, shared.use.tables(), records);
-    this.heap = new Heap(shared.pool, shared.use.records(), this::moved);
+    this.table = new KeyTable(shared.tables);
     this.timers = new Timers(shared, table, new KeyDeadlines(records, this));
     this.fieldDeadlines = new FieldDeadlines(shared, this);
     this.scratch = new Entry(shared);
     shared.timers.add(timers);
+  }
+
+  /** Where the records lie. */
+  Allocator heap() {
+    if (heap == null) {
+      heap =
+          shared.ownPagesTaken
+              ? shared.recordPages.shareFor(this::moved)
+              : new Heap(shared.pool, shared.use.records(), this::moved);
+      shared.ownPagesTaken = true;
+    }
+    return heap;
+  }
+
+  @Nullable Heap ownPages() {
+    return heap instanceof Heap own ? own : null;
   }
 
   private void moved(long from, long to) {
@@ -312,9 +331,10 @@ public final class Database {
 
   void endWalk() {
     walk = null;
-    if (dropped) {
-      shared.garbage.discard(new Remains());
-    }
+  }
+
+  @Nullable DatabaseWalk walk() {
+    return walk;
   }
 
   void remove(long record, long hash) {
@@ -323,7 +343,7 @@ public final class Database {
     table.remove(hash, record);
     recount(header, 0);
     discardChunks(record, header);
-    heap.free(record);
+    heap().free(record);
   }
 
   /** Keeps the counts right when a header changes. Header 0 counts as nothing. */
@@ -346,54 +366,31 @@ public final class Database {
     }
   }
 
-  /** Gives the database up. It is freed in slices, once no snapshot needs it. */
+  /** Gives the database up. It is freed in slices. */
   void drop() {
     dropped = true;
     shared.timers.remove(timers);
     shared.timers.remove(fieldTimers);
-    if (walk == null) {
-      shared.garbage.discard(new Remains());
-    }
+    shared.ownPagesTaken &= ownPages() == null;
+    shared.garbage.discard(new Remains(this, records));
   }
 
-  /** First finds the values that lie outside the database's own pages, then releases the pages. */
-  private final class Remains implements Garbage.Item {
-    private static final int PAGES_PER_STEP = 64;
+  /** Whether some record refers to memory outside itself. */
+  boolean holdsChunks() {
+    return recordsWithChunks > 0;
+  }
 
-    private long cursor;
+  /** For a dropped database: frees what a record refers to, and leaves the record. */
+  void discardChunksOf(long record) {
+    int header = records.header(record);
+    recount(header, 0);
+    discardChunks(record, header);
+  }
 
-    @Override
-    public boolean freeSome() {
-      if (recordsWithChunks > 0) {
-        discardSomeChunks();
-        return true;
-      }
-      heap.retire();
-      table.retire();
-      for (int released = 0; released < PAGES_PER_STEP; released++) {
-        if (!releaseOnePage()) {
-          return false;
-        }
-      }
-      return true;
-    }
-
-    private boolean releaseOnePage() {
-      return heap.releaseOnePage()
-          || table.releaseOnePage()
-          || timers.releaseOnePage()
-          || (fieldTimers != null && fieldTimers.releaseOnePage());
-    }
-
-    private void discardSomeChunks() {
-      scanned.clear();
-      cursor = table.scan(cursor, SCAN_BATCH, scanned);
-      records.prefetch(scanned);
-      for (int i = 0; i < scanned.size(); i++) {
-        int header = records.header(scanned.get(i));
-        recount(header, 0);
-        discardChunks(scanned.get(i), header);
-      }
-    }
+  /** For a dropped database: frees a piece of its table or wheels. False if none is left. */
+  boolean releaseSomeIndex() {
+    return table.releaseSome()
+        || timers.releaseSome()
+        || (fieldTimers != null && fieldTimers.releaseSome());
   }
 }

@@ -18,16 +18,18 @@ final class DatabaseWalk {
 
   private final Database database;
   private final Records records;
-  private final LongConsumer save;
+  private final Snapshot snapshot;
+  private final int number;
   private final int bucketBits;
   private final BitSet savedBuckets;
   private final Longs found = new Longs();
   private long cursor;
 
-  DatabaseWalk(Database database, Records records, LongConsumer save) {
+  DatabaseWalk(Snapshot snapshot, Database database, Records records) {
     this.database = database;
     this.records = records;
-    this.save = save;
+    this.snapshot = snapshot;
+    this.number = database.number();
     int bits = Long.SIZE - Long.numberOfLeadingZeros(database.size() / KEYS_PER_BUCKET);
     this.bucketBits = Math.max(MIN_BUCKET_BITS, Math.min(MAX_BUCKET_BITS, bits));
     this.savedBuckets = new BitSet(1 << bucketBits);
@@ -60,7 +62,7 @@ final class DatabaseWalk {
       long hash = records.hashOf(found.get(i));
       int bucket = bucketOf(hash);
       if (isAhead(hash) && !savedBuckets.get(bucket) && (onlyBucket < 0 || bucket == onlyBucket)) {
-        save.accept(found.get(i));
+        snapshot.save(number, found.get(i));
       }
     }
   }
@@ -71,6 +73,11 @@ final class DatabaseWalk {
 
   private int bucketOf(long hash) {
     return (int) (hash >>> (Long.SIZE - bucketBits));
+  }
+
+  /** See {@link Snapshot#chargeToFlush}. */
+  void chargeToFlush(Runnable step) {
+    snapshot.chargeToFlush(step);
   }
 
   /** Ends the walk, finished or not. */

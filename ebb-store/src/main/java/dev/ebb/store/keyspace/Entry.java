@@ -1,5 +1,7 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.memory.Allocator;
+import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.SizeClasses;
@@ -181,6 +183,7 @@ public final class Entry extends Holder {
 
   @Override
   public void delete() {
+    shared.changeCount++;
     database().remove(record, hash);
     record = Memory.NONE;
   }
@@ -201,7 +204,7 @@ public final class Entry extends Holder {
   public void moveTo(Entry target) {
     handValueTo(target);
     target.setDeadline(deadline());
-    records.setUsage(target.record, records.usage(record));
+    records.setUsage(target.record, shared.usage.saturated(records.usage(record)));
     delete();
   }
 
@@ -212,6 +215,7 @@ public final class Entry extends Holder {
 
   @Override
   protected void beforeChange() {
+    shared.changeCount++;
     database().beforeChange(hash);
     if (shared.usage.tracksChanges()) {
       records.setUsage(record, shared.usage.recent());
@@ -292,30 +296,40 @@ public final class Entry extends Holder {
       database().expireHidden(key, hash);
     }
     long longKey = Records.hasLongKey(header) ? shared.strings.create(key) : ChunkedStrings.EMPTY;
-    long created = database().heap.allocate(Records.size(header));
-    records.setHeaderAndDeadline(created, header, deadline);
-    records.setUsage(created, shared.usage.ofNewKey(database().number(), hash));
-    if (Records.hasLongKey(header)) {
-      records.setLongKey(created, header, longKey, hash);
-    } else {
-      records.setShortKey(created, header, key);
+    long created = Memory.NONE;
+    try {
+      created = database().heap().allocate(Records.size(header));
+      records.setHeaderAndDeadline(created, header, deadline);
+      records.setUsage(created, shared.usage.ofNewKey(database().number(), hash));
+      if (Records.hasLongKey(header)) {
+        records.setLongKey(created, header, longKey, hash);
+      } else {
+        records.setShortKey(created, header, key);
+      }
+      database().table.insert(hash, created);
+    } catch (MemoryExhaustedException | OutOfMemoryError refused) {
+      shared.strings.discard(longKey);
+      if (created != Memory.NONE) {
+        database().heap().free(created);
+      }
+      throw refused;
     }
-    database().table.insert(hash, created);
     record = created;
+    shared.changeCount++;
   }
 
   private void resize(int oldHeader, int header, int keptBytes) {
     long old = record;
-    int size = SizeClasses.roundUp(Records.size(header));
-    boolean fits = size == SizeClasses.roundUp(Records.size(oldHeader));
-    long resized = fits ? old : database().heap.allocate(size);
+    Allocator heap = database().heap();
+    boolean fits = heap.footprint(Records.size(header)) == heap.footprint(Records.size(oldHeader));
+    long resized = fits ? old : heap.allocate(Records.size(header));
     int from = Records.keyOffset(oldHeader);
     int carried = Records.valueOffset(oldHeader) - from + keptBytes;
     memory.copy(old + from, resized + Records.keyOffset(header), carried);
     if (!fits) {
       records.setUsage(resized, records.usage(old));
       database().table.replace(hash, old, resized);
-      database().heap.free(old);
+      heap.free(old);
       record = resized;
     }
   }

@@ -1,5 +1,7 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.bytes.KeyedHash;
+import dev.ebb.store.memory.Meter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
@@ -21,12 +23,14 @@ public final class Keyspace {
   private final List<Database> databases = new ArrayList<>();
   private final List<Database> readOnlyDatabases = Collections.unmodifiableList(databases);
   private final List<Timers> readOnlyTimers;
+  private final Aging aging;
   private boolean keepsLapsed;
   private boolean follows;
   private boolean replaying;
 
-  public Keyspace(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
-    shared = new Shared(pool, time, random, listener);
+  public Keyspace(PagePool pool, Time time, RandomGenerator random, KeyedHash hash, RemovalListener listener) {
+    shared = new Shared(pool, time, random, hash, listener);
+    aging = new Aging(shared, databases);
     readOnlyTimers = Collections.unmodifiableList(shared.timers);
   }
 
@@ -141,9 +145,23 @@ public final class Keyspace {
     return new Entry(shared);
   }
 
-  /** Starts a snapshot of this moment. Only one may be open. */
-  public Snapshot snapshot(Consumer<SavedKey> smallKeys) {
-    return new Snapshot(shared, databases, smallKeys);
+  /**
+   * Starts a snapshot of this moment. Only one may be open.
+   *
+   * @param held counts what the snapshot copies, and what {@code smallKeys} keeps
+   */
+  public Snapshot snapshot(Meter held, Consumer<SavedKey> smallKeys) {
+    return new Snapshot(shared, databases, held, smallKeys);
+  }
+
+  /** Takes a step in keeping idle times from wrapping. Returns whether there was work. */
+  public boolean ageSome() {
+    return aging.step();
+  }
+
+  /** Rises whenever a command changes a key, even if it then fails. */
+  public long changeCount() {
+    return shared.changeCount;
   }
 
   public Draft newDraft() {

@@ -1,5 +1,6 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.value.Garbage;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.type.Draft;
@@ -12,9 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** A key and its value as they were at a {@link Snapshot}'s moment. It can only be read. */
 public final class SavedKey extends Holder {
   private final Shared shared;
+  private final ValueSpace asItWas;
   private final Span keyView;
   private @Nullable Draft frozenKey;
   private @Nullable Draft frozenValue;
+  private Garbage.@Nullable Sequence unforgotten;
+  private long frozenFootprint;
   private int database;
   private long record;
   private int header;
@@ -24,6 +28,7 @@ public final class SavedKey extends Holder {
   SavedKey(Shared shared, ValueSpace asItWas) {
     super(asItWas);
     this.shared = shared;
+    this.asItWas = asItWas;
     this.keyView = new Span(shared.memory);
   }
 
@@ -45,6 +50,35 @@ public final class SavedKey extends Holder {
     value.writeString(0, keyView.wrap(valueAddress(), valueLength()));
     frozenKey = key;
     frozenValue = value;
+    frozenFootprint = valueFootprint();
+    forgetKey();
+  }
+
+  long frozenFootprint() {
+    return frozenFootprint;
+  }
+
+  /** The record must still be there. */
+  void forgetKey() {
+    if (Records.hasLongKey(header)) {
+      asItWas.strings.discard(shared.records.longKey(record, header));
+    }
+  }
+
+  /** Once reading has begun, only the elements from this position on are needed. */
+  boolean forgetSomeBefore(long position) {
+    if (isPacked()) {
+      return false;
+    }
+    if (unforgotten == null) {
+      unforgotten = remainsOfElements();
+      asItWas.garbage.discard(remainsOfIndexes());
+    }
+    return unforgotten.freeSomeBefore(position);
+  }
+
+  void forgetValue() {
+    asItWas.garbage.discard(unforgotten == null ? remains() : unforgotten);
   }
 
   void release() {

@@ -1,5 +1,7 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.memory.SharedHeap;
+import dev.ebb.store.table.TableSpace;
 import dev.ebb.store.bytes.KeyedHash;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.Memory;
@@ -28,25 +30,36 @@ final class Shared {
   final ChunkedStrings strings;
   final Records records;
   final Shield shield;
+  final TableSpace tables;
+  final SharedHeap wheelPages;
+  final SharedHeap recordPages;
 
   /** The timers of all databases that are in the keyspace. */
   final List<Timers> timers = new ArrayList<>();
 
   LapseRule rule = LapseRule.RECLAIM;
 
-  Shared(PagePool pool, Time time, RandomGenerator random, RemovalListener listener) {
+  long changeCount;
+
+  /** Whether some database in the keyspace has pages of its own for its records. */
+  boolean ownPagesTaken;
+
+  Shared(PagePool pool, Time time, RandomGenerator random, KeyedHash hash, RemovalListener listener) {
     this.pool = pool;
     this.memory = pool.memory();
     this.time = time;
     this.random = random;
     this.listener = listener;
-    this.hash = new KeyedHash(random);
+    this.hash = hash;
     this.usage = new Usage(time, random);
     this.chunks = new Chunks(pool, use.largeValues());
     this.values = new ValueSpace(chunks, garbage, hash, time, random);
     this.strings = values.strings;
     this.records = new Records(memory, strings, hash, time.nowMillis());
     this.shield = new Shield(records, memory);
+    this.tables = new TableSpace(pool, use.tables(), records);
+    this.wheelPages = new SharedHeap(pool, use.wheels());
+    this.recordPages = new SharedHeap(pool, use.records());
   }
 
   long lapsedBeforeMillis() {

@@ -47,7 +47,7 @@ public final class Timers {
     this.time = shared.time;
     this.table = table;
     this.deadlines = deadlines;
-    this.wheel = new TimingWheel(shared.pool, shared.use.wheels(), time.nowMillis());
+    this.wheel = new TimingWheel(shared.wheelPages, time.nowMillis());
   }
 
   /** The number of keys that have a deadline. */
@@ -273,7 +273,7 @@ public final class Timers {
     return deadlines.firstOf(record, records.header(record));
   }
 
-  boolean releaseOnePage() {
-    return wheel.releaseOnePage();
+  boolean releaseSome() {
+    return wheel.releaseSome();
   }
 }

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * A word says which form it has, so a change of policy needs no pass over the keys. The counter is
  * Redis's: it rises ever more slowly with use, and falls by one for each decay period between uses,
- * counted in whole minutes of the clock. Ages wrap after 49 days. Ticks and habits get their
+ * counted in whole minutes of the clock. The clock would wrap after 49 days, so {@link
+ * Aging} stops every age at 45. Ticks and habits get their
  * meaning from an {@link Observer}.
  */
 public final class Usage {
@@ -53,8 +54,10 @@ public final class Usage {
 
   private static final long MILLIS_PER_MINUTE = 60_000;
 
-  /** An age that is given leaves room to grow before it wraps. */
-  private static final long MAX_GIVEN_IDLE_SECONDS = 30 * 24 * 60 * 60;
+  private static final long MILLIS_PER_DAY = 24 * 60 * MILLIS_PER_MINUTE;
+  private static final long MAX_IDLE_MILLIS = 45 * MILLIS_PER_DAY;
+  private static final long AGING_DUE_MILLIS = 47 * MILLIS_PER_DAY;
+  private static final long UNWRAPPED_MILLIS = 49 * MILLIS_PER_DAY;
 
   private final Time time;
   private final RandomGenerator random;
@@ -62,6 +65,12 @@ public final class Usage {
   private @Nullable Observer observer;
   private int tick;
   private long habitsEndedMillis;
+  /** No word is from before this reading of the clock. */
+  private long oldestMillis;
+
+  /** What the clock has left out, when time leapt further than the words could follow. */
+  private long skippedMillis;
+
   private int logFactor = 10;
   private int decayMinutes = 1;
 
@@ -117,9 +126,36 @@ public final class Usage {
   }
 
   int withIdleSeconds(int word, long seconds) {
-    return tracking == Tracking.FREQUENCY || observer != null
-        ? word
-        : usedAt(time.steadyMillis() - 1000 * Math.min(seconds, MAX_GIVEN_IDLE_SECONDS));
+    if (tracking == Tracking.FREQUENCY || observer != null) {
+      return word;
+    }
+    long then = clock() - 1000 * Math.min(seconds, MAX_IDLE_MILLIS / 1000);
+    oldestMillis = Math.min(oldestMillis, then);
+    return usedAt(then);
+  }
+
+  /** The steady clock, unless that has come so far that the oldest word would seem new. */
+  long clock() {
+    return Math.min(time.steadyMillis() - skippedMillis, oldestMillis + UNWRAPPED_MILLIS);
+  }
+
+  boolean isAgingDue() {
+    return clock() - oldestMillis > AGING_DUE_MILLIS;
+  }
+
+  /** The word, made no older than the greatest age. */
+  int saturated(int word) {
+    if (hasHabit(word) || age(word) <= MAX_IDLE_MILLIS) {
+      return word;
+    }
+    long then = clock() - MAX_IDLE_MILLIS;
+    return (word & MARK) == MARK ? ((int) then & CLOCK_MASK) | (word & ~CLOCK_MASK) : usedAt(then);
+  }
+
+  /** Notes that every word has been {@link #saturated} since the clock showed this. */
+  void agedAll(long startMillis) {
+    skippedMillis = time.steadyMillis() - clock();
+    oldestMillis = startMillis - MAX_IDLE_MILLIS;
   }
 
   int withFrequency(int word, int counter) {
@@ -127,7 +163,7 @@ public final class Usage {
   }
 
   int recent() {
-    return usedAt(time.steadyMillis());
+    return usedAt(clock());
   }
 
   private static int usedAt(long millis) {
@@ -137,7 +173,7 @@ public final class Usage {
   }
 
   private int counting(int counter) {
-    return ((int) time.steadyMillis() & CLOCK_MASK) | counter << COUNTER_SHIFT | MARK;
+    return ((int) clock() & CLOCK_MASK) | counter << COUNTER_SHIFT | MARK;
   }
 
   private int raised(int counter) {
@@ -177,17 +213,20 @@ public final class Usage {
 
   /** A word with a habit has no time. Its key counts as idle since that policy, in tick order. */
   public long idleMillis(int word) {
-    if (hasHabit(word)) {
-      return time.steadyMillis() - habitsEndedMillis + idleTicks(word);
-    }
+    return Math.min(
+        MAX_IDLE_MILLIS,
+        hasHabit(word) ? time.steadyMillis() - habitsEndedMillis + idleTicks(word) : age(word));
+  }
+
+  private long age(int word) {
     int then = (word & MARK) == MARK ? word & CLOCK_MASK : word;
-    return Integer.toUnsignedLong((int) time.steadyMillis() - then);
+    return Integer.toUnsignedLong((int) clock() - then);
   }
 
   /** The counter, less its decay since the last use. */
   public int frequency(int word) {
     int counter = (word & MARK) == MARK ? word >>> COUNTER_SHIFT & MAX_COUNTER : FIRST_COUNTER;
-    long now = time.steadyMillis();
+    long now = clock();
     long minutes = minuteOf(now) - minuteOf(now - idleMillis(word));
     return minutes == 0 || decayMinutes == 0
         ? counter

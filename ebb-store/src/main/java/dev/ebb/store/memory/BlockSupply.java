@@ -17,6 +17,7 @@ final class BlockSupply implements AutoCloseable {
   private final Executor helper;
   private final Queue<Lease> ready = new ArrayDeque<>();
   private int ordered;
+  private boolean refused;
   private boolean closed;
 
   BlockSupply(BlockSource source, Executor helper) {
@@ -25,19 +26,45 @@ final class BlockSupply implements AutoCloseable {
   }
 
   /**
-   * Takes a block, fetching it on this thread if none is ready.
-   *
-   * @throws OutOfMemoryError if the system has no more
+   * Takes a block, fetching it on this thread if none is ready. Returns null if the system refuses.
+   * A refusal can take half a second, so after one this thread asks only as a last resort.
    */
-  Lease take() {
+  @Nullable Lease take(boolean isLastResort) {
     Lease lease = poll();
-    if (lease == null) {
-      lease = source.allocate(Memory.BLOCK_BYTES);
+    if (lease == null && (isLastResort || !isRefused())) {
+      lease = allocate();
     }
-    if (order()) {
-      helper.execute(this::fetch);
+    if (lease != null && !isRefused()) {
+      fetchAhead();
     }
     return lease;
+  }
+
+  /** Has the other thread fetch a block, unless enough are ready. */
+  void fetchAhead() {
+    if (order()) {
+      helper.execute(() -> deliver(allocate()));
+    }
+  }
+
+  private @Nullable Lease allocate() {
+    try {
+      Lease lease = source.allocate(Memory.BLOCK_BYTES);
+      setRefused(false);
+      return lease;
+    } catch (OutOfMemoryError refusal) {
+      setRefused(true);
+      return null;
+    }
+  }
+
+  /** Whether the system refused the last block that it was asked for. */
+  synchronized boolean isRefused() {
+    return refused;
+  }
+
+  private synchronized void setRefused(boolean refused) {
+    this.refused = refused;
   }
 
   void giveBack(Lease lease) {
@@ -63,14 +90,7 @@ final class BlockSupply implements AutoCloseable {
     return needed;
   }
 
-  private void fetch() {
-    try {
-      deliver(source.allocate(Memory.BLOCK_BYTES));
-    } catch (OutOfMemoryError refused) {
-      // The data thread meets the same refusal when it needs the block, and reports it there.
-      deliver(null);
-    }
-  }
+  
 
   private synchronized void deliver(@Nullable Lease lease) {
     ordered--;

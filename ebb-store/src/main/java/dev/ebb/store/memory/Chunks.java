@@ -1,5 +1,7 @@
 package dev.ebb.store.memory;
 
+import java.util.function.BooleanSupplier;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +57,21 @@ public final class Chunks {
     this.originals = originals;
   }
 
-  /** A view, for reading only, in which a chunk that has an original is that. */
+  /** Runs a step that changes only chunks whose originals nobody needs, and returns its result. */
+  public boolean withoutOriginals(BooleanSupplier step) {
+    Originals kept = originals;
+    originals = null;
+    try {
+      return step.getAsBoolean();
+    } finally {
+      originals = kept;
+    }
+  }
+
+  /**
+   * A view in which a chunk that has an original is that. It can only read, and {@link #free}: that
+   * leaves the chunk itself alone, and says that its original is needed no longer.
+   */
   public Chunks asTheyWere() {
     return new Chunks(this);
   }
@@ -63,6 +79,10 @@ public final class Chunks {
   /** What a chunk with {@code bytes} of content adds to the meter. */
   public static int footprint(int bytes) {
     return SizeClasses.roundUp(HEADER_BYTES + bytes) + HandleTable.ROW_BYTES;
+  }
+
+  public Meter meter() {
+    return meter;
   }
 
   public PagePool pool() {
@@ -116,6 +136,10 @@ public final class Chunks {
   }
 
   public void free(int handle) {
+    if (present != null) {
+      Objects.requireNonNull(present.originals).forget(handle);
+      return;
+    }
     heap.free(chunkToChange(handle));
     handles.remove(handle);
     meter.add(-HandleTable.ROW_BYTES);

@@ -2,11 +2,8 @@ package dev.ebb.store.memory;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * Allocates up to {@link SizeClasses#MAX_BYTES} at a time, in pages of its own. Compaction may move
- * an allocation between two commands, and then tells the heap's {@link Relocator}.
- */
-public final class Heap {
+/** Allocates up to {@link SizeClasses#MAX_BYTES} at a time, in pages of its own. */
+public final class Heap implements Allocator {
   private final PagePool pool;
   private final Meter meter;
   private final Relocator relocator;
@@ -18,7 +15,7 @@ public final class Heap {
     this.relocator = relocator;
   }
 
-  /** Returns the address of {@code bytes} that are not cleared. */
+  @Override
   public long allocate(int bytes) {
     int sizeClass = SizeClasses.classOf(bytes);
     Slab slab = slabs[sizeClass];
@@ -29,6 +26,12 @@ public final class Heap {
     return slab.allocate();
   }
 
+  @Override
+  public int footprint(int bytes) {
+    return SizeClasses.roundUp(bytes);
+  }
+
+  @Override
   public void free(long address) {
     slabOf(address).free(address);
   }

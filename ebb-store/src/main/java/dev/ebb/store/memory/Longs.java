@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** A reusable list of addresses or hashes, for work that is done in batches. */
 public final class Longs {
-  private long[] values = new long[64];
+  private long[] values = new long[8];
   private int size;
 
   public void add(long value) {

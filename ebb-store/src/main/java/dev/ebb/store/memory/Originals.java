@@ -10,26 +10,24 @@ public final class Originals {
   private static final int ROWS = Page.BYTES / Long.BYTES;
   private static final int PAGES_RELEASED_PER_STEP = 64;
 
-  /** Marks a chunk that was made after the copying began, and so has no original. */
-  private static final long FRESH = -1;
-
   private final PagePool pool;
   private final Memory memory;
-  private final Meter meter = new Meter();
+  private final Meter meter;
   private final PageArray table;
   private final BitSet tablePages = new BitSet();
   private final Heap heap;
+
+  /** The chunks that need no copy: they have one, are new, or have been read. */
+  private final BitSet settled = new BitSet();
+
   private boolean incomplete;
 
-  public Originals(PagePool pool) {
+  public Originals(PagePool pool, Meter meter) {
     this.pool = pool;
     this.memory = pool.memory();
+    this.meter = meter;
     this.table = new PageArray(pool);
     this.heap = new Heap(pool, meter, (from, to) -> put(pool.memory().getInt(to), to));
-  }
-
-  public long heldBytes() {
-    return meter.bytes();
   }
 
   /** Whether there was no memory for some copy. The change itself went ahead. */
@@ -38,35 +36,34 @@ public final class Originals {
   }
 
   void noteFresh(int handle) {
-    if (get(handle) == Memory.NONE && hasRoom()) {
-      put(handle, FRESH);
-    }
+    settled.set(handle);
   }
 
   void keep(int handle, long chunk, int bytes) {
-    if (get(handle) == Memory.NONE && hasRoom()) {
+    if (settled.get(handle) || incomplete) {
+      return;
+    }
+    incomplete = !pool.tryRequire(2L * Page.BYTES);
+    if (!incomplete) {
       long copy = heap.allocate(bytes);
       memory.copy(chunk, copy, bytes);
       put(handle, copy);
+      settled.set(handle);
     }
+  }
+
+  /** Drops the copy of a chunk that will not be read again, and makes none from here on. */
+  void forget(int handle) {
+    long copy = find(handle);
+    if (copy != Memory.NONE) {
+      heap.free(copy);
+      put(handle, Memory.NONE);
+    }
+    settled.set(handle);
   }
 
   /** The copy of a chunk, or {@link Memory#NONE} if it has not changed. */
   long find(int handle) {
-    long copy = get(handle);
-    return copy == FRESH ? Memory.NONE : copy;
-  }
-
-  private boolean hasRoom() {
-    try {
-      pool.require(2L * Page.BYTES);
-    } catch (MemoryExhaustedException e) {
-      incomplete = true;
-    }
-    return !incomplete;
-  }
-
-  private long get(int handle) {
     return tablePages.get(handle / ROWS) ? memory.getLong(row(handle)) : Memory.NONE;
   }
 
@@ -96,6 +93,7 @@ public final class Originals {
         }
         table.release(page);
         tablePages.clear(page);
+        meter.add(-Page.BYTES);
       }
     }
     return true;

@@ -24,6 +24,11 @@ public final class PagePool implements AutoCloseable {
   /** Kept free, so that an operation under way can finish when the system refuses a block. */
   private static final int RESERVE_PAGES = Block.PAGES / 2;
 
+  private static final long FIRST_RETRY_NANOS = 500_000_000;
+
+  /** Each refusal of direct memory costs the JVM a full collection. */
+  private static final long LAST_RETRY_NANOS = 8_000_000_000L;
+
   private static final int SPARE_PAGES = Block.PAGES;
   private static final int BLOCKS_COMPARED = 256;
 
@@ -35,7 +40,10 @@ public final class PagePool implements AutoCloseable {
   private final BitSet partlyUsed = new BitSet();
   private final BitSet unused = new BitSet();
   private final Queue<Slab> wasteful = new ArrayDeque<>();
+  private final long plannedCeilingBytes;
   private long ceilingBytes;
+  private long retryNanos = FIRST_RETRY_NANOS;
+  private long nanosSinceRetry;
   private int mappedBlocks;
   private int freePages;
   private int fewestFreePages;
@@ -49,6 +57,7 @@ public final class PagePool implements AutoCloseable {
 
   public PagePool(long ceilingBytes, BlockSource source, Executor helper) {
     this.ceilingBytes = Math.min(ceilingBytes, 1L << Memory.ADDRESS_BITS) - MARGIN_BYTES;
+    this.plannedCeilingBytes = this.ceilingBytes;
     this.supply = new BlockSupply(source, helper);
   }
 
@@ -59,6 +68,16 @@ public final class PagePool implements AutoCloseable {
   /** The most that the pages in use may hold. */
   public long ceilingBytes() {
     return ceilingBytes;
+  }
+
+  /** What the ceiling is, except while the system refuses memory. */
+  public long plannedCeilingBytes() {
+    return plannedCeilingBytes;
+  }
+
+  /** Whether the system has refused a block, so that the pool makes do with those it has. */
+  public boolean isRefused() {
+    return ceilingBytes < plannedCeilingBytes;
   }
 
   /** The size of all blocks taken from the operating system. */
@@ -77,13 +96,38 @@ public final class PagePool implements AutoCloseable {
    * @throws MemoryExhaustedException if there is none
    */
   public void require(long bytes) {
-    if (pagedBytes() + bytes > ceilingBytes) {
+    if (!tryRequire(bytes)) {
       throw new MemoryExhaustedException(bytes, ceilingBytes);
+    }
+  }
+
+  /** Like {@link #require}, and returns whether there is room. */
+  public boolean tryRequire(long bytes) {
+    if (pagedBytes() + bytes > ceilingBytes) {
+      return false;
     }
     while ((long) (freePages - RESERVE_PAGES) * Page.BYTES < bytes) {
       if (!tryMapBlock()) {
-        throw new MemoryExhaustedException(bytes, ceilingBytes);
+        return false;
       }
+    }
+    return true;
+  }
+
+  /** Asks the system again from time to time, and lifts the ceiling once it gives. */
+  public void retryAfterRefusal(long elapsedNanos) {
+    if (!isRefused()) {
+      return;
+    }
+    nanosSinceRetry += elapsedNanos;
+    if (nanosSinceRetry >= retryNanos) {
+      nanosSinceRetry = 0;
+      retryNanos = Math.min(LAST_RETRY_NANOS, 2 * retryNanos);
+      supply.fetchAhead();
+    }
+    if (!supply.isRefused()) {
+      ceilingBytes = plannedCeilingBytes;
+      retryNanos = FIRST_RETRY_NANOS;
     }
   }
 
@@ -115,7 +159,7 @@ public final class PagePool implements AutoCloseable {
   }
 
   private void replenish() {
-    // A refusal can take half a second, so after one the system is asked only as a last resort.
+    
     boolean worthAsking = freePages == 0 || mappedBytes() < ceilingBytes + MARGIN_BYTES;
     if (worthAsking && !tryMapBlock() && freePages == 0) {
       throw new MemoryExhaustedException(Page.BYTES, ceilingBytes);
@@ -140,12 +184,10 @@ public final class PagePool implements AutoCloseable {
   }
 
   private boolean tryMapBlock() {
-    Lease lease;
-    try {
-      lease = supply.take();
-    } catch (OutOfMemoryError refused) {
-      // Something else in the process holds memory that was counted on, so plan with less.
-      ceilingBytes = Math.min(ceilingBytes, mappedBytes() - MARGIN_BYTES);
+    Lease lease = supply.take(freePages == 0 && mappedBlocks > 0);
+    if (lease == null) {
+      // Something else in the process holds memory that was counted on, so plan with less for now.
+      ceilingBytes = Math.min(ceilingBytes, mappedBytes() - (long) RESERVE_PAGES * Page.BYTES);
       return false;
     }
     int number = mapped.nextClearBit(1);
@@ -193,7 +235,8 @@ public final class PagePool implements AutoCloseable {
 
   /** Marks the pages that were not needed at any time since the last call for giving back. */
   public void reviewFreePages() {
-    blocksToGiveBack = Math.max(0, fewestFreePages - SPARE_PAGES) / Block.PAGES;
+    // While the system refuses, a block that went back could not be had again.
+    blocksToGiveBack = isRefused() ? 0 : Math.max(0, fewestFreePages - SPARE_PAGES) / Block.PAGES;
     fewestFreePages = freePages;
   }
 

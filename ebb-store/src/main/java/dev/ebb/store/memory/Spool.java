@@ -24,6 +24,11 @@ public final class Spool {
     this.memory = chunks.pool().memory();
   }
 
+  /** The room that an append of this length asks for. */
+  public static long mostBytesFor(long length) {
+    return (length / CHUNK + 1) * Chunks.footprint(CHUNK);
+  }
+
   public long size() {
     return size;
   }
@@ -38,7 +43,7 @@ public final class Spool {
    * @throws MemoryExhaustedException if they would pass the ceiling; then none is added
    */
   public void append(Bytes bytes) {
-    chunks.pool().require((bytes.length() / CHUNK + 1L) * Chunks.footprint(CHUNK));
+    chunks.pool().require(mostBytesFor(bytes.length()));
     for (int done = 0; done < bytes.length(); ) {
       int room = roomAfter(size);
       if (room == CHUNK) {

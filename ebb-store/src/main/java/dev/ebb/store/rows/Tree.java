@@ -215,17 +215,37 @@ public final class Tree extends Rows {
   }
 
   /** The work of freeing the tree, which needs its record no longer. This cursor is used up. */
-  public Garbage.Item remains() {
+  public Garbage.Sequence remains() {
     seek(0);
-    return this::freeSome;
+    return new Discarded();
   }
 
-  private boolean freeSome() {
-    for (int freed = 0; freed < LEAVES_FREED_PER_STEP && path.nodeAt[0] != Chunks.NONE; freed++) {
-      enterLeaf();
-      releaseStrings(0, count);
-      path.freeLeafAndMoveOn(space.chunks);
+  private final class Discarded implements Garbage.Sequence {
+    private long freedRows;
+
+    @Override
+    public boolean freeSome() {
+      freeSomeBefore(Long.MAX_VALUE);
+      return hasLeaves();
     }
-    return path.nodeAt[0] != Chunks.NONE;
+
+    @Override
+    public boolean freeSomeBefore(long rank) {
+      int freed = 0;
+      for (; freed < LEAVES_FREED_PER_STEP && hasLeaves(); freed++) {
+        enterLeaf();
+        if (freedRows + count > rank) {
+          break;
+        }
+        freedRows += count;
+        releaseStrings(0, count);
+        path.freeLeafAndMoveOn(space.chunks);
+      }
+      return freed > 0;
+    }
+
+    private boolean hasLeaves() {
+      return path.nodeAt[0] != Chunks.NONE;
+    }
   }
 }

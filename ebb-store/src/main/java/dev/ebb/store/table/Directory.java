@@ -1,5 +1,7 @@
 package dev.ebb.store.table;
 
+import dev.ebb.store.memory.Allocator;
+import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.memory.Heap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
@@ -10,6 +12,9 @@ import java.util.Arrays;
 /**
  * Maps the top bits of a hash to its segment, as in extendible hashing, and resizes, splits and
  * merges segments. An empty table has one segment, which holds no memory.
+ *
+ * <p>New segments are laid out in full before they take the place of old ones, so a refusal of
+ * memory leaves the table as it was.
  */
 final class Directory {
   /** Well under what a split leaves in two halves, so that a table cannot flap. */
@@ -22,11 +27,13 @@ final class Directory {
   private static final int UPPER_HALF = 1 << (Segment.TAG_BITS - 1);
 
   private final Memory memory;
-  private final Heap heap;
+  private final Allocator heap;
   private final RecordKeys keys;
+  private final Longs ordered;
+  private final Longs records;
 
-  private final Longs ordered = new Longs();
-  private final Longs records = new Longs();
+  /** The segments that are to replace one, in order of hash, each followed by its count. */
+  private final Longs successors = new Longs();
   private final int[] segmentsByDepth = new int[Integer.SIZE];
 
   /** A segment that is less deep than the directory has a run of places. */
@@ -40,10 +47,14 @@ final class Directory {
   /** The lowest hash whose segment {@link #prepareFor} has yet to size. */
   private long unprepared;
 
-  Directory(PagePool pool, Meter meter, RecordKeys keys) {
-    this.memory = pool.memory();
-    this.keys = keys;
-    this.heap = new Heap(pool, meter, this::moved);
+  private int releasedPlaces;
+
+  Directory(TableSpace space) {
+    this.memory = space.memory;
+    this.keys = space.keys;
+    this.ordered = space.ordered;
+    this.records = space.records;
+    this.heap = space.heap.shareFor(this::moved);
     segmentsByDepth[0] = 1;
   }
 
@@ -52,8 +63,15 @@ final class Directory {
     assign(prefix, Segment.movedTo(segmentOf(prefix), to), countOf(prefix));
   }
 
-  Heap heap() {
-    return heap;
+  /** Frees one segment of an abandoned table. Returns false if none is left. */
+  boolean releaseSome() {
+    if (releasedPlaces == segments.length) {
+      return false;
+    }
+    long segment = segments[releasedPlaces];
+    releasedPlaces += 1 << (depth - Segment.depth(segment));
+    free(segment);
+    return true;
   }
 
   /** The lowest hash that shares its top {@code depth} bits with this one. */
@@ -98,7 +116,7 @@ final class Directory {
       list(segment);
       ordered.add(slot);
       sinkIntoOrder(0, ordered.size() - 1);
-      rebuildOrSplit(hash, 0, ordered.size());
+      rebuildOrSplit(hash);
     }
   }
 
@@ -113,7 +131,11 @@ final class Directory {
     Segment.remove(memory, segment, slotOf(segment, hash, record));
     int count = --counts[firstPlaceOf(hash, segment)];
     if (count == 0 || Segment.isSparse(segment, count)) {
-      shrink(hash);
+      try {
+        shrink(hash);
+      } catch (MemoryExhaustedException | OutOfMemoryError refused) {
+        // The key is gone all the same, and the next removal tries again.
+      }
     }
   }
 
@@ -126,11 +148,19 @@ final class Directory {
     int wantedDepth = Long.SIZE - Long.numberOfLeadingZeros((keys - 1) / PREPARED_AT_MOST);
     long prefix = prefixOf(unprepared, Segment.depth(segmentOf(unprepared)));
     while (Segment.depth(segmentOf(prefix)) < wantedDepth) {
-      rebuildOrSplit(divide(prefix), 0, 0);
+      int halfDepth = Segment.depth(segmentOf(prefix)) + 1;
+      supersede(
+          prefix,
+          () -> {
+            addSuccessor(prefix, halfDepth, Segment.bytesFor(0), 0, 0);
+            addSuccessor(upperHalfOf(prefix, halfDepth - 1), halfDepth, Segment.bytesFor(0), 0, 0);
+          });
     }
-    rebuild(prefix, Segment.bytesFor((int) (keys >>> wantedDepth)), 0, 0);
-    long segment = Segment.expectingKeys(segmentOf(prefix));
+    long old = segmentOf(prefix);
+    int bytes = Segment.bytesFor((int) (keys >>> wantedDepth));
+    long segment = Segment.expectingKeys(layOut(prefix, Segment.depth(old), bytes, 0, 0));
     assign(prefix, segment, 0);
+    free(old);
     unprepared = (prefix | -1L >>> Segment.depth(segment)) + 1;
     return unprepared != 0;
   }
@@ -150,24 +180,61 @@ final class Directory {
     ordered.set(place, slot);
   }
 
-  /** Makes a range of the listed slots the content of the hash's segment. */
-  private void rebuildOrSplit(long hash, int from, int to) {
+  /** Makes the listed slots the content of the hash's segment. */
+  private void rebuildOrSplit(long hash) {
     int oldDepth = Segment.depth(segmentOf(hash));
     long prefix = prefixOf(hash, oldDepth);
+    supersede(prefix, () -> addSuccessors(prefix, oldDepth, 0, ordered.size()));
+  }
+
+  /** Lays out one segment for a range of the listed slots, or more if they fit in none. */
+  private void addSuccessors(long prefix, int prefixBits, int from, int to) {
     int bytes = Segment.bytesFor(ordered, from, to);
     if (bytes > 0) {
-      rebuild(prefix, bytes, from, to);
+      addSuccessor(prefix, prefixBits, bytes, from, to);
       return;
     }
     int middle = from;
     while (middle < to && Segment.tag(ordered.get(middle)) < UPPER_HALF) {
       middle++;
     }
-    retag(from, middle, oldDepth + 1);
-    retag(middle, to, oldDepth + 1);
-    long upperPrefix = divide(prefix);
-    rebuildOrSplit(prefix, from, middle);
-    rebuildOrSplit(upperPrefix, middle, to);
+    retag(from, middle, prefixBits + 1);
+    retag(middle, to, prefixBits + 1);
+    addSuccessors(prefix, prefixBits + 1, from, middle);
+    addSuccessors(upperHalfOf(prefix, prefixBits), prefixBits + 1, middle, to);
+  }
+
+  private void addSuccessor(long prefix, int prefixBits, int bytes, int from, int to) {
+    while (prefixBits > depth) {
+      resize(depth + 1);
+    }
+    successors.add(layOut(prefix, prefixBits, bytes, from, to));
+    successors.add(to - from);
+  }
+
+  private static long upperHalfOf(long prefix, int prefixBits) {
+    return prefix | Long.MIN_VALUE >>> prefixBits;
+  }
+
+  /** Puts the successors that a step lays out in place of a segment: all of them, or none. */
+  private void supersede(long prefix, Runnable layOutSuccessors) {
+    successors.clear();
+    try {
+      layOutSuccessors.run();
+    } catch (RuntimeException | OutOfMemoryError fault) {
+      for (int i = 0; i < successors.size(); i += 2) {
+        free(successors.get(i));
+      }
+      throw fault;
+    }
+    long old = segmentOf(prefix);
+    segmentsByDepth[Segment.depth(old)]--;
+    for (int i = 0; i < successors.size(); i += 2) {
+      long segment = successors.get(i);
+      segmentsByDepth[Segment.depth(segment)]++;
+      assign(Segment.prefixAt(memory, Segment.address(segment)), segment, (int) successors.get(i + 1));
+    }
+    free(old);
   }
 
   /** After a split the tags take in one more bit of the hash, and only the keys can supply it. */
@@ -184,11 +251,7 @@ final class Directory {
     }
   }
 
-  private void rebuild(long prefix, int bytes, int from, int to) {
-    long old = segmentOf(prefix);
-    assign(prefix, layOut(prefix, Segment.depth(old), bytes, from, to), to - from);
-    free(old);
-  }
+  
 
   private long layOut(long prefix, int prefixBits, int bytes, int from, int to) {
     long segment = Segment.of(heap.allocate(bytes), bytes, prefixBits, to - from);
@@ -202,21 +265,7 @@ final class Directory {
     }
   }
 
-  /** Puts two vacant segments in place of one, and returns the prefix of the upper. */
-  private long divide(long prefix) {
-    long whole = segmentOf(prefix);
-    int wholeDepth = Segment.depth(whole);
-    if (wholeDepth == depth) {
-      resize(depth + 1);
-    }
-    segmentsByDepth[wholeDepth]--;
-    segmentsByDepth[wholeDepth + 1] += 2;
-    long upperPrefix = prefix | Long.MIN_VALUE >>> wholeDepth;
-    assign(prefix, Segment.vacant(wholeDepth + 1), 0);
-    assign(upperPrefix, Segment.vacant(wholeDepth + 1), 0);
-    free(whole);
-    return upperPrefix;
-  }
+  
 
   private void resize(int newDepth) {
     long[] newSegments = new long[1 << newDepth];
@@ -238,12 +287,12 @@ final class Directory {
       merged = true;
     }
     long segment = segmentOf(hash);
-    if (depth == 0 && counts[0] == 0) {
+    if (Segment.depth(segment) == 0 && counts[0] == 0) {
       free(segment);
-      segments[0] = Segment.vacant(0);
+      assign(0, Segment.vacant(0), 0);
     } else if (!merged) {
       list(segment);
-      rebuildOrSplit(hash, 0, ordered.size());
+      rebuildOrSplit(hash);
     }
   }
 
@@ -253,7 +302,7 @@ final class Directory {
       return false;
     }
     long prefix = prefixOf(hash, halfDepth - 1);
-    long upperPrefix = prefix | Long.MIN_VALUE >>> (halfDepth - 1);
+    long upperPrefix = upperHalfOf(prefix, halfDepth - 1);
     long lower = segmentOf(prefix);
     long upper = segmentOf(upperPrefix);
     int lowerCount = countOf(prefix);
@@ -277,7 +326,7 @@ final class Directory {
     free(upper);
     segmentsByDepth[halfDepth] -= 2;
     segmentsByDepth[halfDepth - 1]++;
-    if (segmentsByDepth[depth] == 0) {
+    while (segmentsByDepth[depth] == 0) {
       resize(depth - 1);
     }
     return true;

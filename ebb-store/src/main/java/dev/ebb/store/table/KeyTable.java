@@ -35,10 +35,10 @@ public final class KeyTable {
   private int nextForeseen;
   private long size;
 
-  public KeyTable(PagePool pool, Meter meter, RecordKeys keys) {
-    this.memory = pool.memory();
-    this.keys = keys;
-    this.directory = new Directory(pool, meter, keys);
+  public KeyTable(TableSpace space) {
+    this.memory = space.memory;
+    this.keys = space.keys;
+    this.directory = new Directory(space);
   }
 
   public long size() {
@@ -81,7 +81,7 @@ public final class KeyTable {
     }
   }
 
-  /** Adds a record whose key is not in the table. */
+  /** Adds a record whose key is not in the table. If memory is refused, nothing has changed. */
   public void insert(long hash, long record) {
     foreseenHashes.clear();
     directory.insert(hash, record);
@@ -237,13 +237,9 @@ public final class KeyTable {
     return neighbours.get(0);
   }
 
-  /** Abandons the table. From here on only {@link #releaseOnePage} may be called. */
-  public void retire() {
-    directory.heap().retire();
-  }
-
-  /** Releases one page of a retired table. Returns false if none is left. */
-  public boolean releaseOnePage() {
-    return directory.heap().releaseOnePage();
+  /** Frees a piece of an abandoned table, which is empty from here on. False if none is left. */
+  public boolean releaseSome() {
+    size = 0;
+    return directory.releaseSome();
   }
 }

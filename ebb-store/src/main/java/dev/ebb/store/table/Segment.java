@@ -1,5 +1,6 @@
 package dev.ebb.store.table;
 
+import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.SizeClasses;
@@ -9,7 +10,7 @@ import java.util.stream.IntStream;
  * The slots of all keys whose hash starts with one prefix.
  *
  * <pre>
- * | prefix | home slots ............ | spill slots | always empty |     8 bytes each
+ * | prefix | home slots ............ | spill slots | always empty |     4 bytes, then 8 each
  *
  * slot      bits 63..39                              38..0
  *           tag: the hash bits after the prefix      record's address / 4       (0: empty)
@@ -30,6 +31,7 @@ final class Segment {
 
   private static final int REFERENCE_BITS = Long.SIZE - TAG_BITS;
   private static final int SLOT_BYTES = Long.BYTES;
+  private static final int PREFIX_BYTES = Integer.BYTES;
   private static final int MAX_LOAD_PERCENT = 88;
 
   private static final int ADDRESS_SHIFT = 25;
@@ -41,7 +43,7 @@ final class Segment {
   /** Small steps at the large end keep a growing table about 80% full at every size. */
   private static final int[] SIZES =
       IntStream.of(64, 128, 256, 512, 1024, 1536, 2048, 2720, 3200, 4096, 4600, 5400, 6500, 8192)
-          .map(SizeClasses::roundUp)
+          .map(bytes -> SizeClasses.roundUp(bytes) - SharedHeap.HEADER_BYTES)
           .toArray();
 
   private Segment() {}
@@ -99,7 +101,7 @@ final class Segment {
 
   /** The prefix of the segment that lies at an address, as the lowest hash that has it. */
   static long prefixAt(Memory memory, long address) {
-    return memory.getLong(address);
+    return (long) memory.getInt(address) << Integer.SIZE;
   }
 
   /** The smallest size that holds a range of ordered slots with room to grow, or else 0. */
@@ -132,7 +134,7 @@ final class Segment {
   }
 
   private static int slotsIn(int bytes) {
-    return bytes / SLOT_BYTES - 2;
+    return (bytes - PREFIX_BYTES) / SLOT_BYTES - 1;
   }
 
   private static int homesIn(int slots) {
@@ -159,7 +161,7 @@ final class Segment {
 
   /** Lays a range of ordered slots out in a new segment. */
   static void fill(Memory memory, long segment, long prefix, Longs ordered, int from, int to) {
-    memory.putLong(address(segment), prefix);
+    memory.putInt(address(segment), (int) (prefix >>> Integer.SIZE));
     memory.zero(addressOf(segment, 0), (slots(segment) + 1) * SLOT_BYTES);
     int index = 0;
     for (int i = from; i < to; i++) {
@@ -173,11 +175,11 @@ final class Segment {
   }
 
   static long addressOf(long segment, int index) {
-    return address(segment) + (1L + index) * SLOT_BYTES;
+    return address(segment) + PREFIX_BYTES + (long) index * SLOT_BYTES;
   }
 
   static long get(Memory memory, long segment, int index) {
-    return memory.getLong(address(segment), (1 + index) * SLOT_BYTES);
+    return memory.getLong(address(segment), PREFIX_BYTES + index * SLOT_BYTES);
   }
 
   static void set(Memory memory, long segment, int index, long slot) {

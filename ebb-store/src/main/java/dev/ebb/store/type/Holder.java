@@ -196,11 +196,25 @@ public abstract class Holder {
     if (!exists() || isPacked()) {
       return Garbage.NOTHING;
     }
-    if (kind() == Kind.CHUNKED_STRING) {
-      return space.strings.remains(chunkedString());
+    Garbage.Item elements = remainsOfElements();
+    Garbage.Item indexes = remainsOfIndexes();
+    return () -> elements.freeSome() || indexes.freeSome();
+  }
+
+  /** The part of {@link #remains} that frees a chunked string, or the first of the trees. */
+  protected final Garbage.Sequence remainsOfElements() {
+    return kind() == Kind.CHUNKED_STRING
+        ? space.strings.remains(chunkedString())
+        : tree(kind(), 0).remains();
+  }
+
+  /** The part of {@link #remains} that frees the other trees. */
+  protected final Garbage.Item remainsOfIndexes() {
+    if (kind().trees.size() <= 1) {
+      return Garbage.NOTHING;
     }
     List<Garbage.Item> trees = new ArrayList<>();
-    for (int i = 0; i < kind().trees.size(); i++) {
+    for (int i = 1; i < kind().trees.size(); i++) {
       trees.add(tree(kind(), i).remains());
     }
     return () -> trees.stream().anyMatch(Garbage.Item::freeSome);

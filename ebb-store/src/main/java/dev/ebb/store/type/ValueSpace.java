@@ -12,10 +12,11 @@ import java.util.random.RandomGenerator;
 /** What all values of one store have in common. */
 public final class ValueSpace {
   public final ChunkedStrings strings;
+  public final Garbage garbage;
   final Chunks chunks;
   final Memory memory;
   final RowSpace rows;
-  final Garbage garbage;
+  
   final KeyedHash hash;
   final Time time;
   final RandomGenerator random;
@@ -33,7 +34,7 @@ public final class ValueSpace {
   }
 
   /** A space with the same clock and hash, whose values lie in other chunks. */
-  public ValueSpace over(Chunks others) {
-    return new ValueSpace(others, garbage, hash, time, random);
+  public ValueSpace over(Chunks others, Garbage theirGarbage) {
+    return new ValueSpace(others, theirGarbage, hash, time, random);
   }
 }

@@ -132,7 +132,7 @@ public final class ChunkedStrings {
   }
 
   /** The work of freeing a string. */
-  public Garbage.Item remains(long string) {
+  public Garbage.Sequence remains(long string) {
     return new Discarded(string);
   }
 
@@ -184,9 +184,10 @@ public final class ChunkedStrings {
     }
   }
 
-  private final class Discarded implements Garbage.Item {
+  private final class Discarded implements Garbage.Sequence {
     private final int root;
-    private int leaves;
+    private final int leaves;
+    private int freed;
 
     Discarded(long string) {
       root = root(string);
@@ -195,18 +196,25 @@ public final class ChunkedStrings {
 
     @Override
     public boolean freeSome() {
-      for (int freed = 0; freed < LEAVES_PER_STEP && leaves > 0; freed++) {
-        int leaf = --leaves;
-        int branch = child(root, leaf / FAN_OUT);
-        chunks.free(child(branch, leaf % FAN_OUT));
-        if (leaf % FAN_OUT == 0) {
+      freeSomeBefore(Long.MAX_VALUE);
+      return freed < leaves;
+    }
+
+    @Override
+    public boolean freeSomeBefore(long position) {
+      int first = freed;
+      long end = Math.min(position / LEAF_BYTES, Math.min(leaves, first + LEAVES_PER_STEP));
+      while (freed < end) {
+        int branch = child(root, freed / FAN_OUT);
+        chunks.free(child(branch, freed++ % FAN_OUT));
+        if (freed % FAN_OUT == 0 || freed == leaves) {
           chunks.free(branch);
         }
-        if (leaf == 0) {
+        if (freed == leaves) {
           chunks.free(root);
         }
       }
-      return leaves > 0;
+      return freed > first;
     }
   }
 }

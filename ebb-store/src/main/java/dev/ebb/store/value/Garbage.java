@@ -1,5 +1,6 @@
 package dev.ebb.store.value;
 
+import java.util.function.UnaryOperator;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
@@ -12,9 +13,15 @@ public final class Garbage {
     boolean freeSome();
   }
 
+  /** An item that is freed from its front, and so can follow a reader. */
+  public interface Sequence extends Item {
+    /** Frees a part that lies wholly before a position, and returns whether there was one. */
+    boolean freeSomeBefore(long position);
+  }
+
   public static final Item NOTHING = () -> false;
 
-  private final Queue<Item> items = new ArrayDeque<>();
+  private Queue<Item> items = new ArrayDeque<>();
 
   /** Frees the first part at once, which for most items is all of it, and queues the rest. */
   public void discard(Item item) {
@@ -30,6 +37,26 @@ public final class Garbage {
       items.remove();
     }
     return oldest != null;
+  }
+
+  /** Makes one item of all that wait now and all that they will discard, and wraps that. */
+  public void wrapPending(UnaryOperator<Item> wrapper) {
+    if (!items.isEmpty()) {
+      Queue<Item> pending = items;
+      items = new ArrayDeque<>();
+      items.add(wrapper.apply(() -> freeSomeOf(pending)));
+    }
+  }
+
+  private boolean freeSomeOf(Queue<Item> bundle) {
+    Queue<Item> outer = items;
+    items = bundle;
+    try {
+      freeSome();
+    } finally {
+      items = outer;
+    }
+    return !bundle.isEmpty();
   }
 
   public int pendingItems() {

@@ -1,5 +1,7 @@
 package dev.ebb.store.wheel;
 
+import dev.ebb.store.memory.Allocator;
+import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Meter;
@@ -20,16 +22,19 @@ import java.util.random.RandomGenerator;
  * </pre>
  *
  * The cells of all lists form one array without holes: the last cell moves into a freed one. So the
- * array needs no compaction, and a random entry is one array access away.
+ * array needs no compaction, and a random entry is one array access away. It lies in pieces of 2 KB,
+ * each of which starts with its index, in the place of a cell.
  */
 final class CellLists {
   static final int ENTRY_BITS = 40;
 
-  /** Lists are numbered in groups of this many, and a group costs nothing until it is used. */
-  static final int GROUP = 2048;
+  
 
   private static final int CELL_BYTES = 64;
-  private static final int CELLS_PER_PAGE = PageArray.PAGE_BYTES / CELL_BYTES;
+  private static final int CELLS_PER_PIECE = 31;
+
+  /** With the heap's header, this puts every cell on a cache line of its own. */
+  private static final int FIRST_CELL = CELL_BYTES - SharedHeap.HEADER_BYTES;
   private static final int PREVIOUS = 0;
   private static final int NEXT = 4;
   private static final int USED = 8;
@@ -37,26 +42,19 @@ final class CellLists {
   private static final int ENTRY_BYTES = ENTRY_BITS / Byte.SIZE;
   private static final int CAPACITY = (CELL_BYTES - ENTRIES) / ENTRY_BYTES;
 
-  // What is kept on the heap for each list. First and last mean nothing while its size is 0.
-  private static final int FIRST = 0;
-  private static final int LAST = 1;
-  private static final int SIZE = 2;
-  private static final int FIELDS = 3;
-  private static final int[] UNUSED_GROUP = {};
+  
 
   private final Memory memory;
-  private final Meter meter;
-  private final PageArray pages;
-  private final int[][] groups;
+  private final Allocator allocator;
+  private final ListEnds ends;
+  private long[] pieces = new long[1];
   private int cells;
   private long entries;
 
-  CellLists(PagePool pool, Meter meter, int groupCount) {
-    this.memory = pool.memory();
-    this.meter = meter;
-    this.pages = new PageArray(pool);
-    this.groups = new int[groupCount][];
-    Arrays.fill(groups, UNUSED_GROUP);
+  CellLists(SharedHeap heap) {
+    this.memory = heap.memory();
+    this.allocator = heap.shareFor((from, to) -> pieces[heap.memory().getInt(to)] = to);
+    this.ends = new ListEnds(heap);
   }
 
   long entries() {
@@ -64,40 +62,48 @@ final class CellLists {
   }
 
   int size(int list) {
-    return groups[list / GROUP].length == 0 ? 0 : get(list, SIZE);
+    return ends.size(list);
   }
 
   void append(int list, long entry) {
     int size = size(list);
-    long cell = size == 0 ? Memory.NONE : address(get(list, LAST));
+    ends.setSize(list, size + 1);
+    long cell = size == 0 ? Memory.NONE : address(ends.last(list));
     if (cell == Memory.NONE || memory.getByte(cell + USED) == CAPACITY) {
-      cell = appendCell(list, size == 0 ? ~list : get(list, LAST));
+      cell = appendCell(list, size == 0 ? ~list : ends.last(list));
     }
     int used = memory.getByte(cell + USED);
     long at = cell + ENTRIES + (long) used * ENTRY_BYTES;
     memory.putInt(at, (int) entry);
     memory.putByte(at + Integer.BYTES, (byte) (entry >>> Integer.SIZE));
     memory.putByte(cell + USED, (byte) (used + 1));
-    set(list, SIZE, size + 1);
+    
     entries++;
   }
 
   private long appendCell(int list, int previous) {
-    if (cells % CELLS_PER_PAGE == 0) {
-      pages.acquire(cells / CELLS_PER_PAGE);
+    if (cells % CELLS_PER_PIECE == 0) {
+      addPiece(cells / CELLS_PER_PIECE);
     }
     int cell = cells++;
-    meter.add(CELL_BYTES);
     memory.putByte(address(cell) + USED, (byte) 0);
     connect(previous, cell);
     connect(cell, ~list);
     return address(cell);
   }
 
+  private void addPiece(int index) {
+    if (index == pieces.length) {
+      pieces = Arrays.copyOf(pieces, 2 * index);
+    }
+    pieces[index] = allocator.allocate(FIRST_CELL + CELLS_PER_PIECE * CELL_BYTES);
+    memory.putInt(pieces[index], index);
+  }
+
   /** Removes up to {@code limit} entries from the front of a list. */
   void take(int list, int limit, Longs taken) {
     for (int left = Math.min(limit, size(list)); left > 0; ) {
-      int first = get(list, FIRST);
+      int first = ends.first(list);
       long cell = address(first);
       int used = memory.getByte(cell + USED);
       int count = Math.min(used, left);
@@ -112,7 +118,7 @@ final class CellLists {
         memory.copy(rest, cell + ENTRIES, (used - count) * ENTRY_BYTES);
         memory.putByte(cell + USED, (byte) (used - count));
       }
-      set(list, SIZE, get(list, SIZE) - count);
+      ends.setSize(list, size(list) - count);
       entries -= count;
       left -= count;
     }
@@ -122,10 +128,10 @@ final class CellLists {
   void splice(int from, int onto) {
     if (size(from) > 0) {
       int ontoSize = size(onto);
-      connect(ontoSize == 0 ? ~onto : get(onto, LAST), get(from, FIRST));
-      connect(get(from, LAST), ~onto);
-      set(onto, SIZE, ontoSize + size(from));
-      set(from, SIZE, 0);
+      ends.setSize(onto, ontoSize + size(from));
+      connect(ontoSize == 0 ? ~onto : ends.last(onto), ends.first(from));
+      connect(ends.last(from), ~onto);
+      ends.setSize(from, 0);
     }
   }
 
@@ -140,15 +146,15 @@ final class CellLists {
     }
   }
 
-  /** Drops the last page of cells, whatever lists they are on. Returns false if none is left. */
-  boolean releaseOnePage() {
+  /** Drops the last piece of cells, whatever lists they are on. Returns false if none is left. */
+  boolean releaseSome() {
     if (cells == 0) {
+      ends.clear();
       return false;
     }
-    int lastPage = (cells - 1) / CELLS_PER_PAGE;
-    meter.add((long) (lastPage * CELLS_PER_PAGE - cells) * CELL_BYTES);
-    cells = lastPage * CELLS_PER_PAGE;
-    pages.release(lastPage);
+    int lastPiece = (cells - 1) / CELLS_PER_PIECE;
+    cells = lastPiece * CELLS_PER_PIECE;
+    allocator.free(pieces[lastPiece]);
     return true;
   }
 
@@ -160,44 +166,33 @@ final class CellLists {
 
   private void free(int cell) {
     int last = --cells;
-    meter.add(-CELL_BYTES);
+    
     if (cell != last) {
       long hole = address(cell);
       memory.copy(address(last), hole, CELL_BYTES);
       connect(memory.getInt(hole + PREVIOUS), cell);
       connect(cell, memory.getInt(hole + NEXT));
     }
-    if (last % CELLS_PER_PAGE == 0) {
-      pages.release(last / CELLS_PER_PAGE);
+    if (last % CELLS_PER_PIECE == 0) {
+      allocator.free(pieces[last / CELLS_PER_PIECE]);
     }
   }
 
   /** Makes two cells neighbours. Either may be {@code ~list}, for that list's end. */
   private void connect(int before, int after) {
     if (before < 0) {
-      set(~before, FIRST, after);
+      ends.setFirst(~before, after);
     } else {
       memory.putInt(address(before) + NEXT, after);
     }
     if (after < 0) {
-      set(~after, LAST, before);
+      ends.setLast(~after, before);
     } else {
       memory.putInt(address(after) + PREVIOUS, before);
     }
   }
 
   private long address(int cell) {
-    return pages.address(cell / CELLS_PER_PAGE) + (long) (cell % CELLS_PER_PAGE) * CELL_BYTES;
-  }
-
-  private int get(int list, int field) {
-    return groups[list / GROUP][list % GROUP * FIELDS + field];
-  }
-
-  private void set(int list, int field, int value) {
-    if (groups[list / GROUP].length == 0) {
-      groups[list / GROUP] = new int[GROUP * FIELDS];
-    }
-    groups[list / GROUP][list % GROUP * FIELDS + field] = value;
+    return pieces[cell / CELLS_PER_PIECE] + FIRST_CELL + (long) (cell % CELLS_PER_PIECE) * CELL_BYTES;
   }
 }

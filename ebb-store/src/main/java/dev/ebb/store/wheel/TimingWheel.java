@@ -1,5 +1,6 @@
 package dev.ebb.store.wheel;
 
+import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
@@ -34,7 +35,7 @@ public final class TimingWheel {
   public static final long NEVER = Long.MAX_VALUE;
 
   private static final int LEVELS = 9;
-  private static final int SLOTS = CellLists.GROUP;
+  private static final int SLOTS = 2048;
   private static final int FAN_OUT_BITS = 7;
 
   // Lists: the slots of each level, then each level's queue, then the parked entries.
@@ -58,8 +59,8 @@ public final class TimingWheel {
   private int sweptList;
   private int leftToSweep;
 
-  public TimingWheel(PagePool pool, Meter meter, long nowMillis) {
-    lists = new CellLists(pool, meter, LEVELS + 1);
+  public TimingWheel(SharedHeap heap, long nowMillis) {
+    lists = new CellLists(heap);
     moveTo(nowMillis);
   }
 
@@ -261,8 +262,8 @@ public final class TimingWheel {
     return lists.randomEntry(random);
   }
 
-  /** Releases one page of an abandoned wheel. Returns false if none is left. */
-  public boolean releaseOnePage() {
-    return lists.releaseOnePage();
+  /** Frees a piece of an abandoned wheel. Returns false if none is left. */
+  public boolean releaseSome() {
+    return lists.releaseSome();
   }
 }

@@ -9,7 +9,7 @@ import static dev.ebb.store.eviction.EvictionPolicy.VOLATILE_ADAPTIVE;
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.store.MemoryLimit.Verdict;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.TestStore;
 import dev.ebb.store.keyspace.Entry;
 import java.util.DoubleSummaryStatistics;
@@ -236,6 +236,7 @@ class AdaptiveOrderTest {
   void keysKeepTheirOrderThroughAChangeOfPolicy(@ForAll long seed, @ForAll boolean toAdaptive) {
     start(seed, toAdaptive ? ALLKEYS_LRU : ALLKEYS_ADAPTIVE);
     cache.advance(anyMagnitude(random, 36));
+    cache.settle();
     for (String prefix : new String[] {"old", "new"}) {
       IntStream.range(0, 1000).forEach(i -> access(prefix + i));
       cache.advance(60_000);

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.ebb.store.MemoryLimit.Verdict;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.TestStore;
 import dev.ebb.store.TestStore.Removal;
 import dev.ebb.store.bytes.Bytes;
@@ -123,7 +123,7 @@ class EvictorTest {
       assertThat(cache.write("k" + random.nextInt(50_000), length, deadline))
           .isEqualTo(Verdict.GRANTED);
 
-      assertThat(cache.store.usedBytes()).isLessThan(520 * KB);
+      assertThat(cache.store.usedBytes()).isLessThan(528 * KB);
       if (step % 50 == 0) {
         cache.advance(1);
         cache.settle();

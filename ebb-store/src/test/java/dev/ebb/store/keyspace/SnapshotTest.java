@@ -1,5 +1,7 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.memory.Meter;
+
 import static dev.ebb.store.bytes.Bytes.ofLatin1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -44,7 +46,7 @@ class SnapshotTest {
       Consumer<SavedKey> sink =
           key -> assertThat(saved.put(nameOf(key), describe(key, key.deadline()))).isNull();
 
-      try (Snapshot snapshot = store.keyspace.snapshot(sink)) {
+      try (Snapshot snapshot = store.keyspace.snapshot(new Meter(), sink)) {
         while (snapshot.walkSome() || snapshot.nextFrozen() != null) {
           for (int i = random.nextInt(40); i > 0; i--) {
             change(store, random, 2 * names);
@@ -54,6 +56,7 @@ class SnapshotTest {
             sink.accept(snapshot.nextFrozen());
             snapshot.releaseFrozen();
           }
+          snapshot.forgetSome(0);
         }
       }
 
@@ -67,10 +70,10 @@ class SnapshotTest {
   void copiesOnlyTheChunksThatChange() {
     try (var store = new TestStore(1)) {
       store.set("large", 8 * Fixtures.MB, Entry.NO_DEADLINE);
-      try (Snapshot snapshot = store.keyspace.snapshot(key -> {})) {
+      try (Snapshot snapshot = store.keyspace.snapshot(new Meter(), key -> {})) {
         store.entry("large").writeString(Fixtures.MB, ofLatin1("changed"));
 
-        assertThat(snapshot.heldBytes()).isLessThan(100 * Fixtures.KB);
+        assertThat(snapshot.retainedBytes()).isLessThan(100 * Fixtures.KB);
         assertThat(snapshot.nextFrozen().string().byteAt(Fixtures.MB)).isZero();
       }
     }

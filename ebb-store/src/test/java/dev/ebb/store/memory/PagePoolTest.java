@@ -1,5 +1,6 @@
 package dev.ebb.store.memory;
 
+import dev.ebb.store.memory.BlockSource.Lease;
 import static dev.ebb.store.Fixtures.MB;
 import static dev.ebb.store.Fixtures.assertContent;
 import static dev.ebb.store.Fixtures.tidy;
@@ -7,7 +8,7 @@ import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.store.MemoryLimit.Verdict;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.TestStore;
 import dev.ebb.store.bytes.Bytes;
 import java.util.ArrayList;

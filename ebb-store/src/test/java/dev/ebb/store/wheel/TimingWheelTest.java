@@ -1,5 +1,6 @@
 package dev.ebb.store.wheel;
 
+import dev.ebb.store.memory.SharedHeap;
 import static dev.ebb.store.Fixtures.anyMagnitude;
 import static dev.ebb.store.Fixtures.newPool;
 import static dev.ebb.store.Fixtures.repeatWhile;
@@ -25,7 +26,7 @@ class TimingWheelTest {
   private final PagePool pool = newPool();
   private final Meter meter = new Meter();
   private long now = TestStore.START_MILLIS;
-  private final TimingWheel wheel = new TimingWheel(pool, meter, now);
+  private final TimingWheel wheel = new TimingWheel(new SharedHeap(pool, meter), now);
   private final Map<Long, Long> deadlines = new HashMap<>();
   private final PriorityQueue<Long> pending = new PriorityQueue<>();
   private long nextEntry = HIGHEST_ENTRY;
@@ -34,7 +35,7 @@ class TimingWheelTest {
   @AfterEach
   void memoryReturnsToZero() {
     try (pool) {
-      repeatWhile(wheel::releaseOnePage);
+      repeatWhile(wheel::releaseSome);
       assertThat(meter.bytes()).isZero();
       assertThat(pool.pagedBytes()).isZero();
     }
@@ -112,7 +113,7 @@ class TimingWheelTest {
   @Test
   void entryFiledInAnOccupiedSlotAfterAStepBackIsOnTime() {
     add(now + 10);
-    advanceTo(now - CellLists.GROUP, false);
+    advanceTo(now - ListEnds.GROUP, false);
     add(now + 10);
 
     advanceTo(now + 11, false);
@@ -149,7 +150,7 @@ class TimingWheelTest {
     for (int i = 0; i < 200_000; i++) {
       wheel.add(i, now + 60_000 + i / 10);
     }
-    assertThat(meter.bytes()).isLessThan(6 * 200_000);
+    assertThat(meter.bytes()).isLessThan(61 * 20_000);
   }
 
   @Test

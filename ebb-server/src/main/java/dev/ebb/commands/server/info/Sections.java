@@ -1,5 +1,8 @@
 package dev.ebb.commands.server.info;
 
+import dev.ebb.store.budget.Claim;
+import dev.ebb.store.budget.Ledger;
+
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.script.Library;
@@ -97,10 +100,11 @@ final class Sections {
           fields.add("mem_fragmentation_ratio", figures.fragmentation(bytes));
           fields.add("mem_fragmentation_bytes", bytes - figures.usedBytes());
         });
-    fields.add("mem_not_counted_for_evict", store.limit().exemptBytes());
-    long backlogBytes = server.replication.offset() - server.replication.history.start();
-    fields.add("mem_clients_normal", server.bufferUse.bytes() - backlogBytes);
-    fields.add("mem_total_replication_buffers", backlogBytes);
+    fields.add("mem_not_counted_for_evict", store.budget().exemptBytes());
+    Ledger ledger = store.budget().ledger();
+    fields.add("mem_clients_normal", ledger.bytesOf(Claim.CLIENTS));
+    fields.add("mem_total_replication_buffers", ledger.bytesOf(Claim.REPLICATION));
+    fields.add("mem_aof_buffer", ledger.bytesOf(Claim.AOF));
     fields.add("lazyfree_pending_objects", store.keyspace().garbage().pendingItems());
 
     MemoryUse use = store.keyspace().memoryUse();
@@ -109,6 +113,7 @@ final class Sections {
     fields.add("mem_key_tables", use.tables().bytes());
     fields.add("mem_timing_wheels", use.wheels().bytes());
     fields.add("mem_eviction_history", use.history().bytes());
+    fields.add("mem_snapshot", ledger.bytesOf(Claim.SNAPSHOT));
     fields.add("mem_paged", store.pool().pagedBytes());
     fields.add("mem_mapped", store.pool().mappedBytes());
     fields.add("mem_ceiling", store.pool().ceilingBytes());

@@ -1,12 +1,13 @@
-package dev.ebb.store;
+package dev.ebb.store.budget;
 
+import dev.ebb.store.TestStore;
 import static dev.ebb.store.Fixtures.KB;
 import static dev.ebb.store.Fixtures.MB;
 import static dev.ebb.store.Fixtures.repeatWhile;
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.store.MemoryLimit.Verdict;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.store.expiry.ExpireStrategy;
 import dev.ebb.store.keyspace.Entry;
@@ -15,9 +16,9 @@ import java.util.SplittableRandom;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class MemoryLimitTest {
+class MemoryBudgetTest {
   @AutoClose private final TestStore cache = new TestStore(1, new PagePool(36 * MB, Runnable::run));
-  private final MemoryLimit limit = cache.store.limit();
+  private final MemoryBudget budget = cache.store.budget();
   private int written;
 
   private Verdict writeNewKey(int valueLength) {
@@ -49,7 +50,7 @@ class MemoryLimitTest {
     fillToLimit(EvictionPolicy.ALLKEYS_LRU, MB);
 
     assertThat(writeNewKey(MB)).isEqualTo(Verdict.REFUSED);
-    assertThat(limit.admit(Entry.stringFootprint(1, 500L * MB), 0)).isEqualTo(Verdict.REFUSED);
+    assertThat(budget.admit(new Demand().add(0, Entry.stringFootprint(1, 500L * MB)), true)).isEqualTo(Verdict.REFUSED);
     assertThat(cache.evicted).isEmpty();
 
     assertThat(writeNewKey(MB - 8 * KB)).isEqualTo(Verdict.GRANTED);
@@ -83,7 +84,7 @@ class MemoryLimitTest {
     long bytes = Entry.stringFootprint(5, 2 * MB);
 
     int waits = 0;
-    while (limit.admit(bytes, 0) == Verdict.NOT_YET) {
+    while (budget.admit(new Demand().add(0, bytes), true) == Verdict.NOT_YET) {
       assertThat(++waits).isLessThan(500);
       for (int i = 0; i < 200; i++) {
         assertThat(writeNewKey(200)).isEqualTo(Verdict.GRANTED);
@@ -99,7 +100,7 @@ class MemoryLimitTest {
   void claimOfAWriterThatLeftLapses() {
     fillToLimit(EvictionPolicy.ALLKEYS_LRU, 4 * MB);
     cache.nanosPerReading = 50_000;
-    assertThat(limit.admit(2 * MB, 0)).isEqualTo(Verdict.NOT_YET);
+    assertThat(budget.admit(new Demand().add(0, 2 * MB), true)).isEqualTo(Verdict.NOT_YET);
     cache.evicted.clear();
 
     cache.advance(1000);
@@ -113,7 +114,7 @@ class MemoryLimitTest {
     fillToLimit(EvictionPolicy.ALLKEYS_LRU, 4 * MB);
     cache.nanosPerReading = 10_000;
 
-    limit.setMaxBytes(MB);
+    budget.setMaxBytes(MB);
 
     assertThat(writeNewKey(200)).isEqualTo(Verdict.GRANTED);
     assertThat(cache.evicted).hasSizeBetween(1, 3);

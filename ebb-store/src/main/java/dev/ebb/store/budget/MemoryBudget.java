@@ -1,0 +1,407 @@
+package dev.ebb.store.budget;
+
+import dev.ebb.store.eviction.Evictor;
+import dev.ebb.store.expiry.Expirer;
+import dev.ebb.store.value.Garbage;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.keyspace.MemoryUse;
+import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.rows.RowSpace;
+import dev.ebb.store.time.Time;
+import static dev.ebb.store.budget.Ledger.BOOKKEEPING_LINE;
+import static dev.ebb.store.budget.Ledger.DATA_LINE;
+import static dev.ebb.store.budget.Ledger.FEEDS_LINE;
+import static dev.ebb.store.budget.Ledger.LIMIT_LINE;
+import static dev.ebb.store.budget.Ledger.TOTAL_LINE;
+
+import dev.ebb.store.budget.Holders.Outcome;
+import dev.ebb.store.budget.Holders.Whom;
+
+/**
+ * The one owner of the process's memory. It keeps the data within {@code maxmemory}, and the data
+ * and all {@link Claim}s together under the ceiling. When that is short, these give way in turn:
+ *
+ * <ol>
+ *   <li>garbage, expired keys and free slots;
+ *   <li>the slow clients and replicas that hold most;
+ *   <li>writers, which wait for the disk;
+ *   <li>keys, by the eviction policy;
+ *   <li>the write, which is refused.
+ * </ol>
+ */
+public final class MemoryBudget {
+  /** Redis's words for a refusal at the limit. */
+  public static final String OVER_MAXMEMORY = "used memory > 'maxmemory'";
+
+  /** With nothing to evict, one write up to this size may cross the limit, as in Redis. */
+  private static final long SMALL_WRITE_BYTES = 64 << 10;
+
+  /** Free slots that pages may hold before writers have to compact, beside 1/20 of the limit. */
+  private static final long WASTE_ALLOWANCE_BYTES = 6 << 20;
+
+  /** A write lies in the data, the replication stream, the AOF's buffer and an effect at most. */
+  private static final int MOST_COPIES = 4;
+
+  /** Less than this is not worth a wait for the disk: a snapshot holds it until it ends. */
+  private static final long DISK_BYTES_WORTH_A_WAIT = 256 << 10;
+
+  private static final long PATIENCE_NANOS = 500_000;
+  private static final int STEPS_PER_CLOCK_READING = 8;
+  private static final long RESERVATION_MILLIS = 100;
+
+  private final PagePool pool;
+  private final Ledger ledger;
+  private final Time time;
+  private final Keyspace keyspace;
+  private final MemoryUse use;
+  private final Garbage garbage;
+  private final Expirer expirer;
+  private final Evictor evictor;
+  private Holders holders = Holders.NONE;
+  private long maxBytes;
+  private long exemptBytes;
+  private boolean suspended;
+  private String refusalCause = OVER_MAXMEMORY;
+
+  // Room that a waiting write has reserved, which smaller writes must leave alone.
+  private long reservedBytes;
+  private long reservationEndMillis;
+
+  private int steps;
+  private long stopNanos;
+
+  public MemoryBudget(
+      Ledger ledger, Time time, Keyspace keyspace, Expirer expirer, Evictor evictor) {
+    this.ledger = ledger;
+    this.pool = ledger.pool();
+    this.time = time;
+    this.keyspace = keyspace;
+    this.use = keyspace.memoryUse();
+    this.garbage = keyspace.garbage();
+    this.expirer = expirer;
+    this.evictor = evictor;
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public void mayClose(Holders holders) {
+    this.holders = holders;
+  }
+
+  /** Applies {@code maxmemory}; 0 means no limit but the ceiling. */
+  public void setMaxBytes(long maxBytes) {
+    this.maxBytes = maxBytes;
+  }
+
+  /** While set, only the ceiling applies, and nothing is evicted for it. */
+  public void suspend(boolean suspended) {
+    this.suspended = suspended;
+  }
+
+  /** Leaves what the feeds hold out of what {@code maxmemory} is compared with. */
+  public void exempt(long bytes) {
+    exemptBytes = bytes;
+  }
+
+  public long exemptBytes() {
+    return exemptBytes;
+  }
+
+  /** What the data is meant to take at most: {@code maxmemory}, or what the ceiling leaves it. */
+  public long limitBytes() {
+    return Math.min(maxBytes == 0 ? Long.MAX_VALUE : maxBytes, ledger.plannedLine(LIMIT_LINE));
+  }
+
+  /** How high the used memory goes before keys are evicted. */
+  private long allowedBytes() {
+    return isLimitLifted() ? Long.MAX_VALUE : limitBytes() + exemptBytes;
+  }
+
+  private boolean isLimitLifted() {
+    return suspended || keyspace.isReplaying();
+  }
+
+  /** Without {@code maxmemory}, data that cannot be evicted goes on up to its line. */
+  private boolean limitRefuses() {
+    return maxBytes != 0 && !isLimitLifted();
+  }
+
+  private long dataLineBytes() {
+    return ledger.line(keyspace.isReplaying() ? TOTAL_LINE : DATA_LINE);
+  }
+
+  /** What the limit leaves unused, which buffers may borrow. */
+  public long spareBytes() {
+    return Math.max(0, limitBytes() + exemptBytes - use.totalBytes());
+  }
+
+  /** What may wait for a disk or a primary when nothing is spare. */
+  public long bufferAllowanceBytes() {
+    return (4 << 20) + Math.min(use.totalBytes(), limitBytes()) / 40;
+  }
+
+  /** A share of the ceiling, which a buffer's own limit must not exceed. */
+  public long mostBufferBytes() {
+    return pool.plannedCeilingBytes() / 16;
+  }
+
+  /** Feeds are sure of a 16th of the ceiling, and take up to half while the data leaves it free. */
+  public boolean mayFeedsGrow() {
+    long dataPages = ledger.dataPagesBytes();
+    return exemptBytes < mostBufferBytes()
+        ? dataPages < ledger.line(BOOKKEEPING_LINE)
+        : dataPages < ledger.line(FEEDS_LINE) && exemptBytes < pool.ceilingBytes() / 2;
+  }
+
+  /** Whether a write that adds at most this much needs no further thought. */
+  public boolean hasRoomFor(long bytes) {
+    long used = use.totalBytes();
+    return used + bytes + reservedBytes <= allowedBytes()
+        && fitsUnderCeiling(bytes, (MOST_COPIES - 1) * bytes)
+        && !isLoose(used);
+  }
+
+  /**
+   * Whether the pages can be had now, and if so secures them.
+   *
+   * @param growth what the data gains
+   * @param passingBytes what is needed beside that for a time
+   */
+  public boolean fitsUnderCeiling(long growth, long passingBytes) {
+    return fits(dataLineBytes(), growth, passingBytes);
+  }
+
+  /** Whether a deadline, a name or a pending entry can be added where values no longer can. */
+  public boolean fitsAsBookkeeping(long growth) {
+    return fits(Math.max(dataLineBytes(), ledger.line(BOOKKEEPING_LINE)), growth, 0);
+  }
+
+  private boolean fits(long dataLineBytes, long growth, long passingBytes) {
+    long paged = pool.pagedBytes();
+    return paged + growth + passingBytes <= ledger.line(TOTAL_LINE)
+        && (growth == 0
+            || paged + growth <= dataLineBytes
+            || ledger.dataPagesBytes() + growth <= dataLineBytes)
+        && pool.tryRequire(growth + passingBytes + RowSpace.PAGE_SLACK_BYTES);
+  }
+
+  /**
+   * Whether a value that has been built, and so is counted already, may take the place of another.
+   * What it takes beyond the limit is evicted afterwards.
+   */
+  public boolean mayKeep(long builtBytes, long replacedBytes) {
+    long excess = Math.min(builtBytes, use.totalBytes() - allowedBytes()) - replacedBytes;
+    if (!couldEverHold(builtBytes)) {
+      return false;
+    }
+    if (mayEvict() || builtBytes - replacedBytes <= SMALL_WRITE_BYTES) {
+      return true;
+    }
+    if (excess > SMALL_WRITE_BYTES && limitRefuses()) {
+      return refuse(OVER_MAXMEMORY);
+    }
+    return ledger.dataPagesBytes() - replacedBytes <= dataLineBytes()
+        || refuse(ledger.causeOfShortage());
+  }
+
+  /** Whether this much would fit into an empty cache. */
+  public boolean couldEverHold(long bytes) {
+    if (limitRefuses() && bytes > limitBytes()) {
+      return refuse(OVER_MAXMEMORY);
+    }
+    return couldEverFit(bytes, 0);
+  }
+
+  private boolean couldEverFit(long bytes, long passingBytes) {
+    return (bytes + passingBytes <= ledger.plannedLine(TOTAL_LINE)
+            && (bytes <= ledger.plannedLine(DATA_LINE) || keyspace.isReplaying()))
+        || refuse(
+            "it needs %d bytes, and the memory ceiling is %d"
+                .formatted(bytes + passingBytes, pool.plannedCeilingBytes()));
+  }
+
+  /** Whether a request can arrive whole. For one of over half the memory, no room is made. */
+  public boolean couldReceive(long arrivedBytes, long missingBytes) {
+    return arrivedBytes + missingBytes <= pool.ceilingBytes() / 2
+        || pool.pagedBytes() + missingBytes <= ledger.line(TOTAL_LINE);
+  }
+
+  /** Makes room for a write, under the limit and under the ceiling. */
+  public Verdict admit(Demand demand, boolean mayWait) {
+    if (!couldEverHold(demand.writtenBytes())
+        || !couldEverFit(demand.writtenBytes(), demand.passingBytes() + demand.heldBytes())) {
+      return Verdict.REFUSED;
+    }
+    long growth = Math.max(1, demand.growth());
+    steps = 0;
+    Verdict verdict = fitUnderLimit(growth);
+    return verdict == Verdict.GRANTED
+        ? fitUnderCeiling(growth, demand.passingBytes(), mayWait)
+        : verdict;
+  }
+
+  private Verdict fitUnderLimit(long growth) {
+    long limit = allowedBytes();
+    if (growth >= reservedBytes || time.steadyMillis() > reservationEndMillis) {
+      reservedBytes = 0;
+    }
+    // Above the limit, as after it was lowered, a write frees only as much as it adds.
+    long target = Math.max(limit - reservedBytes, use.totalBytes()) - growth;
+    while ((use.totalBytes() > target && freeSome()) || tightenSome()) {
+      if (isOutOfPatience()) {
+        reservedBytes = Math.max(reservedBytes, growth);
+        reservationEndMillis = time.steadyMillis() + RESERVATION_MILLIS;
+        return Verdict.NOT_YET;
+      }
+    }
+    long used = use.totalBytes();
+    boolean fits = used <= target || used + (growth > SMALL_WRITE_BYTES ? growth : 0) <= limit;
+    return fits || !limitRefuses() || refuse(OVER_MAXMEMORY) ? Verdict.GRANTED : Verdict.REFUSED;
+  }
+
+  /** Makes room under the ceiling alone, for one who cannot wait. Returns whether there is. */
+  public boolean makeRoomAtOnce(long growth, long passingBytes) {
+    Verdict verdict = couldEverFit(growth, passingBytes) ? Verdict.NOT_YET : Verdict.REFUSED;
+    while (verdict == Verdict.NOT_YET) {
+      verdict = makeRoom(growth, passingBytes, false);
+    }
+    return verdict == Verdict.GRANTED;
+  }
+
+  /** Makes room under the ceiling alone. No entry or record address may be in use. */
+  public Verdict makeRoom(long growth, long passingBytes, boolean mayWait) {
+    steps = 0;
+    return fitUnderCeiling(growth, passingBytes, mayWait);
+  }
+
+  private Verdict fitUnderCeiling(long growth, long passingBytes, boolean mayWait) {
+    boolean slowAreGone = false;
+    while (!fitsUnderCeiling(growth, passingBytes)) {
+      if (!tidySome()) {
+        boolean claimsAreInTheWay =
+            growth == 0 || ledger.dataPagesBytes() + growth <= dataLineBytes();
+        if (claimsAreInTheWay && !slowAreGone) {
+          Outcome outcome = closeLargest(mayWait ? Whom.SLOW : Whom.BEHIND);
+          if (outcome == Outcome.TOO_EARLY) {
+            return Verdict.WAIT;
+          }
+          slowAreGone = outcome == Outcome.NOBODY;
+        } else if (claimsAreInTheWay && mayWait && awaitsDisk()) {
+          return Verdict.WAIT;
+        } else if (!evictFor(growth + passingBytes)
+            && !(claimsAreInTheWay && closeLargest(Whom.ANYBODY) == Outcome.CLOSED)) {
+          refuse(ledger.causeOfShortage());
+          return Verdict.REFUSED;
+        }
+      }
+      if (isOutOfPatience()) {
+        return Verdict.NOT_YET;
+      }
+    }
+    return Verdict.GRANTED;
+  }
+
+  /**
+   * Closes clients that are behind until a buffer can grow. This leaves the data alone, so it may run in
+   * the middle of a command.
+   */
+  public void makeRoomForBuffer(long bytes) {
+    boolean closed = true;
+    while (closed && !pool.tryRequire(bytes)) {
+      closed = closeLargest(Whom.BEHIND) == Outcome.CLOSED;
+    }
+  }
+
+  /** Clients that hold little between them are not the cause, and closing one would not help. */
+  private Outcome closeLargest(Whom whom) {
+    long held = ledger.bytesOf(Claim.CLIENTS) + ledger.bytesOf(Claim.REPLICATION);
+    return held > ledger.line(1) ? holders.closeLargest(whom) : Outcome.NOBODY;
+  }
+
+  private boolean awaitsDisk() {
+    return ledger.bytesOf(Claim.SNAPSHOT) + ledger.bytesOf(Claim.AOF) > DISK_BYTES_WORTH_A_WAIT;
+  }
+
+  /** Keys do not go for nothing, nor to give requests on their way in more than half the memory. */
+  private boolean evictFor(long bytes) {
+    return mayEvict()
+        && ledger.claimedBytes() + bytes <= ledger.line(TOTAL_LINE)
+        && ledger.bytesOf(Claim.CLIENTS) <= pool.ceilingBytes() / 2
+        && evictor.evictSome();
+  }
+
+  private boolean mayEvict() {
+    return !suspended && evictor.hasVictims();
+  }
+
+  private boolean isOutOfPatience() {
+    if (++steps == STEPS_PER_CLOCK_READING) {
+      stopNanos = time.nanos() + PATIENCE_NANOS;
+      return false;
+    }
+    return steps % STEPS_PER_CLOCK_READING == 0 && time.nanos() - stopNanos >= 0;
+  }
+
+  private boolean refuse(String cause) {
+    refusalCause = cause;
+    return false;
+  }
+
+  /** Why the last request was refused, to follow "not allowed when". */
+  public String refusalCause() {
+    return refusalCause;
+  }
+
+  /** Why an allocation has just failed, in the same form. */
+  public String exhaustionCause() {
+    return ledger.causeOfShortage();
+  }
+
+  /**
+   * Takes back what writes that were not admitted one by one have added beyond the limit. Returns
+   * false if that takes more than a slice.
+   *
+   * @param usedBeforeBytes what was in use before them, which a lowered limit can be less than
+   */
+  public boolean catchUp(long usedBeforeBytes) {
+    long target = Math.max(allowedBytes(), usedBeforeBytes);
+    steps = 0;
+    while (use.totalBytes() > target && freeSome()) {
+      if (isOutOfPatience()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Works toward the limit and the ceiling from above. Returns whether there was work. */
+  public boolean step() {
+    if (pool.pagedBytes() > ledger.line(TOTAL_LINE)
+        && (tidySome() || closeLargest(Whom.SLOW) == Outcome.CLOSED)) {
+      return true;
+    }
+    // A snapshot takes a flushed database's keys over, and their pages must go meanwhile.
+    return (use.totalBytes() > allowedBytes() && freeSome())
+        || (maxBytes != 0 && awaitsDisk() && tightenSome());
+  }
+
+  private boolean tightenSome() {
+    return isLoose(use.totalBytes()) && pool.compactSome();
+  }
+
+  /** Whether the pages hold so much more than the data that the process would outgrow its bound. */
+  private boolean isLoose(long usedBytes) {
+    long bound = Math.max(usedBytes, maxBytes);
+    return pool.pagedBytes() - bound > bound / 20 + WASTE_ALLOWANCE_BYTES;
+  }
+
+  private boolean tidySome() {
+    return garbage.freeSome() || expirer.reclaimSome() || pool.compactSome();
+  }
+
+  private boolean freeSome() {
+    return garbage.freeSome() || expirer.reclaimSome() || evictor.trimSome() || evictor.evictSome();
+  }
+}
