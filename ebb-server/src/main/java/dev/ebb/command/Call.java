@@ -417,6 +417,11 @@ public final class Call {
     changed(entry, event);
   }
 
+  /** Counts the keys or elements that a command has changed, where they can be several. */
+  public void addDirty(long changes) {
+    server.effects.addDirty(changes);
+  }
+
   /** An empty set for the indexes of arguments, which the next use empties again. */
   public BitSet indexes() {
     indexes.clear();

@@ -119,7 +119,7 @@ final class Changes implements RemovalListener {
     tellClientsOfWhole(keyspace, database -> true);
   }
 
-  private void tellClientsOfWhole(Keyspace keyspace, IntPredicate databases) {
+  void tellClientsOfWhole(Keyspace keyspace, IntPredicate databases) {
     waits.changedWhole(databases);
     tracking.changedWhole();
     rules.changedWhole();

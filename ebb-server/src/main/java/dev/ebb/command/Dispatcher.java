@@ -34,6 +34,7 @@ public final class Dispatcher {
   final ScriptRunner scripts;
 
   private final ServerState server;
+  private final Keyspace keyspace;
   private final Admission admission;
   private final ReplyWriter reply;
   private final Call call;
@@ -43,6 +44,7 @@ public final class Dispatcher {
 
   public Dispatcher(ServerState server) {
     this.server = server;
+    this.keyspace = server.store.keyspace();
     this.admission = new Admission(server);
     this.reply = server.output.replies();
     this.call = new Call(server, this);
@@ -112,7 +114,6 @@ public final class Dispatcher {
 
   /** Runs a command that has run elsewhere, on the data as it was there: nothing has lapsed. */
   private boolean replay(Client client, @Nullable Command command, Request request) {
-    Keyspace keyspace = server.store.keyspace();
     keyspace.replay(true);
     try {
       return attempt(client, command, request, Mode.SENT);
@@ -129,12 +130,14 @@ public final class Dispatcher {
 
   /** Delivers the feeds, and then runs the blocked requests again whose keys have changed. */
   public void serveReadyKeys() {
+    server.integrity.checkIfInDoubt();
     server.rules.deliverFeeds();
     while (server.waits.hasReadyKeys()
         && !server.pause.isOn()
         && !server.scripts.watchdog.isBusy()
         && !server.persistence.loading.isOn()) {
       server.waits.serveReadyKeys(server.store.keyspace(), this::rerun);
+      server.integrity.checkIfInDoubt();
       server.rules.deliverFeeds();
     }
   }
@@ -249,15 +252,25 @@ public final class Dispatcher {
     if (server.gate.mode() != ReplyGate.Mode.NOBODY) {
       Witnesses.note(call, server.gate);
     }
-    try {
-      call.runHandler();
+    long changeCount = keyspace.changeCount();
+    try { call.runHandler();
     } catch (Postponed postponed) {
       throw postponed;
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
       server.tallyOf(command).failed++;
+      if (keyspace.changeCount() != changeCount && leavesDataInDoubt(command, fault)) {
+        server.integrity.doubt();
+      }
       fail(client, command, replyStart, fault);
     }
     return reply.mark() - replyStart;
+  }
+
+  /** A refusal comes before a command's first change, and a script's parts answer for their own. */
+  private static boolean leavesDataInDoubt(Command command, Throwable fault) {
+    return fault instanceof MemoryExhaustedException
+        ? command.has(Flag.WRITE)
+        : !(fault instanceof CommandException || fault instanceof ScriptException);
   }
 
   /** Like {@link #runAlone}, where a refusal before the command runs dooms a transaction. */

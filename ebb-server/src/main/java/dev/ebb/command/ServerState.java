@@ -87,6 +87,7 @@ public final class ServerState {
   public final Persistence persistence;
   public final Replication replication;
   public final Shutdown shutdown = new Shutdown(this);
+  public final Integrity integrity = new Integrity(this);
 
   /** Tells this run of the server from every other. */
   public final String runId;

@@ -1,5 +1,7 @@
 package dev.ebb.command;
 
+import dev.ebb.store.keyspace.Keyspace;
+
 import java.util.ArrayList;
 import dev.ebb.client.Client;
 import dev.ebb.store.budget.Demand;
@@ -40,9 +42,14 @@ final class TransactionDemand {
 
   void estimate(Transaction transaction, Demand whole) {
     int selected = client.session().database;
+    Keyspace keyspace = call.server().store.keyspace();
+    boolean wasReplaying = keyspace.isReplaying();
+    // A look at a key must not expire it, since its part may never get to it.
+    keyspace.replay(true);
     try {
       transaction.forEach(request -> add(request, whole));
     } finally {
+      keyspace.replay(wasReplaying);
       client.session().database = selected;
     }
   }

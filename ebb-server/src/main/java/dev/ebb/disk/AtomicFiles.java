@@ -1,5 +1,7 @@
 package dev.ebb.disk;
 
+import java.util.regex.Pattern;
+
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -15,6 +17,10 @@ import java.nio.file.attribute.PosixFileAttributes;
 
 /** Replaces a file so that a crash leaves either the old contents or the new. */
 public final class AtomicFiles {
+  /** EINVAL, EBADF and ENOTSUP, which Java gives only as text. */
+  private static final Pattern CANNOT_SYNC_FOLDERS =
+      Pattern.compile("Invalid argument|Bad file descriptor|[Nn]ot supported");
+
   private AtomicFiles() {}
 
   /**
@@ -44,11 +50,15 @@ public final class AtomicFiles {
     syncName(target);
   }
 
-  /** Makes it last that a file or folder has this name. Only POSIX has a way to ask for that. */
+  /** Makes it last that a file or folder has this name, where the file system has a way to. */
   static void syncName(Path entry) throws IOException {
     if (isPosix(entry)) {
       try (FileChannel folder = FileChannel.open(requireNonNull(entry.getParent()), READ)) {
         folder.force(true);
+      } catch (IOException e) {
+        if (!CANNOT_SYNC_FOLDERS.matcher(FileErrors.reason(e)).find()) {
+          throw e;
+        }
       }
     }
   }

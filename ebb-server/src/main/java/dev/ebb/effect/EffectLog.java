@@ -42,7 +42,8 @@ public final class EffectLog {
   private boolean grouping;
   private int depth;
   private boolean inGroup;
-  private long writes;
+  private long dirty;
+  private long commandDirty;
 
   public EffectLog(Chunks buffers) {
     pending = new PendingEffect(buffers, out);
@@ -79,9 +80,14 @@ public final class EffectLog {
     return sinks.size();
   }
 
-  /** The number of commands that have changed something. */
-  public long writes() {
-    return writes;
+  /** How many keys and elements have been changed, as the {@code save} rules count them. */
+  public long dirty() {
+    return dirty;
+  }
+
+  /** Counts changes of the running command. One that changes something and counts none has one. */
+  public void addDirty(long changes) {
+    commandDirty += changes;
   }
 
   /** Keeps the effects of commands from all but these, until the request ends. */
@@ -120,13 +126,14 @@ public final class EffectLog {
 
   private void logCommand(int database, Request request) {
     if (changed) {
-      writes++;
+      dirty += Math.max(1, commandDirty);
       if (!sinks.isEmpty()) {
         write(database, request);
       }
       changed = false;
       replaced = false;
     }
+    commandDirty = 0;
   }
 
   /** Logs the command whose handler has ended, as one step with what is logged until its end. */
@@ -166,9 +173,14 @@ public final class EffectLog {
   private void writePending() {
     prepare(pendingDatabase, wanted);
     if (!pending.moveToTarget()) {
-      flush();
-      List.copyOf(sinks).forEach(EffectSink::lostTrack);
+      loseTrack();
     }
+  }
+
+  /** Tells the sinks that the data has changed in a way that the log does not show. */
+  public void loseTrack() {
+    flush();
+    List.copyOf(sinks).forEach(EffectSink::lostTrack);
   }
 
   private void endGroup() {
@@ -201,7 +213,7 @@ public final class EffectLog {
 
   /** Logs that a rule has given a key a deadline. */
   public void movedDeadline(int database, Bytes key, long deadline) {
-    writes++;
+    dirty++;
     if (!sinks.isEmpty()) {
       prepare(database, EVERYONE);
       out.array(3);
@@ -213,7 +225,7 @@ public final class EffectLog {
 
   /** Logs that a feed has added an entry to a stream, and has left it with this length. */
   public void appended(int database, Bytes stream, long length, StreamId id, List<Bytes> fields) {
-    writes++;
+    dirty++;
     if (!sinks.isEmpty()) {
       prepare(database, EVERYONE);
       out.array(5L + fields.size());
@@ -228,7 +240,7 @@ public final class EffectLog {
 
   /** Logs that the server has emptied itself, outside any command. */
   public void flushedAll() {
-    writes++;
+    dirty++;
     if (!sinks.isEmpty()) {
       prepare(0, EVERYONE);
       out.array(1);

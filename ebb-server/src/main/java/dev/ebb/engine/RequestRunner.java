@@ -180,10 +180,10 @@ final class RequestRunner {
   }
 
   /**
-   * Notes how much of a log has taken effect. A file is followed no further than its first fault.
+   * Notes how much of a log has taken effect. It is followed no further than its first fault.
    */
   private void settle(Client client) {
-    if (client.session().origin == Origin.FILE && client.session().fault != null) {
+    if (client.session().fault != null) {
       server.clients.close(client);
     } else if (client.inbox().transaction() == null && !client.isBlocked()) {
       client.inbox().settle(position - window.offset());

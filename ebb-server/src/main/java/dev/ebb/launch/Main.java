@@ -8,6 +8,7 @@ import dev.ebb.server.Server;
 import dev.ebb.version.Version;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
@@ -64,7 +65,13 @@ public final class Main {
     PidFile pidFile = new PidFile(config);
     // A signal can come as soon as the server says that it is ready, before start has returned.
     var started = new CompletableFuture<Optional<Server>>();
-    Runnable stop = () -> started.join().ifPresent(server -> stop(server, pidFile));
+    var isStopping = new AtomicBoolean();
+    Runnable stop =
+        () -> {
+          isStopping.set(true);
+          started.join().ifPresent(server -> stop(server, pidFile));
+        };
+    Interrupts.handleWith(() -> interrupt(isStopping.getAndSet(true), pidFile));
     Runtime.getRuntime().addShutdownHook(new Thread(stop, "ebb-stop"));
     try {
       Server server = Server.start(config);
@@ -74,6 +81,16 @@ public final class Main {
     } finally {
       started.complete(Optional.empty());
     }
+  }
+
+  /** The disk may be what holds a shutdown up, so one who insists does not wait for it. */
+  private static void interrupt(boolean isStopping, PidFile pidFile) {
+    if (isStopping) {
+      LoggerFactory.getLogger(Main.class).warn("SIGINT during a shutdown: Ebb ends without saving");
+      pidFile.delete();
+      Runtime.getRuntime().halt(1);
+    }
+    System.exit(0);
   }
 
   private static void stop(Server server, PidFile pidFile) {

@@ -37,6 +37,7 @@ public final class AppendOnlyFile {
   static final long MAX_BACKLOG_BYTES = 64 << 20;
 
   private static final long SYNC_MILLIS = 1_000;
+  private static final long DELAYED_SYNC_MILLIS = 2_000;
   private static final long FIRST_RETRY_MILLIS = 1_000;
 
   /** The wait after a failed rewrite doubles this often. Each try may leave one more part. */
@@ -50,11 +51,11 @@ public final class AppendOnlyFile {
   private final Snapshots snapshots;
   private final ReplyGate gate;
   private final Disk disk;
-  private final Lane lane;
   private final Lane sweeper;
   private final Journal journal;
   private final Acknowledgements acknowledgements;
   private final Attempts rewrites;
+  private final WriteLag lag = new WriteLag();
   private AofFiles files;
   private @Nullable Rewrite rewrite;
   private boolean on;
@@ -64,6 +65,7 @@ public final class AppendOnlyFile {
   private boolean folderMoved;
   private @Nullable String breakage;
   private long syncMillis;
+  private long delayedSyncs;
   private long baseBytes;
   private long journalBytesAtBase;
 
@@ -81,9 +83,8 @@ public final class AppendOnlyFile {
     this.snapshots = snapshots;
     this.gate = gate;
     this.disk = disk;
-    this.lane = disk.newLane();
     this.sweeper = disk.newLane();
-    this.journal = new Journal(buffers, lane);
+    this.journal = new Journal(buffers, disk);
     this.acknowledgements = new Acknowledgements(gate, journal);
     this.rewrites = new Attempts(time);
     this.files = new AofFiles(disk, new AofFolder(config));
@@ -138,15 +139,14 @@ public final class AppendOnlyFile {
    */
   boolean exchange() {
     effects.flush();
-    if (lane.isIdle()) {
-      followEvents();
+    if (journal.isIdle()) { followEvents();
     }
     acknowledgements.advanceTo(safeBytes());
     if (isStrict() && !journal.isSyncRequested()) {
       journal.requestSync();
     }
     // A job that is still running wakes the loop when it ends.
-    return journal.feedDisk() ? lane.hasEnded() : orderRewriteIfDue();
+    return journal.feedDisk() ? journal.hasEndedJob() : orderRewriteIfDue();
   }
 
   private void followEvents() {
@@ -221,8 +221,11 @@ public final class AppendOnlyFile {
 
       return syncedBytes();
     }
-    // As in Redis, a reply waits for the write to the file, but not for a sync that is in its way.
-    boolean flows = whole && !journal.isSyncing() && failure() == null;
+    // As in Redis, a reply waits for the write to the file. A sync can block that write, and is
+    // given some time before it holds up clients too.
+    boolean isClose =
+        lag.isShort(journal.writtenBytes(), journal.acceptedBytes(), time.steadyMillis());
+    boolean flows = whole && !(journal.isSyncing() && isClose) && failure() == null;
     return flows ? journal.writtenBytes() : Long.MAX_VALUE;
   }
 
@@ -240,16 +243,29 @@ public final class AppendOnlyFile {
   void keepHouse() {
     journal.retry();
     boolean spared = config.get(NO_APPENDFSYNC_ON_REWRITE) && snapshots.isBusy();
-    if (config.get(APPENDFSYNC) == FsyncPolicy.EVERYSEC
-        && !spared
-        && !journal.isSyncRequested()
-        && time.steadyMillis() - syncMillis >= SYNC_MILLIS) {
-      syncMillis = time.steadyMillis();
-      journal.requestSync();
+    if (config.get(APPENDFSYNC) == FsyncPolicy.EVERYSEC && !spared) {
+      syncEverySecond();
     }
     if (on && rewrite == null && (!whole || hasOutgrownBase()) && hasRested()) {
       rewriteRequested = true;
     }
+  }
+
+  private void syncEverySecond() {
+    long millis = time.steadyMillis() - syncMillis;
+    if (!journal.isSyncRequested() && millis >= SYNC_MILLIS) {
+      syncMillis += millis;
+      journal.requestSync();
+    } else if (journal.isSyncing() && millis >= DELAYED_SYNC_MILLIS) {
+      syncMillis += millis;
+      delayedSyncs++;
+      LOG.warn("A sync of the append-only file is taking more than 2 s. The disk may be busy");
+    }
+  }
+
+  /** How many times two seconds have passed without the end of a sync. */
+  public long delayedSyncs() {
+    return delayedSyncs;
   }
 
   private boolean hasOutgrownBase() {
@@ -294,18 +310,20 @@ public final class AppendOnlyFile {
     journal.requestSync();
     boolean busy = true;
     while (busy) {
-      busy = journal.feedDisk() || lane.await();
+      busy = journal.feedDisk() || journal.awaitJob();
     }
   }
 
   /** Blocks until the disk has done what it was given. Returns false if that was nothing. */
   boolean awaitDisk() {
-    boolean waited = lane.await();
-    return sweeper.await() || waited;
+    return journal.awaitJob() || sweeper.await();
   }
 
   void close() throws IOException {
-    awaitDisk();
+    boolean busy = true;
+    while (busy) {
+      busy = awaitDisk();
+    }
     journal.discard();
     files.close();
   }

@@ -1,5 +1,7 @@
 package dev.ebb.persistence;
 
+import dev.ebb.disk.Disk;
+
 import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
 import dev.ebb.effect.EffectSink;
@@ -32,6 +34,9 @@ final class Journal implements EffectSink {
 
   private final Chunks buffers;
   private final Lane lane;
+
+  /** Syncs have a lane of their own, so that a slow one does not hold up the writing. */
+  private final Lane syncLane;
   private final Deque<Step> steps = new ArrayDeque<>();
   private @Nullable AofFiles files;
   private long acceptedBytes;
@@ -45,9 +50,10 @@ final class Journal implements EffectSink {
   private @Nullable String obstacle;
   private @Nullable String loss;
 
-  Journal(Chunks buffers, Lane lane) {
+  Journal(Chunks buffers, Disk disk) {
     this.buffers = buffers;
-    this.lane = lane;
+    this.lane = disk.newLane();
+    this.syncLane = disk.newLane();
   }
 
   /** Has what is accepted from here on appended to these files, or with null dropped. */
@@ -78,7 +84,7 @@ final class Journal implements EffectSink {
 
   @Override
   public void lostTrack() {
-    loss = "there was no memory to hold a write for the disk";
+    loss = "a write could not be logged, for lack of memory or by a fault";
   }
 
   /** Runs a job after all that has been accepted, again and again until it succeeds. */
@@ -106,32 +112,54 @@ final class Journal implements EffectSink {
 
   /** Hands the disk its next job, if it is free and there is one. Returns whether it did. */
   boolean feedDisk() {
+    boolean isSyncing = !syncLane.isIdle();
     if (!lane.isIdle() || resting || abandoned || loss != null) {
       return false;
     }
-    Step step = steps.peek();
-    if (files != null && isSyncRequested() && writtenBytes >= syncWantedAt) {
+    boolean started = false;
+    if (!isSyncing && files != null && isSyncRequested() && writtenBytes >= syncWantedAt) {
       startSync(files);
-    } else if (step instanceof Append append) {
-      startAppend(append);
-    } else if (step instanceof Chore chore) {
-      startChore(chore);
-    } else {
-      return false;
+      started = true;
     }
-    return true;
+    if (steps.peek() instanceof Append append) {
+      startAppend(append);
+      started = true;
+    } else if (!syncing && steps.peek() instanceof Chore chore) {
+      startChore(chore);
+      started = true;
+    }
+    return started;
   }
 
   private void startSync(AofFiles target) {
+    long coveredBytes = writtenBytes;
     syncing = true;
-    lane.start(
+    syncLane.start(
         target::sync,
         failure -> {
           syncing = false;
-          if (succeeded(failure)) {
-            syncedBytes = writtenBytes;
+          if (failure == null) {
+            syncedBytes = coveredBytes;
+          } else {
+            loss = FileErrors.reason(failure);
           }
         });
+  }
+
+  /** Runs the sequels of the jobs that have ended, and tells whether the disk is free. */
+  boolean isIdle() {
+    boolean isSynced = syncLane.isIdle();
+    return lane.isIdle() && isSynced;
+  }
+
+  /** Whether a job has ended whose sequel has yet to run. */
+  boolean hasEndedJob() {
+    return lane.hasEnded() || syncLane.hasEnded();
+  }
+
+  /** Blocks until a job has ended. Returns false if there was none. */
+  boolean awaitJob() {
+    return lane.await() || syncLane.await();
   }
 
   private void startAppend(Append append) {

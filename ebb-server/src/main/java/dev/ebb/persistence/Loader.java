@@ -1,5 +1,7 @@
 package dev.ebb.persistence;
 
+import java.nio.file.Files;
+
 import dev.ebb.client.Clients;
 import dev.ebb.config.Config;
 import dev.ebb.config.PersistenceDirectives;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.nio.file.LinkOption;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -112,10 +115,18 @@ final class Loader {
           file,
           channel.size() - offset,
           offset);
-      keepAside(channel, offset, file.resolveSibling(file.getFileName() + ".torn"));
+      keepAside(channel, offset, freeNameForEndOf(file));
       channel.truncate(offset);
       disk.sync(channel);
     }
+  }
+
+  private static Path freeNameForEndOf(Path file) {
+    Path name = file.resolveSibling(file.getFileName() + ".torn");
+    for (int number = 2; Files.exists(name, LinkOption.NOFOLLOW_LINKS); number++) {
+      name = file.resolveSibling(file.getFileName() + "." + number + ".torn");
+    }
+    return name;
   }
 
   /** A full disk is a common cause of a torn end, and must not also prevent the start. */

@@ -10,12 +10,12 @@ import dev.ebb.text.Words;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.OptionalLong;
 import java.nio.channels.FileChannel;
 
 /** Feeds the commands of a file to a client of its own, so that they run as any others do. */
 final class LogReplay {
   private static final int PIECE_BYTES = 64 << 10;
-  private static final String FRAME_START = "\r\n*";
 
   /** Decides on a file that ends in the middle of a command or a transaction. */
   @FunctionalInterface
@@ -61,10 +61,11 @@ final class LogReplay {
       return true;
     }
     if (settled < end) {
-      boolean inFrame = client.inbox().unparsedBytes() > 0 || client.inbox().largeRequest() != null;
-      if (inFrame && endsWithWholeFrame(read(file, Math.max(settled, end - PIECE_BYTES)))) {
+      OptionalLong resumption = LogTail.resumption(file, settled);
+      if (resumption.isPresent()) {
         throw new IOException(
-            "at offset " + settled + ": a length reaches beyond the end of the file");
+            "at offset %d: a length reaches beyond the end of the file, though whole commands follow from offset %d"
+                .formatted(settled, resumption.getAsLong()));
       }
       tornEnd.at(settled);
     }
@@ -76,20 +77,6 @@ final class LogReplay {
       throw new EOFException("it has shrunk while it was being read");
     }
     return new Slice().wrap(piece.array(), 0, piece.position());
-  }
-
-  /** A crash leaves nothing behind the command that it tears. A damaged length does. */
-  private static boolean endsWithWholeFrame(Slice tail) {
-    int last = tail.toLatin1().lastIndexOf(FRAME_START);
-    FrameHeaders headers = new FrameHeaders();
-    headers.limit(PIECE_BYTES, true);
-    RequestBatch frames = new RequestBatch(headers);
-    try {
-      frames.parse(tail.array(), last < 0 ? tail.length() : last + 2, tail.length());
-      return frames.size() > 0 && frames.start(frames.size()) == tail.length();
-    } catch (ProtocolException e) {
-      return false;
-    }
   }
 
   void close() {

@@ -1,5 +1,8 @@
 package dev.ebb.persistence;
 
+import dev.ebb.disk.TemporaryFiles;
+import dev.ebb.config.Directives;
+
 import dev.ebb.store.budget.Claim;
 import dev.ebb.store.budget.Ledger;
 
@@ -34,6 +37,8 @@ public final class Persistence implements AutoCloseable {
           + " configured to report errors during writes if RDB snapshotting fails"
           + " (stop-writes-on-bgsave-error option). Please check the Redis logs for details about"
           + " the RDB error.";
+
+  private static final String DAMAGE = "a fault has damaged the data in memory";
 
   public final Disk disk;
   public final Extras extras = new Extras();
@@ -93,8 +98,10 @@ public final class Persistence implements AutoCloseable {
         PersistenceDirectives.STOP_WRITES_ON_BGSAVE_ERROR);
   }
 
-  /** The files that the directives say to start from. */
+  /** Clears up after a crash, and returns the files that the directives say to start from. */
   public DataFiles findDataFiles() throws IOException {
+    TemporaryFiles.removeAbandoned(
+        disk, config.get(Directives.DIR), new AofFolder(config).nextBase());
     return DataFiles.find(config, saver.file());
   }
 
@@ -227,20 +234,26 @@ public final class Persistence implements AutoCloseable {
   }
 
   public void keepHouse() {
-    if (opened && !loading.isOn()) {
-      saver.keepHouse();
+    if (opened && !loading.isOn() && !store.keyspace().isFrozen()) { saver.keepHouse();
       log.keepHouse();
     }
   }
 
   private void review() {
     String failure = log.failure();
-    if (failure != null) {
-      refusal = "MISCONF Errors writing to the AOF file: " + failure;
+    if (store.keyspace().isFrozen()) {
+      refusal = "MISCONF Writes are refused, because " + DAMAGE + ". See the server's log.";
+    } else if (failure != null) { refusal = "MISCONF Errors writing to the AOF file: " + failure;
     } else {
       refusal = saver.stopsWrites() ? SAVE_REFUSAL : null;
     }
     stall.review(snapshots.burden(), failure == null ? log.backlogBytes() : 0);
+  }
+
+  /** The store is damaged, so no snapshot of it may take the place of a file. */
+  public void keepLastFiles() {
+    snapshots.refuseAll(DAMAGE);
+    review();
   }
 
   /** Runs before the clients that wait are looked at. */
@@ -272,7 +285,7 @@ public final class Persistence implements AutoCloseable {
     }
     saver.cancel();
     log.hurry();
-    Saver.Save last = save ? saver.request() : null;
+    Saver.Save last = save && !store.keyspace().isFrozen() ? saver.request() : null;
     boolean busy = true;
     while (busy) {
       busy = snapshots.step() || log.exchange() || snapshots.awaitDisk() || log.awaitDisk();

@@ -1,5 +1,8 @@
 package dev.ebb.persistence;
 
+import dev.ebb.disk.TemporaryFiles;
+import java.lang.annotation.Target;
+
 import static dev.ebb.config.PersistenceDirectives.DBFILENAME;
 import static dev.ebb.config.PersistenceDirectives.RDB_SAVE_INCREMENTAL_FSYNC;
 import static dev.ebb.config.PersistenceDirectives.SAVE;
@@ -26,17 +29,17 @@ public final class Saver {
   private final String temporaryName;
   private final Attempts attempts;
   private @Nullable Save pending;
-  private long savedWrites;
+  private boolean hasDiskFailed;
+  private long savedChanges;
   private long lastSaveMillis;
   private long lastSaveSteadyMillis;
 
-  /** Two servers may share a folder, so {@code runId} goes into the name of the temporary file. */
   Saver(Config config, Time time, EffectLog effects, Snapshots snapshots, String runId) {
     this.config = config;
     this.time = time;
     this.effects = effects;
     this.snapshots = snapshots;
-    this.temporaryName = "temp-" + runId.substring(0, 12) + ".rdb";
+    this.temporaryName = TemporaryFiles.nameForSave(runId);
     this.attempts = new Attempts(time);
     noteLoaded();
   }
@@ -47,11 +50,11 @@ public final class Saver {
 
   /** Starts to count time and writes from now. */
   void noteLoaded() {
-    noteSaved(effects.writes());
+    noteSaved(effects.dirty());
   }
 
-  private void noteSaved(long writes) {
-    savedWrites = writes;
+  private void noteSaved(long changes) {
+    savedChanges = changes;
     lastSaveMillis = time.nowMillis();
     lastSaveSteadyMillis = time.steadyMillis();
   }
@@ -85,19 +88,18 @@ public final class Saver {
     }
     long seconds = (time.steadyMillis() - lastSaveSteadyMillis) / 1000;
     // While writes are refused no rule could come true, so recovery cannot wait for one.
-    if (stopsWrites()
-        || config.get(SAVE).stream()
-            .anyMatch(rule -> seconds >= rule.seconds() && unsavedWrites() >= rule.changes())) {
+    if (stopsWrites() || config.get(SAVE).stream()
+            .anyMatch(rule -> seconds >= rule.seconds() && unsavedChanges() >= rule.changes())) {
       request();
     }
   }
 
   boolean stopsWrites() {
-    return attempts.hasFailed() && hasRules() && config.get(STOP_WRITES_ON_BGSAVE_ERROR);
+    return hasDiskFailed && hasRules() && config.get(STOP_WRITES_ON_BGSAVE_ERROR);
   }
 
-  public long unsavedWrites() {
-    return effects.writes() - savedWrites;
+  public long unsavedChanges() {
+    return effects.dirty() - savedChanges;
   }
 
   /** When the last save ended, or else the load, in epoch seconds. */
@@ -111,7 +113,7 @@ public final class Saver {
 
   /** One save, from its request to its end. */
   public final class Save implements SnapshotOrder {
-    private long writes;
+    private long changes;
     private boolean ended;
     private @Nullable String failure;
 
@@ -127,7 +129,7 @@ public final class Saver {
     public Target begin() {
       LOG.info("Saving to {}", file());
       attempts.begin();
-      writes = effects.writes();
+      changes = effects.dirty();
       return new Target(
           config.get(Directives.DIR).resolve(temporaryName),
           Syncs.lasting(config.get(RDB_SAVE_INCREMENTAL_FSYNC)),
@@ -138,13 +140,21 @@ public final class Saver {
     @Override
     public void succeeded(long fileBytes) {
       attempts.succeed();
+      hasDiskFailed = false;
       LOG.info("Saved {} bytes in {} ms", fileBytes, attempts.lastMillis());
-      noteSaved(writes);
+      noteSaved(changes);
       end(null);
     }
 
     @Override
     public void failed(String cause) {
+      hasDiskFailed = true;
+      starved(cause);
+    }
+
+    /** The disk is in order, so writes go on, and the rules bring on another try. */
+    @Override
+    public void starved(String cause) {
       LOG.warn("Saving to {} has failed: {}", file(), cause);
       attempts.fail();
       end(cause);

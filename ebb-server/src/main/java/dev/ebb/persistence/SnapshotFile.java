@@ -1,5 +1,7 @@
 package dev.ebb.persistence;
 
+import dev.ebb.disk.TemporaryFiles;
+
 import dev.ebb.disk.Disk;
 import dev.ebb.rdb.Crc64;
 import dev.ebb.rdb.RdbFormat;
@@ -34,7 +36,7 @@ final class SnapshotFile {
 
   void append(ByteBuffer piece) throws IOException {
     if (channel == null) {
-      channel = disk.create(target.file());
+      channel = TemporaryFiles.create(disk, target.file());
     }
     if (checksummed) {
       checksum = Crc64.update(checksum, piece.array(), piece.arrayOffset(), piece.remaining());
@@ -65,10 +67,10 @@ final class SnapshotFile {
       if (target.syncs() != SnapshotOrder.Syncs.NEVER) {
         disk.sync(file);
       }
-    }
-    if (target.finalName() != null) {
-      disk.rename(target.file(), target.finalName());
-      disk.syncName(target.finalName());
+      if (target.finalName() != null) {
+        disk.rename(target.file(), target.finalName());
+        disk.syncName(target.finalName());
+      }
     }
   }
 

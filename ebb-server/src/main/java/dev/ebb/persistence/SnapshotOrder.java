@@ -33,4 +33,9 @@ public interface SnapshotOrder {
   void succeeded(long fileBytes);
 
   void failed(String cause);
+
+  /** It has been given up, because writers needed its memory. */
+  default void starved(String cause) {
+    failed(cause);
+  }
 }

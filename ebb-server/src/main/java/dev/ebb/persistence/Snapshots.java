@@ -51,6 +51,7 @@ public final class Snapshots {
   private final Queue<SnapshotOrder> waiting = new ArrayDeque<>();
   private final Queue<SnapshotFile> abandoned = new ArrayDeque<>();
   private @Nullable Run running;
+  private @Nullable String refusal;
 
   Snapshots(
       Config config,
@@ -80,6 +81,14 @@ public final class Snapshots {
     waiting.remove(order);
     if (running != null && running.order() == order) {
       abandon(running);
+    }
+  }
+
+  /** Fails the running snapshot and all later ones. */
+  void refuseAll(String cause) {
+    refusal = cause;
+    if (running != null) {
+      fail(running, cause);
     }
   }
 
@@ -118,6 +127,9 @@ public final class Snapshots {
       SnapshotOrder order = waiting.remove();
       try {
         SnapshotOrder.Target target = order.begin();
+        if (refusal != null) {
+          throw new IOException(refusal);
+        }
         running =
             new Run(
                 order,
@@ -148,7 +160,8 @@ public final class Snapshots {
     beginNext();
     Run run = running;
     if (run != null && run.encoder().hasFailed()) {
-      fail(run, "there is not enough memory to keep the data as it was");
+      abandon(run);
+      run.order().starved("there is not enough memory to keep the data as it was");
       return true;
     }
     return (run != null && run.encoder().step()) || fed;

@@ -63,12 +63,11 @@ final class PlainReader implements ValueReader {
     return values.fieldDeadline(stated == 0 ? 0 : firstDeadline + stated - 1);
   }
 
-  /** Valkey allows deadlines beyond the year 10000, which Redis would not load from Ebb. */
   private long deadlineAfterRow() throws IOException {
     long stated = input.int64();
     return stated == -1
         ? HashValue.NO_DEADLINE
-        : Math.max(1, Math.min(stated, Values.MAX_FIELD_DEADLINE));
+        : Math.max(1, stated);
   }
 
   private double textScore() throws IOException {

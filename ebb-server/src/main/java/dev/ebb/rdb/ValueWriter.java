@@ -58,7 +58,7 @@ public final class ValueWriter {
             : null;
     if (encoding == Encoding.TIMED_HASH) {
       // Redis reads a deadline of 0 as none. A millisecond later is just as long ago.
-      firstDeadline = Math.max(1, value.hash().earliestDeadline());
+      firstDeadline = Math.max(1, savable(value.hash().earliestDeadline()));
       output.int64(firstDeadline);
     }
     if (encoding != Encoding.STRING && stream == null) {
@@ -110,7 +110,7 @@ public final class ValueWriter {
     if (part == Part.START && encoding == Encoding.TIMED_HASH) {
       long deadline = value.hash().deadline();
       output.length(
-          deadline == HashValue.NO_DEADLINE ? 0 : Math.max(0, deadline - firstDeadline) + 1);
+          deadline == HashValue.NO_DEADLINE ? 0 : Math.max(0, savable(deadline) - firstDeadline) + 1);
     }
     if (part != Part.VALUE) {
       part = Part.ELEMENT;
@@ -136,5 +136,10 @@ public final class ValueWriter {
       case ZSET -> value.sortedSet();
       default -> value.hash();
     };
+  }
+
+  /** A Valkey primary can send deadlines beyond the year 10000, which Redis would not load. */
+  private static long savable(long fieldDeadline) {
+    return Math.min(fieldDeadline, Values.MAX_FIELD_DEADLINE);
   }
 }

@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import dev.ebb.disk.TemporaryFiles;
+
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.Errands;
 import dev.ebb.disk.FileErrors;
@@ -112,7 +114,7 @@ final class Download {
 
   private void write(int count, long position) throws IOException {
     if (channel == null) {
-      channel = disk.create(file);
+      channel = TemporaryFiles.create(disk, file);
     }
     checksum = Crc64.update(checksum, piece, 0, count);
     disk.write(channel, ByteBuffer.wrap(piece, 0, count), position);

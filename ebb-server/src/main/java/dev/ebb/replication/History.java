@@ -100,7 +100,7 @@ public final class History implements EffectSink {
 
   @Override
   public void lostTrack() {
-    LOG.warn("There was no memory to hold a write for the replicas, so they will sync anew");
+    LOG.warn("A write could not be logged for the replicas, so they will sync anew");
     startAt(newId(), offset);
   }
 

@@ -91,8 +91,12 @@ public final class PrimaryLink {
 
   /** Does what can be done with what has arrived. Runs between two commands. */
   void advance() {
+    if (server.store().keyspace().isFrozen()) {
+      close();
+      divergence.haltForDamage();
+    }
     try {
-      if (stage == Stage.RESTING && hasRested()) {
+      if (stage == Stage.RESTING && hasRested() && divergence.allowsSync()) {
         resolve();
       } else if (connection != null && stage != Stage.LOADING) {
         converse(connection);
@@ -171,11 +175,11 @@ public final class PrimaryLink {
     if (stage == Stage.DOWNLOADING) {
       download(open);
     }
+    recordProgress();
     if (stage == Stage.STREAMING) {
-      recordProgress();
       open.feedCommands();
     }
-    if (!open.client().isOpen() && stage != Stage.LOADING) {
+    if (!open.client().isOpen() && stage != Stage.LOADING && stage != Stage.RESTING) {
       throw new IOException("the connection has ended");
     }
   }
@@ -214,6 +218,7 @@ public final class PrimaryLink {
     if (failure != null) {
       server.host().discardData();
       fail(failure.getMessage() + ". Clients get LOADING until a sync succeeds");
+      divergence.loadFailed(String.valueOf(failure.getMessage()));
       return;
     }
     Greeting.Answer granted = Objects.requireNonNull(answer);
@@ -236,7 +241,9 @@ public final class PrimaryLink {
   void recordProgress() {
     if (stage == Stage.STREAMING && connection != null) {
       connection.record(history);
-      divergence.check(connection.client().session(), history);
+      if (divergence.check(connection.client().session(), history)) {
+        fail("this replica has diverged from it");
+      }
     }
   }
 

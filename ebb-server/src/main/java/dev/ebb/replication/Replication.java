@@ -87,7 +87,7 @@ public final class Replication implements AutoCloseable {
     if (history.isRecording()) {
       // What follows on a primary then selects its database anew.
       server.effects().restart();
-      SavedPosition.write(history, link != null && divergence.count() > 0, snapshot);
+      SavedPosition.write(history, snapshot);
     }
   }
 
@@ -156,6 +156,7 @@ public final class Replication implements AutoCloseable {
     if (link == null) {
       LOG.info("This server is now a primary");
       ownDeadlines.activate(false);
+      divergence.clear();
       server.persistence().serveWhatIsThere();
       if (history.isRecording()) {
         lead();
@@ -196,6 +197,7 @@ public final class Replication implements AutoCloseable {
   public void afterPrimaryCommands() {
     if (link != null) {
       link.recordProgress();
+      review();
     }
   }
 

@@ -23,13 +23,10 @@ final class SavedPosition {
     extras.onAux(DATABASE, value -> database = Integers.parseOr(value, 0));
   }
 
-  /** Data that has drifted names no place, or it would pass for right after a restart. */
-  static void write(History history, boolean hasDrifted, RdbWriter snapshot) {
+  static void write(History history, RdbWriter snapshot) {
     snapshot.aux(DATABASE, Integer.toString(history.database()));
-    if (!hasDrifted) {
-      snapshot.aux(ID, history.id());
-      snapshot.aux(OFFSET, Long.toString(history.offset()));
-    }
+    snapshot.aux(ID, history.id());
+    snapshot.aux(OFFSET, Long.toString(history.offset()));
   }
 
   /** Returns whether the last snapshot that was loaded named a place. */

@@ -1,5 +1,7 @@
 package dev.ebb.replication;
 
+import dev.ebb.disk.TemporaryFiles;
+
 import dev.ebb.client.Clients;
 import dev.ebb.client.Dialer;
 import dev.ebb.client.Output;
@@ -34,12 +36,9 @@ public record Surroundings(
     Persistence persistence,
     Dialer dialer,
     Host host) {
-  private static final int NAME_BYTES = 6;
 
-  /** Servers may share a folder, so the name is drawn at random. */
   Path newTemporaryFile() {
-    String name = Words.randomHex(random, NAME_BYTES);
-    return config.get(Directives.DIR).resolve("temp-sync-" + name + ".rdb");
+    return config.get(Directives.DIR).resolve(TemporaryFiles.nameForSync(random));
   }
 
   long secondsSince(long runningMillis) {

@@ -23,6 +23,8 @@ enum Gauge {
   MEMORY_CEILING_BYTES(
       "The most that pages may take.", server -> server.store.pool().ceilingBytes()),
   LOADING("1 while data is being loaded.", server -> flag(server.persistence.loading.isOn())),
+  STORE_DAMAGED(
+      "1 if a fault has damaged the data in memory.", server -> flag(server.integrity.isDamaged())),
   SNAPSHOT_IN_PROGRESS(
       "1 while a snapshot is written.", server -> flag(server.persistence.snapshots.isBusy())),
   SNAPSHOT_FAILING(
@@ -30,7 +32,7 @@ enum Gauge {
       server -> flag(server.persistence.saver.attempts().hasFailed())),
   SNAPSHOT_LAST_TIMESTAMP_SECONDS(
       "When the last save ended.", server -> server.persistence.saver.lastSaveSeconds()),
-  UNSAVED_WRITES("Writes since the last save.", server -> server.persistence.saver.unsavedWrites()),
+  UNSAVED_WRITES("Changes to keys and elements since the last save.", server -> server.persistence.saver.unsavedChanges()),
   AOF_SIZE_BYTES(
       "The size of the append-only file.", server -> server.persistence.log.currentBytes()),
   AOF_FAILING(
@@ -40,6 +42,9 @@ enum Gauge {
   PRIMARY_LINK_UP(
       "1 on a replica that is following its primary.",
       server -> flag(server.replication.link() != null && server.replication.link().isUp())),
+  REPLICA_DIVERGED(
+      "1 on a replica that could not follow its primary, until a full sync.",
+      server -> flag(server.replication.divergence.hasDiverged())),
   REPLICA_FAILED_COMMANDS(
       "The primary's commands that failed since the last full sync.",
       server -> server.replication.divergence.count()),

@@ -75,9 +75,20 @@ public final class Site {
   }
 
   private WebResponse health() throws TimeoutException {
-    return visitor.read(server -> server.persistence.loading.isOn())
-        ? WebResponse.line(WebResponse.UNAVAILABLE, "loading")
-        : WebResponse.line(WebResponse.OK, "ready");
+    return visitor
+        .read(Site::ailment)
+        .map(ailment -> WebResponse.line(WebResponse.UNAVAILABLE, ailment))
+        .orElseGet(() -> WebResponse.line(WebResponse.OK, "ready"));
+  }
+
+  private static Optional<String> ailment(ServerState server) {
+    if (server.persistence.loading.isOn()) {
+      return Optional.of("loading");
+    }
+    if (server.integrity.isDamaged()) {
+      return Optional.of("damaged");
+    }
+    return server.replication.divergence.hasDiverged() ? Optional.of("diverged") : Optional.empty();
   }
 
   private WebResponse why(WebRequest request) throws TimeoutException {

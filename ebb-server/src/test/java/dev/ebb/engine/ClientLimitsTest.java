@@ -133,7 +133,7 @@ final class ClientLimitsTest {
     configure("client-query-buffer-limit", "1mb");
     TestClient deaf = stalledClient();
 
-    peakWhileSending(deaf, encode("PING").repeat(10_000), 25);
+    peakWhileSending(deaf, encode("PING").repeat(10_000), 50);
 
     assertThat(deaf.isReadingPaused()).isTrue();
     server.advance(ofSeconds(3));

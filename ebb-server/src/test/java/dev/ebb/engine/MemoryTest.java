@@ -157,7 +157,8 @@ final class MemoryTest {
       for (int part = 0; part < 25; part++) {
         fill(writer, "part" + part + ":", 1_000);
       }
-      assertThat(fill(writer, "more", 2_000)).endsWith(OOM);
+      assertThat(fill(writer, "more", 2_000).get(1_999).toString())
+          .contains("OOM", "the data does not fit under the memory ceiling");
       assertThat(writer.run("GET", "part0:0")).isEqualTo(VALUE);
       assertThat(small.state().store.pool().mappedBytes()).isBetween(16L << 20, 24L << 20);
 

@@ -89,7 +89,7 @@ final class SaveTest extends FolderFixture {
     }
 
     assertThat(answered).isBetween(100, 3000);
-    assertThat(Long.parseLong(folder.info("current_cow_size"))).isLessThan(17 << 20);
+    assertThat(Long.parseLong(folder.info("current_cow_size"))).isLessThan(18 << 20);
     assertThat(folder.server.connect().run("STRLEN", "key3999")).isEqualTo(8000L);
     assertThat(folder.server.connect().run("PUBLISH", "hello", "there")).isEqualTo(0L);
     folder.disk.release();

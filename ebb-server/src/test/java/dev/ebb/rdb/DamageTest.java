@@ -130,7 +130,7 @@ class DamageTest {
     client.run("SET", "k", "kept", "PX", 5_000);
     server.advance(Duration.ZERO);
     long usedBytes = server.state().store.usedBytes();
-    long writes = server.state().effects.writes();
+    long writes = server.state().effects.dirty();
     Object reply = client.run("RESTORE", "k", 0, payload, "REPLACE");
     if (reply.equals(OK)) {
       return false;
@@ -141,7 +141,7 @@ class DamageTest {
                 reply,
                 client.run("GET", "k"),
                 client.run("PTTL", "k"),
-                server.state().effects.writes(),
+                server.state().effects.dirty(),
                 server.state().store.usedBytes()))
         .as(() -> hex(payload))
         .containsExactly(error, "kept", 5_000L, writes, usedBytes);

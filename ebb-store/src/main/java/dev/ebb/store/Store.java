@@ -72,7 +72,7 @@ public final class Store {
 
   /** Does background work for about {@code budgetNanos}. Returns whether any may be left. */
   public boolean runSlice(long budgetNanos) {
-    if (!step()) {
+    if (keyspace.isFrozen() || !step()) {
       return false;
     }
     long stopNanos = time.nanos() + budgetNanos;

@@ -133,7 +133,8 @@ final class FieldCommands {
       throw Errors.of("BITFIELD_RO only supports the GET subcommand");
     }
     Entry entry = plan.writes() ? call.write(1, ValueType.STRING) : call.read(1, ValueType.STRING);
-    boolean changed = Bits.grow(entry, plan.bitsWritten());
+    boolean hasGrown = Bits.grow(entry, plan.bitsWritten());
+    int changes = 0;
     call.reply().array(plan.replies());
     Overflow overflow = Overflow.WRAP;
     for (int i = 2; i < call.count(); ) {
@@ -141,12 +142,12 @@ final class FieldCommands {
       switch (step) {
         case OVERFLOW -> overflow = Overflow.at(call, i + 1);
         case GET -> call.reply().integer(Field.at(call, i + 1).readFrom(Strings.orEmpty(entry)));
-        case SET, INCRBY -> changed |= write(call, entry, step, i, overflow);
+        case SET, INCRBY -> changes += write(call, entry, step, i, overflow) ? 1 : 0;
       }
       i += step.arguments;
     }
-    if (changed) {
-      call.changed(entry, KeyEvent.SETBIT);
+    if (hasGrown || changes > 0) { call.changed(entry, KeyEvent.SETBIT);
+      call.addDirty(changes);
     }
   }
 

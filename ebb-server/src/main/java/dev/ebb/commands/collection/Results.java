@@ -16,7 +16,8 @@ public final class Results {
   private Results() {}
 
   /** Tells that elements have been removed, and that the key went with them if it did. */
-  public static void removed(Call call, Entry entry, KeyEvent event) {
+  public static void removed(Call call, Entry entry, KeyEvent event, long count) {
+    call.addDirty(count);
     call.changed(entry, event);
     if (!entry.exists()) {
       call.changed(entry, KeyEvent.DEL);
@@ -65,7 +66,7 @@ public final class Results {
       count += members.remove(call.argument(i)) ? 1 : 0;
     }
     if (count > 0) {
-      removed(call, entry, event);
+      removed(call, entry, event, count);
     }
     call.reply().integer(count);
   }

@@ -104,6 +104,7 @@ final class CombinedCommands {
       fields.set(i);
     }
     call.changed(entry, KeyEvent.HSET, fields);
+    call.addDirty(removes ? 0 : fields.cardinality());
     if (removes) {
       fields.stream().forEach(index -> entry.hash().remove(call.argument(index)));
       FieldChanges.removed(call, entry, fields);

@@ -29,6 +29,7 @@ final class FieldChanges {
   static void tellRemoved(Call call, Entry entry, BitSet fields) {
     if (!fields.isEmpty()) {
       call.changed(entry, KeyEvent.HDEL, fields);
+      call.addDirty(fields.cardinality());
       if (!entry.exists()) {
         call.changed(entry, KeyEvent.DEL);
       }
@@ -65,6 +66,7 @@ final class FieldChanges {
     } else if (!fields.isEmpty()) {
       boolean cleared = deadline == NO_DEADLINE;
       call.changed(entry, cleared ? KeyEvent.HPERSIST : KeyEvent.HEXPIRE, fields);
+      call.addDirty(fields.cardinality());
       Effect effect =
           cleared
               ? call.logAs("HPERSIST").argument(1)

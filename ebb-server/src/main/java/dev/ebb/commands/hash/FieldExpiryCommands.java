@@ -76,7 +76,6 @@ final class FieldExpiryCommands {
   private static void expire(Call call, TimeForm form) {
     Entry entry = call.write(1, HASH);
     FieldRequest request = FieldRequest.ofExpire(call, form);
-    DeadlineCondition condition = request.condition;
     long deadline = request.deadline;
     FieldChanges.requireRoomToRetime(call, entry, request);
     HashValue hash = entry.hash();
@@ -85,7 +84,7 @@ final class FieldExpiryCommands {
     for (int i = request.first; i < request.end; i++) {
       if (!hash.find(call.argument(i))) {
         call.reply().integer(REPLY_NO_FIELD);
-      } else if (condition != null && !condition.holds(hash.deadline(), deadline)) {
+      } else if (!request.replaces(hash.deadline())) {
         call.reply().integer(REPLY_UNMET);
       } else {
         FieldChanges.retime(call, entry, i, deadline);

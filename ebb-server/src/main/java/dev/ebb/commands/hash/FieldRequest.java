@@ -1,5 +1,9 @@
 package dev.ebb.commands.hash;
 
+import java.util.Set;
+import dev.ebb.client.Origin;
+import java.util.EnumSet;
+
 import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.store.type.HashValue.NO_DEADLINE;
 import static dev.ebb.store.type.HashValue.SAME_DEADLINE;
@@ -40,14 +44,13 @@ final class FieldRequest {
   /** The deadline for the fields; {@code NO_DEADLINE} to clear it, {@code SAME_DEADLINE} not to. */
   long deadline;
 
-  @Nullable DeadlineCondition condition;
+  private final Set<DeadlineCondition> conditions = EnumSet.noneOf(DeadlineCondition.class);
   boolean onlyIfNoneExists;
   boolean onlyIfAllExist;
 
   private final Call call;
   private final Grammar grammar;
   private boolean statesDeadline;
-  private boolean conditionsClash;
 
   private FieldRequest(Call call, Grammar grammar, long deadline, int firstOption) {
     this.call = call;
@@ -59,7 +62,8 @@ final class FieldRequest {
     if (first == 0) {
       throw Errors.of("missing FIELDS argument");
     }
-    if (conditionsClash) {
+    // Valkey allows XX beside GT or LT, and passes that on to its replicas.
+    if (conditions.size() > 1 && call.session().origin == Origin.USER) {
       throw Errors.of("Multiple condition flags specified");
     }
   }
@@ -74,6 +78,16 @@ final class FieldRequest {
 
   static FieldRequest ofSet(Call call) {
     return new FieldRequest(call, Grammar.HSETEX, NO_DEADLINE, 2);
+  }
+
+  /** Whether the conditions let a field with this deadline get the new one. */
+  boolean replaces(long currentDeadline) {
+    for (DeadlineCondition condition : conditions) {
+      if (!condition.holds(currentDeadline, deadline)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Checks a request that has a key and a block alone, and returns its first field's index. */
@@ -131,8 +145,7 @@ final class FieldRequest {
     if (named == null) {
       throw unknown(index);
     }
-    conditionsClash |= condition != null && condition != named;
-    condition = named;
+    conditions.add(named);
     return index + 1;
   }
 

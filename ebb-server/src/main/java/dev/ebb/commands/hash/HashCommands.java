@@ -78,6 +78,7 @@ public final class HashCommands {
       written.set(i);
     }
     call.changed(entry, KeyEvent.HSET, written);
+    call.addDirty((call.count() - 2) / 2);
     return added;
   }
 

@@ -155,6 +155,9 @@ public final class DatabaseCommands {
     Keyspace keyspace = call.server().store.keyspace();
     noteRemovals(call, databases, true);
     call.changedWhole(databases);
+    for (Database database : keyspace.databases()) {
+      call.addDirty(databases.test(database.number()) ? database.size() : 0);
+    }
     empty.accept(keyspace);
     while (steps > 0 && keyspace.garbage().freeSome()) {
       steps--;

@@ -71,6 +71,7 @@ public final class KeyCommands {
     }
     entry.delete();
     call.changed(entry, KeyEvent.DEL);
+    call.addDirty(1);
     return true;
   }
 

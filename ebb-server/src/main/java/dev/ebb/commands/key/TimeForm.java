@@ -1,5 +1,7 @@
 package dev.ebb.commands.key;
 
+import dev.ebb.client.Origin;
+
 import dev.ebb.command.Call;
 import dev.ebb.command.CommandException;
 import dev.ebb.command.Errors;
@@ -52,7 +54,8 @@ public enum TimeForm {
       throw Errors.of("invalid expire time, must be >= 0");
     }
     long deadline = instantOf(call, amount);
-    if (deadline > MAX_FIELD_DEADLINE) {
+    // Valkey has no such limit, and what a primary has accepted is valid.
+    if (deadline > MAX_FIELD_DEADLINE && call.session().origin == Origin.USER) {
       throw invalidTime(call);
     }
     return deadline;

@@ -112,13 +112,14 @@ final class IndexCommands {
       ListValue list = entry.list();
       long first = firstOfRange(list, start);
       long kept = countUpTo(list, first, stop);
+      long removed = list.size() - kept;
       if (kept == 0) {
         entry.delete();
       } else {
         list.removeRange(0, first);
         list.removeRange(kept, list.size() - kept);
       }
-      Results.removed(call, entry, KeyEvent.LTRIM);
+      Results.removed(call, entry, KeyEvent.LTRIM, removed);
     }
     call.reply().ok();
   }

@@ -86,7 +86,7 @@ final class MoveCommands {
     call.reply().bulk(from.seek(list, 0));
     list.removeRange(from.index(list, 0, 1), 1);
     call.changed(target, to.push);
-    Results.removed(call, source, from.pop);
+    Results.removed(call, source, from.pop, 1);
     return true;
   }
 }

@@ -81,15 +81,14 @@ final class PopCommands {
     ListValue list = entry.list();
     if (count == ONE_BARE) {
       call.reply().bulk(end.seek(list, 0));
-      list.removeFound();
-      Results.removed(call, entry, end.pop);
+      list.removeFound(); Results.removed(call, entry, end.pop, 1);
       return 1;
     }
     long taken = Math.min(count, list.size());
     end.reply(call.reply(), list, 0, taken);
     if (taken > 0) {
       list.removeRange(end.index(list, 0, taken), taken);
-      Results.removed(call, entry, end.pop);
+      Results.removed(call, entry, end.pop, taken);
     }
     return taken;
   }

@@ -45,6 +45,7 @@ final class PushCommands {
         list.insert(end.gap(list), call.argument(i));
       }
       call.changed(entry, end.push);
+      call.addDirty(call.count() - 2);
     }
     call.reply().integer(list.size());
   }

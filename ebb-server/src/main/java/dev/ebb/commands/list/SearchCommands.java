@@ -169,7 +169,7 @@ final class SearchCommands {
       removed += run;
     }
     if (removed > 0) {
-      Results.removed(call, entry, KeyEvent.LREM);
+      Results.removed(call, entry, KeyEvent.LREM, removed);
     }
     call.reply().integer(removed);
   }

@@ -50,6 +50,11 @@ public final class ReplicationCommands {
       throw Errors.of("REPLICAOF not allowed while failing over.");
     }
     PrimaryLink.Address primary = call.is(1, "NO") && call.is(2, "ONE") ? null : addressAt(call, 1);
+    // Sentinel chooses by an INFO that can be some seconds old.
+    if (primary == null && call.session().name.startsWith("sentinel-")) {
+      refuseIfDiverged(replication);
+    }
+    replication.divergence.tryAgain();
     if (primary != null && primary.equals(replication.chosenPrimary())) {
       call.reply().status("OK Already connected to specified master");
       return;
@@ -59,6 +64,14 @@ public final class ReplicationCommands {
       replication.takeChosenRole();
     }
     call.reply().ok();
+  }
+
+  static void refuseIfDiverged(Replication replication) {
+    if (replication.divergence.hasDiverged()) {
+      throw Errors.of(
+          "this replica cannot take over, since it has diverged from its primary: "
+              + replication.divergence.lastError());
+    }
   }
 
   static PrimaryLink.Address addressAt(Call call, int index) {

@@ -70,6 +70,7 @@ final class SyncCommands {
     if (replication.link() == null) {
       throw Errors.of("PSYNC FAILOVER can't be sent to a master.");
     }
+    ReplicationCommands.refuseIfDiverged(replication);
     if (!id.equalsIgnoreCase(replication.history.id())) {
       throw Errors.of("PSYNC FAILOVER replid must match my replid.");
     }

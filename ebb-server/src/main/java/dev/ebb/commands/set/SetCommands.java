@@ -113,6 +113,7 @@ public final class SetCommands {
     }
     if (added > 0) {
       call.changed(entry, KeyEvent.SADD);
+      call.addDirty(added);
     }
     call.reply().integer(added);
   }
@@ -129,7 +130,7 @@ public final class SetCommands {
       // Adding comes first, because only that can fail.
       boolean added = target.set().add(member);
       source.set().remove(member);
-      Results.removed(call, source, KeyEvent.SREM);
+      Results.removed(call, source, KeyEvent.SREM, added ? 2 : 1);
       if (added) {
         call.changed(target, KeyEvent.SADD);
       }
@@ -148,8 +149,7 @@ public final class SetCommands {
     if (counted && wanted >= size && size > 0) {
       replyWithAll(call, call.inspect(1).set()); // Redis counts a hit for this form alone.
       entry.delete();
-      call.logAs("DEL").argument(1);
-      Results.removed(call, entry, KeyEvent.SPOP);
+      call.logAs("DEL").argument(1); Results.removed(call, entry, KeyEvent.SPOP, size);
     } else if (counted || size > 0) {
       long count = Math.min(wanted, size);
       if (counted) {
@@ -173,7 +173,7 @@ public final class SetCommands {
       }
     }
     if (count > 0) {
-      Results.removed(call, entry, KeyEvent.SPOP);
+      Results.removed(call, entry, KeyEvent.SPOP, count);
     }
   }
 

@@ -200,6 +200,7 @@ public final class SortCommands {
     try (Draft result = call.newDraft()) {
       Consumer<Bytes> append = value -> result.list().insert(result.list().size(), value);
       forEachValue(count, ordered, append, () -> append.accept(Bytes.EMPTY));
+      call.addDirty(result.list().size());
       Results.store(call, result, options.destination, KeyEvent.SORTSTORE);
     }
     if (options.readsFields && values > 0) {

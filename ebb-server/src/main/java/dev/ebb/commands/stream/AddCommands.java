@@ -55,6 +55,7 @@ final class AddCommands {
     long removed = trim.apply(call.server().config, entry.stream());
     if (removed > 0) {
       call.changed(entry, KeyEvent.XTRIM);
+      call.addDirty(removed);
       if (trim.isApproximate()) {
         trim.addTo(call.logAs("XTRIM").argument(1), entry.stream());
       }

@@ -80,6 +80,7 @@ final class ClaimCommands {
                   : 0;
         }
       }
+      call.addDirty(count);
       call.reply().array(count);
       claimed.moveTo(call.reply());
     }
@@ -128,6 +129,7 @@ final class ClaimCommands {
         }
         item = to.group.pending().after(item.id(), null);
       }
+      call.addDirty(claimedCount);
       ReplyWriter reply = call.reply();
       reply.array(3);
       reply.bulk(call.digitsOf(item == null ? StreamId.ZERO : item.id()));

@@ -88,6 +88,7 @@ final class DeleteCommands {
       }
     }
     if (deleted > 0) {
+      call.addDirty(deleted);
       call.changed(entry, KeyEvent.XDEL);
     }
     call.reply().integer(deleted);
@@ -137,6 +138,7 @@ final class DeleteCommands {
       }
       if (options.references.release(stream, id) || acknowledged) {
         call.logAsItCame();
+        call.addDirty(acknowledged ? 1 : 0);
       }
       if (options.references.hold(stream, id)) {
         call.reply().integer(STILL_REFERRED_TO);
@@ -145,6 +147,7 @@ final class DeleteCommands {
       }
     }
     if (stream.size() < sizeBefore) {
+      call.addDirty(pending == null ? sizeBefore - stream.size() : 0);
       call.changed(entry, KeyEvent.XDEL);
     }
   }

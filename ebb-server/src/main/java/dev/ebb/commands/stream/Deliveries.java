@@ -66,6 +66,7 @@ final class Deliveries implements AutoCloseable {
   /** Forgets a pending ID whose entry has been deleted, as a claim of it does on replay. */
   void drop(PendingList.Item item) {
     group.pending().remove(item.id());
+    call.addDirty(1);
     if (item.owner() == null) {
       call.logAs("XACK").argument(names.key).argument(names.group).add(call.digitsOf(item.id()));
     } else {

@@ -90,8 +90,8 @@ final class PendingCommands {
         count += group.pending().remove(Ids.at(call, i)) ? 1 : 0;
       }
     }
-    if (count > 0) {
-      call.logAsItCame();
+    if (count > 0) { call.logAsItCame();
+      call.addDirty(count);
     }
     call.reply().integer(count);
   }
@@ -111,9 +111,8 @@ final class PendingCommands {
         pending.put(id, null, 0, options.deliveries >= 0 ? options.deliveries : counted);
         call.logAsItCame();
         call.blocking().hasten(entry);
-        count++;
-      }
-    }
+        count++; } }
+    call.addDirty(count);
     call.reply().integer(count);
   }
 

@@ -157,6 +157,7 @@ final class MultiKeyCommands {
         call.changed(entry, KeyEvent.EXPIRE);
       }
       call.changed(entry, KeyEvent.SET);
+      call.addDirty(1);
       call.releaseEntries();
     }
   }

@@ -86,6 +86,7 @@ final class AddCommands {
     }
     if (added + changed > 0) {
       call.changed(entry, KeyEvent.ZADD);
+      call.addDirty(added + changed);
     }
     call.reply().integer(has(options, CH) ? added + changed : added);
   }

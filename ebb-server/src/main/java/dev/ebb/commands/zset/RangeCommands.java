@@ -130,7 +130,7 @@ final class RangeCommands {
   static void remove(Call call, Entry entry, Ranks ranks, KeyEvent event) {
     if (ranks.count() > 0) {
       entry.sortedSet().removeRange(ranks.first(), ranks.count());
-      Results.removed(call, entry, event);
+      Results.removed(call, entry, event, ranks.count());
     }
   }
 }

@@ -195,10 +195,19 @@ public final class Database {
 
   /** Shows the hashes of all keys, lapsed or not, in one go. */
   public void forEachHash(LongConsumer visitor) {
+    forEachRecord(record -> visitor.accept(records.hashOf(record)));
+  }
+
+  void forEachRecord(LongConsumer visitor) {
     long cursor = 0;
     do {
-      cursor = scanRecords(cursor, record -> visitor.accept(records.hashOf(record)));
+      cursor = scanRecords(cursor, visitor);
     } while (cursor != 0);
+  }
+
+  void auditTimers() {
+    timers.audit(this);
+    fieldTimers().audit(this);
   }
 
   private long scanRecords(long cursor, LongConsumer visitor) {

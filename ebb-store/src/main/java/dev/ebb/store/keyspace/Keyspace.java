@@ -27,6 +27,7 @@ public final class Keyspace {
   private boolean keepsLapsed;
   private boolean follows;
   private boolean replaying;
+  private boolean frozen;
 
   public Keyspace(PagePool pool, Time time, RandomGenerator random, KeyedHash hash, RemovalListener listener) {
     shared = new Shared(pool, time, random, hash, listener);
@@ -87,19 +88,33 @@ public final class Keyspace {
     chooseRule();
   }
 
+  /** From here on the store changes nothing by itself, since it is damaged. */
+  public void freeze() {
+    frozen = true;
+    chooseRule();
+  }
+
+  public boolean isFrozen() {
+    return frozen;
+  }
+
+  public Audit audit() {
+    return Audit.of(shared, databases);
+  }
+
   public boolean follows() {
     return follows;
   }
 
   public boolean mayEvict() {
-    return !keepsLapsed && !replaying;
+    return !keepsLapsed && !replaying && !frozen;
   }
 
   private void chooseRule() {
     if (replaying) {
       shared.rule = LapseRule.IGNORE;
     } else {
-      shared.rule = keepsLapsed || follows ? LapseRule.HIDE : LapseRule.RECLAIM;
+      shared.rule = keepsLapsed || follows || frozen ? LapseRule.HIDE : LapseRule.RECLAIM;
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.ebb.store.keyspace;
 
+import java.util.BitSet;
+
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.table.KeyTable;
@@ -28,6 +30,8 @@ public final class Timers {
   private static final int BATCH = 32;
   private static final int STALE_ALLOWANCE = 32;
   private static final int TTL_SAMPLES = 32;
+  private static final int AUDIT_BITS_PER_ENTRY = 256;
+  private static final int MAX_AUDIT_BITS = 1 << 25;
 
   private final Shared shared;
   private final Records records;
@@ -93,6 +97,10 @@ public final class Timers {
     int oldStamp = deadlines.stampOf(record, records.header(record));
     int stamp = (oldStamp + 1 + shared.random.nextInt(STAMPS - 1)) % STAMPS;
     deadlines.setStamp(record, stamp);
+    return entryOf(hash, stamp);
+  }
+
+  private static long entryOf(long hash, int stamp) {
     return hash >>> (Long.SIZE - HASH_BITS) << Records.STAMP_BITS | stamp;
   }
 
@@ -271,6 +279,24 @@ public final class Timers {
 
   private long deadlineOf(long record) {
     return deadlines.firstOf(record, records.header(record));
+  }
+
+  /** See {@link Audit}. Entries share bits to bound the heap, so a flaw can go unseen. */
+  void audit(Database database) {
+    int bits = (int) Math.min(MAX_AUDIT_BITS, (wheel.size() + 1) * AUDIT_BITS_PER_ENTRY);
+    BitSet filed = new BitSet(bits);
+    wheel.forEach(entry -> filed.set((int) (entry % bits)));
+    long[] timed = {0};
+    database.forEachRecord(
+        record -> {
+          int header = records.header(record);
+          if (deadlines.isIn(header)) {
+            timed[0]++;
+            long entry = entryOf(records.hashOf(record), deadlines.stampOf(record, header));
+            Audit.require(filed.get((int) (entry % bits)), "a deadline is not in the wheel");
+          }
+        });
+    Audit.require(timed[0] == keys, "deadlines are miscounted");
   }
 
   boolean releaseSome() {

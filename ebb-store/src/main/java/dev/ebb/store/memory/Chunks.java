@@ -57,6 +57,10 @@ public final class Chunks {
     this.originals = originals;
   }
 
+  public boolean keepsOriginals() {
+    return originals != null;
+  }
+
   /** Runs a step that changes only chunks whose originals nobody needs, and returns its result. */
   public boolean withoutOriginals(BooleanSupplier step) {
     Originals kept = originals;

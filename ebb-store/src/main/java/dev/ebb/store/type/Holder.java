@@ -174,6 +174,27 @@ public abstract class Holder {
     return bytes;
   }
 
+  /** Walks a value that exists, and tells whether its parts agree on its size. */
+  public final boolean isWellFormed() {
+    for (int i = 0; i < kind().trees.size(); i++) {
+      Tree tree = tree(kind(), i);
+      long rows = 0;
+      for (boolean more = tree.first(); more && rows <= tree.size(); more = tree.next()) {
+        rows++;
+      }
+      if (rows != tree.size()) {
+        return false;
+      }
+    }
+    return switch (type()) {
+      case STRING, STREAM -> true;
+      case LIST -> list().storedSize() > 0;
+      case SET -> set().storedSize() > 0;
+      case HASH -> hash().storedSize() > 0;
+      case ZSET -> sortedSet().size() > 0 && (isPacked() || tree(kind(), 1).size() == sortedSet().size());
+    };
+  }
+
   /** A new cursor in one of the trees that the value has while it is of this kind. */
   final Tree tree(Kind kind, int index) {
     return new Tree(space.rows, kind.trees.get(index), new Part(kind.treeOffset(index)));

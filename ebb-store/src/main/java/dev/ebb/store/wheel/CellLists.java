@@ -1,5 +1,7 @@
 package dev.ebb.store.wheel;
 
+import java.util.function.LongConsumer;
+
 import dev.ebb.store.memory.Allocator;
 import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.Longs;
@@ -142,6 +144,14 @@ final class CellLists {
       int index = random.nextInt(CAPACITY);
       if (index < memory.getByte(cell + USED)) {
         return entryAt(cell, index);
+      }
+    }
+  }
+
+  void forEach(LongConsumer visitor) {
+    for (int cell = 0; cell < cells; cell++) {
+      for (int i = 0; i < memory.getByte(address(cell) + USED); i++) {
+        visitor.accept(entryAt(address(cell), i));
       }
     }
   }

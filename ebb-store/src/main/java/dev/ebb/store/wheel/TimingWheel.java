@@ -1,5 +1,7 @@
 package dev.ebb.store.wheel;
 
+import java.util.function.LongConsumer;
+
 import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Meter;
@@ -260,6 +262,11 @@ public final class TimingWheel {
   /** An entry drawn evenly from a wheel that is not empty. It stays filed. */
   public long randomEntry(RandomGenerator random) {
     return lists.randomEntry(random);
+  }
+
+  /** Shows every entry, in no order. */
+  public void forEach(LongConsumer visitor) {
+    lists.forEach(visitor);
   }
 
   /** Frees a piece of an abandoned wheel. Returns false if none is left. */

@@ -17,6 +17,8 @@ final class PersistenceSection {
     Persistence persistence = server.persistence;
     fields.addFlag("loading", persistence.loading.isOn());
     fields.addFlag("async_loading", false);
+    fields.add("store_checks", server.integrity.checks());
+    fields.addFlag("store_damaged", server.integrity.isDamaged());
     snapshot(persistence.snapshots.progress(), fields);
     saves(persistence.saver, fields);
     fields.add("rdb_last_load_keys_loaded", persistence.loading.lastKeys());
@@ -28,6 +30,7 @@ final class PersistenceSection {
       fields.add("aof_base_size", persistence.log.baseBytes());
       fields.addFlag("aof_pending_rewrite", persistence.log.isRewriteScheduled());
       fields.add("aof_buffer_length", persistence.log.backlogBytes());
+      fields.add("aof_delayed_fsync", persistence.log.delayedSyncs());
     }
     if (persistence.loading.isOn()) {
       loading(persistence.loading, fields);
@@ -44,7 +47,7 @@ final class PersistenceSection {
 
   private static void saves(Saver saver, Fields fields) {
     Attempts saves = saver.attempts();
-    fields.add("rdb_changes_since_last_save", saver.unsavedWrites());
+    fields.add("rdb_changes_since_last_save", saver.unsavedChanges());
     fields.addFlag("rdb_bgsave_in_progress", saves.isRunning());
     fields.add("rdb_last_save_time", saver.lastSaveSeconds());
     fields.add("rdb_last_bgsave_status", status(saves.hasFailed()));

@@ -21,13 +21,14 @@ final class ReplicationSection {
       link(link, replication, fields);
       // Sentinel never promotes priority 0. An empty primary would wipe the other replicas.
       int priority = server.config.get(ReplicationDirectives.REPLICA_PRIORITY);
-      fields.add("slave_priority", server.persistence.isStranded() ? 0 : priority);
+      fields.add("slave_priority", replication.divergence.hasDiverged() ? 0 : priority);
       fields.addFlag("slave_read_only", server.config.get(ReplicationDirectives.REPLICA_READ_ONLY));
       fields.addFlag(
           "replica_announced", server.config.get(ReplicationDirectives.REPLICA_ANNOUNCED));
     }
     fields.add("replica_failed_commands", replication.divergence.count());
-    if (replication.divergence.count() > 0) {
+    fields.addChoice("replica_diverged", replication.divergence.state());
+    if (replication.divergence.hasDiverged()) {
       fields.add("replica_last_error", replication.divergence.lastError());
     }
     replicas(server, fields);
