@@ -83,6 +83,34 @@ build_jar() {
   rm -f "$started"
 }
 
+# Prints the least limit of this process's cgroup and those above it, in bytes, if that is below the
+# machine's memory. $1 stands for the root of the file system.
+memory_limit() {
+  [[ -r $1/proc/self/cgroup ]] || return 0
+  local found='' least controllers group file limit
+  read -r _ least _ <"$1/proc/meminfo"
+  least=$((least * 1024))
+  while IFS=: read -r _ controllers group; do
+    while [[ $group == /* ]]; do
+      case ,$controllers, in
+        ,,) file=$1/sys/fs/cgroup$group/memory.max ;;
+        *,memory,*) file=$1/sys/fs/cgroup/memory$group/memory.limit_in_bytes ;;
+        *) break ;;
+      esac
+      limit=
+      [[ ! -r $file ]] || limit=$(<"$file")
+      if [[ $limit =~ ^[0-9]{1,18}$ ]] && ((limit < least)); then
+        least=$limit
+        found=$limit
+      fi
+      [[ $group != / ]] || break
+      group=${group%/*}
+      group=${group:-/}
+    done
+  done <"$1/proc/self/cgroup"
+  printf %s "$found"
+}
+
 # Appends the words of $1 to the array $jvm_options, where later options override earlier ones.
 override_jvm_options() {
   local words collector='-XX:\+Use[A-Za-z0-9]+GC([[:space:]]|$)'

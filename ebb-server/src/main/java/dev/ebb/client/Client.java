@@ -1,9 +1,8 @@
 package dev.ebb.client;
 
-import dev.ebb.store.time.Time;
-
 import dev.ebb.resp.Request;
 import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.time.Time;
 import org.jspecify.annotations.Nullable;
 
 /** One connected client. {@link Clients} writes to it and closes it. */

@@ -1,8 +1,5 @@
 package dev.ebb.client;
 
-import dev.ebb.store.memory.Spool;
-import java.util.function.LongConsumer;
-
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.OutputLimits;
@@ -14,12 +11,14 @@ import dev.ebb.stats.Statistics;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.MemoryExhaustedException;
+import dev.ebb.store.memory.Spool;
 import dev.ebb.store.time.Time;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

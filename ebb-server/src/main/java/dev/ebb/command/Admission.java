@@ -1,16 +1,15 @@
 package dev.ebb.command;
 
-import dev.ebb.resp.SpooledRequest;
-
 import dev.ebb.client.Client;
-import dev.ebb.store.budget.Demand;
-import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.budget.MemoryBudget;
-import java.util.Objects;
 import dev.ebb.client.Origin;
-import dev.ebb.resp.Request;
 import dev.ebb.client.Transaction;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.SpooledRequest;
+import dev.ebb.store.budget.Demand;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.budget.Verdict;
+import dev.ebb.store.keyspace.Entry;
+import java.util.Objects;
 
 /** Asks the memory budget for what a command may add, before any of it runs. */
 final class Admission {
@@ -107,15 +106,16 @@ final class Admission {
       return;
     }
     long growth = roughBytes(command, call.request());
+    long passingBytes = logBytes(call.request().byteCount());
     if (command.growsBeyondRequest()) {
       Objects.requireNonNull(command.estimator()).estimate(call, demand.clear());
       growth = demand.growth();
+      passingBytes += demand.passingBytes();
     }
-    long logBytes = logBytes(call.request().byteCount());
     // What the whole was promised stands, even where the pages fill worse than was reckoned.
     boolean isPromised = !call.isInScript();
-    if (!budget.fitsUnderCeiling(growth, logBytes)
-        && !budget.makeRoomAtOnce(growth, logBytes)
+    if (!budget.fitsUnderCeiling(growth, passingBytes)
+        && !budget.makeRoomAtOnce(growth, passingBytes)
         && !(isPromised && server.store.pool().tryRequire(growth))) {
       throw server.refusals.outOfMemory();
     }
@@ -195,7 +195,6 @@ final class Admission {
     return client.session().origin != Origin.FILE;
   }
 
-  
   private boolean mustWait(Client client, Verdict verdict, long growth, long passingBytes) {
     if (verdict == Verdict.WAIT) {
       server.suspensions.holdBack(

@@ -1,7 +1,5 @@
 package dev.ebb.command;
 
-import dev.ebb.resp.SpooledRequest;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Origin;
 import dev.ebb.client.ReplyGate;
@@ -11,6 +9,7 @@ import dev.ebb.client.Wait;
 import dev.ebb.command.AccessControl.Moment;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
+import dev.ebb.resp.SpooledRequest;
 import dev.ebb.script.ScriptException;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.keyspace.Keyspace;
@@ -215,7 +214,6 @@ public final class Dispatcher {
     observers.afterRerun(call, command, startNanos);
   }
 
-  
   private void runPart(Client client, Command command, Request request) {
     server.access.require(client, command, request, Moment.AT_EXEC);
     call.begin(client, command, request);
@@ -253,7 +251,8 @@ public final class Dispatcher {
       Witnesses.note(call, server.gate);
     }
     long changeCount = keyspace.changeCount();
-    try { call.runHandler();
+    try {
+      call.runHandler();
     } catch (Postponed postponed) {
       throw postponed;
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {

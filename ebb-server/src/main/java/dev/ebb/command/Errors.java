@@ -39,8 +39,6 @@ public final class Errors {
             .formatted(call.text(1), call.text(0).toUpperCase(Locale.ROOT)));
   }
 
-  
-
   static CommandException execAborted(CommandException cause) {
     return new CommandException(
         "EXECABORT Transaction discarded because of: " + cause.reply().replaceFirst("^ERR ", ""));

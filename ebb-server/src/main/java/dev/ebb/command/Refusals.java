@@ -1,9 +1,9 @@
 package dev.ebb.command;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.time.Time;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Words the refusals for lack of memory, and logs their cause now and then. */
 public final class Refusals {

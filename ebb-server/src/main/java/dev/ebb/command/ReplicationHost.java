@@ -28,7 +28,7 @@ final class ReplicationHost implements Host {
   @Override
   public void discardData() {
     Keyspace keyspace = server.store.keyspace();
-    server.changes.changedWhole(keyspace, database -> true);
+    server.changes.tellClientsOfWhole(keyspace, database -> true);
     keyspace.flushAll();
     server.removals.clear();
     server.scripts.libraries.clear();
@@ -37,7 +37,7 @@ final class ReplicationHost implements Host {
 
   @Override
   public void dataArrived() {
-    server.changes.changedWhole(server.store.keyspace(), database -> true);
+    server.changes.tellClientsOfWhole(server.store.keyspace(), database -> true);
   }
 
   @Override

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a script for the command that names it, and holds the rules for the commands that the script
- * calls. Room is made once, before it starts, so that only the ceiling evicts a key in the middle of it.
+ * calls. Room is made once, before it starts, so that only the ceiling evicts a key in the middle
+ * of it.
  */
 public final class ScriptRunner implements ScriptHost {
   private static final Set<EffectSink.Audience> EVERYONE = Set.of(EffectSink.Audience.values());

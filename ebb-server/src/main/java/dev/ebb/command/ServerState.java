@@ -1,8 +1,5 @@
 package dev.ebb.command;
 
-import dev.ebb.store.budget.Ledger;
-import dev.ebb.store.budget.Claim;
-
 import dev.ebb.acl.Users;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
@@ -33,6 +30,8 @@ import dev.ebb.stats.CommandTally;
 import dev.ebb.stats.SlowLog;
 import dev.ebb.stats.Statistics;
 import dev.ebb.store.Store;
+import dev.ebb.store.budget.Claim;
+import dev.ebb.store.budget.Ledger;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
@@ -151,8 +150,7 @@ public final class ServerState {
     pause = new Pause(clients, store.keyspace(), time);
     scripts = new Scripts(config, time, statistics, heapBytes);
     runId = Words.randomHex(secrets, RUN_ID_BYTES);
-    persistence =
-        new Persistence(config, time, store, clients, effects, gate, disk, runId);
+    persistence = new Persistence(config, time, store, clients, effects, gate, disk, runId);
     keepLibrariesInSnapshots();
     replication =
         new Replication(

@@ -1,19 +1,19 @@
 package dev.ebb.command;
 
-import dev.ebb.store.keyspace.Keyspace;
-
-import java.util.ArrayList;
 import dev.ebb.client.Client;
-import dev.ebb.store.budget.Demand;
+import dev.ebb.client.Transaction;
 import dev.ebb.config.Directives;
+import dev.ebb.resp.Request;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
-import java.util.HashMap;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.type.Holder;
 import dev.ebb.text.Integers;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.ebb.resp.Request;
-import dev.ebb.client.Transaction;
 
 /**
  * Reckons what a transaction adds, where some part can add more than its request holds. A part's
@@ -100,6 +100,7 @@ final class TransactionDemand {
       long earlier = targets.stream().mapToLong(key -> inflows.getOrDefault(key, 0L)).sum();
       inflow = Math.max(0, Math.max(roughBytes, ownEstimate(command) + sourceInflow) - earlier);
       whole.add(0, inflow);
+      needsForATime(Holder.roomToCopy(sourceBytes + sourceInflow) - inflow, whole);
     } else {
       whole.add(0, roughBytes);
       boolean replaces =
@@ -107,11 +108,16 @@ final class TransactionDemand {
       inflow += replaces ? Math.max(0, sourceBytes + sourceInflow - targetBytes) : 0;
       // An intersection or a difference may be tiny, so only the ceiling hears of its worst case.
       if (replaces && command.mayGrow()) {
-        whole.addPassing(Math.max(0, sourceBytes + sourceInflow - whole.passingBytes()));
+        needsForATime(sourceBytes + sourceInflow, whole);
       }
     }
     long share = inflow / Math.max(1, targets.size());
     targets.forEach(key -> inflows.merge(key, share, Long::sum));
+  }
+
+  /** The parts run one after the other, so only the largest such need counts. */
+  private static void needsForATime(long bytes, Demand whole) {
+    whole.addPassing(Math.max(0, bytes - whole.passingBytes()));
   }
 
   private long ownEstimate(Command command) {

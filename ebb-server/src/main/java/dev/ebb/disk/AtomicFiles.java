@@ -1,7 +1,5 @@
 package dev.ebb.disk;
 
-import java.util.regex.Pattern;
-
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -14,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
+import java.util.regex.Pattern;
 
 /** Replaces a file so that a crash leaves either the old contents or the new. */
 public final class AtomicFiles {

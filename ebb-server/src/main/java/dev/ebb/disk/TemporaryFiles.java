@@ -1,19 +1,19 @@
 package dev.ebb.disk;
 
-import java.nio.file.DirectoryStream;
-import java.util.regex.Pattern;
-import org.slf4j.Logger;
-import dev.ebb.text.Words;
-import org.slf4j.LoggerFactory;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.util.random.RandomGenerator;
-import java.nio.file.Path;
-import java.nio.channels.FileChannel;
-
 import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.ebb.text.Words;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.random.RandomGenerator;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The snapshots that are being written or sent. Servers may share a folder, so each file has a name

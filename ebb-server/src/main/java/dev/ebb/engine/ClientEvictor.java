@@ -1,18 +1,18 @@
 package dev.ebb.engine;
 
-import java.util.Queue;
+import dev.ebb.client.Client;
+import dev.ebb.client.Origin;
+import dev.ebb.client.Session;
+import dev.ebb.command.ServerState;
+import dev.ebb.config.Directives;
+import dev.ebb.stats.Counter;
+import dev.ebb.store.budget.Holders;
+import java.util.Comparator;
+import java.util.List;
 import java.util.PriorityQueue;
+import java.util.Queue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.ebb.config.Directives;
-import dev.ebb.command.ServerState;
-import dev.ebb.stats.Counter;
-import dev.ebb.client.Origin;
-import dev.ebb.store.budget.Holders;
-import java.util.List;
-import java.util.Comparator;
-import dev.ebb.client.Client;
-import dev.ebb.client.Session;
 
 /** Closes the clients that hold most: for {@code maxmemory-clients}, and for the memory budget. */
 final class ClientEvictor implements Holders {

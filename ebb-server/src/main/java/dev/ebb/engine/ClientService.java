@@ -1,7 +1,5 @@
 package dev.ebb.engine;
 
-import dev.ebb.store.memory.Spool;
-
 import dev.ebb.client.Arrivals;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
@@ -13,8 +11,10 @@ import dev.ebb.config.Directives;
 import dev.ebb.engine.RequestRunner.Stop;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.stats.Counter;
+import dev.ebb.store.budget.UnsentReplies;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.MemoryExhaustedException;
+import dev.ebb.store.memory.Spool;
 import dev.ebb.text.Words;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,6 +49,10 @@ public final class ClientService {
     this.evictor = new ClientEvictor(server);
     this.runner = new RequestRunner(server, dispatcher);
     server.store.budget().mayClose(evictor);
+  }
+
+  public UnsentReplies unsentReplies() {
+    return server.store.budget().ledger().unsentReplies();
   }
 
   /** Takes on a new connection. One that is refused is told why, and closed. */
@@ -194,7 +198,10 @@ public final class ClientService {
           (busyRunner != null && server.scripts.watchdog.isBusy() ? busyRunner : runner)
               .run(client);
       if (client.inbox().arrival().length() > 0) {
-        server.store.budget().makeRoomForBuffer(Spool.mostBytesFor(client.inbox().arrival().length()));
+        server
+            .store
+            .budget()
+            .makeRoomForBuffer(Spool.mostBytesFor(client.inbox().arrival().length()));
         client.inbox().spoolArrival();
       }
       planNext(client, stop);
@@ -226,7 +233,10 @@ public final class ClientService {
   }
 
   private void closeForMemory(Client client) {
-    LOG.warn("Closing client {}: no memory is left for its requests, as {}", client, server.store.budget().exhaustionCause());
+    LOG.warn(
+        "Closing client {}: no memory is left for its requests, as {}",
+        client,
+        server.store.budget().exhaustionCause());
     clients.close(client);
   }
 }

@@ -179,9 +179,7 @@ final class RequestRunner {
     return Stop.NEEDS_INPUT;
   }
 
-  /**
-   * Notes how much of a log has taken effect. It is followed no further than its first fault.
-   */
+  /** Notes how much of a log has taken effect. It is followed no further than its first fault. */
   private void settle(Client client) {
     if (client.session().fault != null) {
       server.clients.close(client);
@@ -226,7 +224,9 @@ final class RequestRunner {
   }
 
   private @Nullable Stop runLarge(Client client, SpooledRequest request) throws ProtocolException {
-    if (!request.isComplete() && !request.isDropped() && !dispatcher.admitArrival(client, request, windowEnd() - position)) {
+    if (!request.isComplete()
+        && !request.isDropped()
+        && !dispatcher.admitArrival(client, request, windowEnd() - position)) {
       return Stop.NEEDS_TURN;
     }
     position = request.collect(headers, window.array(), position, windowEnd());

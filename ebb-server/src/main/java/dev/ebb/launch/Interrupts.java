@@ -1,10 +1,9 @@
 package dev.ebb.launch;
 
-import org.slf4j.LoggerFactory;
-
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import org.slf4j.LoggerFactory;
 
 /** SIGINT, which the JVM would swallow once a shutdown is under way. */
 final class Interrupts {
@@ -23,7 +22,8 @@ final class Interrupts {
           .getMethod("handle", signal, handler)
           .invoke(null, signal.getConstructor(String.class).newInstance("INT"), proxy);
     } catch (ReflectiveOperationException e) {
-      LoggerFactory.getLogger(Interrupts.class).warn("SIGINT cannot end a shutdown: {}", e.toString());
+      LoggerFactory.getLogger(Interrupts.class)
+          .warn("SIGINT cannot end a shutdown: {}", e.toString());
     }
   }
 }

@@ -8,9 +8,9 @@ import dev.ebb.server.Server;
 import dev.ebb.version.Version;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.LoggerFactory;
 
 /** {@code ebb-server [redis.conf] [--directive value]...} */

@@ -6,7 +6,7 @@ import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.SecurityDirectives;
 import dev.ebb.engine.ClientService;
-import dev.ebb.store.memory.Meter;
+import dev.ebb.store.budget.UnsentReplies;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -59,7 +59,7 @@ public final class Network implements AutoCloseable {
   private final long taskNanos;
 
   private final List<Channel> listeners = new ArrayList<>();
-  private final Meter unsentByAll = new Meter();
+  private final UnsentReplies unsentByAll;
   private final ChannelGroup connections;
   private final Tls tls;
   private List<BindAddress> wanted = List.of();
@@ -72,6 +72,7 @@ public final class Network implements AutoCloseable {
       Config config,
       ClientService clients,
       Function<String, ThreadFactory> threads) {
+    this.unsentByAll = clients.unsentReplies();
     this.transport = transport;
     this.config = config;
     this.clients = clients;
@@ -234,6 +235,7 @@ public final class Network implements AutoCloseable {
       return false;
     }
     transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
+    transport.makePausable(channel);
     join(channel, secure);
     return true;
   }
@@ -272,6 +274,7 @@ public final class Network implements AutoCloseable {
           if (outcome.isSuccess()) {
             SocketChannel channel = (SocketChannel) connecting.channel();
             transport.keepAlive(channel, config.get(Directives.TCP_KEEPALIVE));
+            transport.makePausable(channel);
             var connection =
                 new SocketConnection(channel, loop, onConnection, clients, unsentByAll);
             if (config.get(SecurityDirectives.TLS_REPLICATION)) {

@@ -3,8 +3,8 @@ package dev.ebb.net;
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.engine.ClientService;
+import dev.ebb.store.budget.UnsentReplies;
 import dev.ebb.store.bytes.Bytes;
-import dev.ebb.store.memory.Meter;
 import dev.ebb.text.ByteStrings;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -39,7 +39,6 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   // Replies past these bounds wait in the store's pages, which are counted and can be given back.
   private static final int ASSURED_BYTES = 4 << 10;
   private static final int MAX_UNSENT_BYTES = 128 << 10;
-  private static final long MAX_UNSENT_BY_ALL = 8 << 20;
   private static final int MAX_UNSENT_IN_BULK = 2 << 20;
   private static final int MIN_KEPT_BYTES = 128;
   private static final int MAX_KEPT_BYTES = 2 << 10;
@@ -55,7 +54,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
   private final Channel channel;
   private final EventLoop dataThread;
   private final AtomicInteger relayedBytes = new AtomicInteger();
-  private final Meter unsentByAll;
+  private final UnsentReplies unsentByAll;
   private final SocketAddress remote;
   private final SocketAddress local;
   private final ClientService service;
@@ -78,7 +77,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
       EventLoop dataThread,
       Function<Connection, Client> adoption,
       ClientService service,
-      Meter unsentByAll) {
+      UnsentReplies unsentByAll) {
     this.adoption = adoption;
     channel.config().setWriteBufferWaterMark(MARK);
     this.channel = channel;
@@ -200,7 +199,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
 
   @Override
   public int room() {
-    int allowance = unsentByAll.bytes() < MAX_UNSENT_BY_ALL ? MAX_UNSENT_BYTES : ASSURED_BYTES;
+    int allowance = unsentByAll.hasRoom() ? MAX_UNSENT_BYTES : ASSURED_BYTES;
     int room = (int) Math.max(0, Math.max(allowance, bulkAllowance) - unsentBytes());
     starved |= room == 0;
     return room;

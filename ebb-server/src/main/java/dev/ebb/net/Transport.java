@@ -70,6 +70,11 @@ public enum Transport {
     }
 
     @Override
+    void makePausable(Channel channel) {
+      channel.pipeline().addLast(new RingBrake());
+    }
+
+    @Override
     void configure(ServerBootstrap bootstrap) {
       bootstrap.childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
     }
@@ -172,6 +177,9 @@ public enum Transport {
   abstract SocketChannel newSocket();
 
   void configure(ServerBootstrap bootstrap) {}
+
+  /** Has a TCP socket stop arriving data when its reading is paused. */
+  void makePausable(Channel channel) {}
 
   abstract void setProbes(Channel channel, int idleSeconds, int intervalSeconds, int count);
 

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Changes the parts of the append-only file so that, after any step, the manifest lists a whole
- * history. Its jobs run one at a time, except that {@link #append} may run beside {@link #sync}. Each that fails can be tried again.
+ * history. Its jobs run one at a time, except that {@link #append} may run beside {@link #sync}.
+ * Each that fails can be tried again.
  */
 final class AofFiles {
   private final Disk disk;

@@ -139,7 +139,8 @@ public final class AppendOnlyFile {
    */
   boolean exchange() {
     effects.flush();
-    if (journal.isIdle()) { followEvents();
+    if (journal.isIdle()) {
+      followEvents();
     }
     acknowledgements.advanceTo(safeBytes());
     if (isStrict() && !journal.isSyncRequested()) {

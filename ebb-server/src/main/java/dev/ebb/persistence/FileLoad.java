@@ -1,13 +1,12 @@
 package dev.ebb.persistence;
 
-import dev.ebb.store.budget.Verdict;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.rdb.RdbFormat;
 import dev.ebb.rdb.RdbReader;
-import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.Store;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import java.io.IOException;

@@ -1,7 +1,6 @@
 package dev.ebb.persistence;
 
 import dev.ebb.disk.Disk;
-
 import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
 import dev.ebb.effect.EffectSink;
@@ -37,6 +36,7 @@ final class Journal implements EffectSink {
 
   /** Syncs have a lane of their own, so that a slow one does not hold up the writing. */
   private final Lane syncLane;
+
   private final Deque<Step> steps = new ArrayDeque<>();
   private @Nullable AofFiles files;
   private long acceptedBytes;

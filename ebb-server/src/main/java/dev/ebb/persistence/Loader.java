@@ -1,7 +1,5 @@
 package dev.ebb.persistence;
 
-import java.nio.file.Files;
-
 import dev.ebb.client.Clients;
 import dev.ebb.config.Config;
 import dev.ebb.config.PersistenceDirectives;
@@ -12,8 +10,9 @@ import dev.ebb.store.Store;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -2,16 +2,13 @@ package dev.ebb.persistence;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
-import dev.ebb.resp.FrameHeaders;
-import dev.ebb.resp.ProtocolException;
-import dev.ebb.resp.RequestBatch;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.text.Words;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.OptionalLong;
 import java.nio.channels.FileChannel;
+import java.util.OptionalLong;
 
 /** Feeds the commands of a file to a client of its own, so that they run as any others do. */
 final class LogReplay {

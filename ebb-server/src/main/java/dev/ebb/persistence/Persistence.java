@@ -1,21 +1,18 @@
 package dev.ebb.persistence;
 
-import dev.ebb.disk.TemporaryFiles;
-import dev.ebb.config.Directives;
-
-import dev.ebb.store.budget.Claim;
-import dev.ebb.store.budget.Ledger;
-
 import dev.ebb.client.Clients;
 import dev.ebb.client.ReplyGate;
 import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
+import dev.ebb.disk.TemporaryFiles;
 import dev.ebb.effect.EffectLog;
 import dev.ebb.store.Store;
-import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.budget.Claim;
+import dev.ebb.store.budget.Ledger;
 import dev.ebb.store.time.Time;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +22,6 @@ import org.slf4j.LoggerFactory;
 /** All of one server's dealings with its files, as the loop and the commands see them. */
 public final class Persistence implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
-
-  
 
   /** While data is loaded, clients have little to ask, so slices can be long. */
   private static final long LOAD_SLICE_NANOS = 2_000_000;
@@ -61,13 +56,11 @@ public final class Persistence implements AutoCloseable {
   private boolean awaitsFirstBase;
 
   private @Nullable String refusal;
-  
 
   public Persistence(
       Config config,
       Time time,
       Store store,
-      
       Clients clients,
       EffectLog effects,
       ReplyGate gate,
@@ -91,7 +84,9 @@ public final class Persistence implements AutoCloseable {
             extras,
             () -> awaitsFirstBase || (opened && !loading.isOn()));
     saver = new Saver(config, time, effects, snapshots, runId);
-    log = new AppendOnlyFile(config, time, effects, snapshots, gate, disk, ledger.chunksOf(Claim.AOF));
+    log =
+        new AppendOnlyFile(
+            config, time, effects, snapshots, gate, disk, ledger.chunksOf(Claim.AOF));
     config.onChange(
         this::review,
         PersistenceDirectives.SAVE,
@@ -234,7 +229,8 @@ public final class Persistence implements AutoCloseable {
   }
 
   public void keepHouse() {
-    if (opened && !loading.isOn() && !store.keyspace().isFrozen()) { saver.keepHouse();
+    if (opened && !loading.isOn() && !store.keyspace().isFrozen()) {
+      saver.keepHouse();
       log.keepHouse();
     }
   }
@@ -243,7 +239,8 @@ public final class Persistence implements AutoCloseable {
     String failure = log.failure();
     if (store.keyspace().isFrozen()) {
       refusal = "MISCONF Writes are refused, because " + DAMAGE + ". See the server's log.";
-    } else if (failure != null) { refusal = "MISCONF Errors writing to the AOF file: " + failure;
+    } else if (failure != null) {
+      refusal = "MISCONF Errors writing to the AOF file: " + failure;
     } else {
       refusal = saver.stopsWrites() ? SAVE_REFUSAL : null;
     }

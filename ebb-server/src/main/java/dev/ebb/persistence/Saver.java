@@ -1,8 +1,5 @@
 package dev.ebb.persistence;
 
-import dev.ebb.disk.TemporaryFiles;
-import java.lang.annotation.Target;
-
 import static dev.ebb.config.PersistenceDirectives.DBFILENAME;
 import static dev.ebb.config.PersistenceDirectives.RDB_SAVE_INCREMENTAL_FSYNC;
 import static dev.ebb.config.PersistenceDirectives.SAVE;
@@ -10,8 +7,10 @@ import static dev.ebb.config.PersistenceDirectives.STOP_WRITES_ON_BGSAVE_ERROR;
 
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
+import dev.ebb.disk.TemporaryFiles;
 import dev.ebb.effect.EffectLog;
 import dev.ebb.store.time.Time;
+import java.lang.annotation.Target;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -88,7 +87,8 @@ public final class Saver {
     }
     long seconds = (time.steadyMillis() - lastSaveSteadyMillis) / 1000;
     // While writes are refused no rule could come true, so recovery cannot wait for one.
-    if (stopsWrites() || config.get(SAVE).stream()
+    if (stopsWrites()
+        || config.get(SAVE).stream()
             .anyMatch(rule -> seconds >= rule.seconds() && unsavedChanges() >= rule.changes())) {
       request();
     }

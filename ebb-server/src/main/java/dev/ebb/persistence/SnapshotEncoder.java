@@ -53,6 +53,7 @@ final class SnapshotEncoder implements AutoCloseable {
   private long savedKeys;
   private boolean outOfMemory;
   private boolean ended;
+  private boolean closed;
 
   /** Redis sizes its tables by these, and so loads faster. */
   private record Sizes(long keys, long deadlines) {}
@@ -169,6 +170,14 @@ final class SnapshotEncoder implements AutoCloseable {
     return ended && backlogBytes == 0;
   }
 
+  /** Frees its memory, even in the middle of a command. Returns false if it had done so before. */
+  boolean giveUp() {
+    boolean wasOpen = !closed;
+    outOfMemory = true;
+    close();
+    return wasOpen;
+  }
+
   boolean hasFailed() {
     return outOfMemory || snapshot.isStarved();
   }
@@ -202,6 +211,7 @@ final class SnapshotEncoder implements AutoCloseable {
 
   @Override
   public void close() {
+    closed = true;
     snapshot.close();
     segments.forEach(Spool::clear);
   }

@@ -1,8 +1,7 @@
 package dev.ebb.persistence;
 
-import dev.ebb.disk.TemporaryFiles;
-
 import dev.ebb.disk.Disk;
+import dev.ebb.disk.TemporaryFiles;
 import dev.ebb.rdb.Crc64;
 import dev.ebb.rdb.RdbFormat;
 import java.io.IOException;

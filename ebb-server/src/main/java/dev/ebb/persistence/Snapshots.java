@@ -69,6 +69,7 @@ public final class Snapshots {
     this.buffers = buffers;
     this.disk = disk;
     this.lane = disk.newLane();
+    store.budget().mayGiveUpSnapshot(() -> running != null && running.encoder().giveUp());
   }
 
   /** The snapshot begins at the end of this turn, or when those before it have ended. */
@@ -104,7 +105,8 @@ public final class Snapshots {
   public Progress progress() {
     return running == null
         ? new Progress(0, 0, 0)
-        : new Progress(running.encoder().savedKeys(), running.encoder().totalKeys(), buffers.meter().bytes());
+        : new Progress(
+            running.encoder().savedKeys(), running.encoder().totalKeys(), buffers.meter().bytes());
   }
 
   Burden burden() {
@@ -135,7 +137,8 @@ public final class Snapshots {
                 order,
                 new SnapshotEncoder(
                     store.keyspace(), buffers, config, writer -> writePreface(writer, target)),
-                new SnapshotFile(disk, target, config.get(PersistenceDirectives.RDBCHECKSUM)), store.usedBytes());
+                new SnapshotFile(disk, target, config.get(PersistenceDirectives.RDBCHECKSUM)),
+                store.usedBytes());
       } catch (IOException e) {
         order.failed(FileErrors.reason(e));
       }

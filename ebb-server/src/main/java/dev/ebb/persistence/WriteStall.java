@@ -3,9 +3,9 @@ package dev.ebb.persistence;
 import dev.ebb.store.budget.MemoryBudget;
 
 /**
- * Decides when writers wait for the disk. What the disk could take now stops them until it has, which
- * on a fast disk is soon. What a snapshot cannot write yet, because it is in the middle of a large
- * value, first only slows them: they get a turn every few milliseconds.
+ * Decides when writers wait for the disk. What the disk could take now stops them until it has,
+ * which on a fast disk is soon. What a snapshot cannot write yet, because it is in the middle of a
+ * large value, first only slows them: they get a turn every few milliseconds.
  */
 final class WriteStall {
   private static final long MOST_SNAPSHOT_BACKLOG_BYTES = 16 << 20;
@@ -35,7 +35,8 @@ final class WriteStall {
     long spare = budget.spareBytes();
     long roomy = allowance + spare;
     if (logBytes > Math.min(roomy, AppendOnlyFile.MAX_BACKLOG_BYTES)
-        || snapshot.writableBytes() > Math.min(roomy, Math.max(allowance, MOST_SNAPSHOT_BACKLOG_BYTES))
+        || snapshot.writableBytes()
+            > Math.min(roomy, Math.max(allowance, MOST_SNAPSHOT_BACKLOG_BYTES))
         || snapshot.addedBytes() > 2 * allowance + Math.min(spare, snapshot.dataBytes() / 2)) {
       level = Level.STOP;
     } else {

@@ -65,9 +65,7 @@ final class PlainReader implements ValueReader {
 
   private long deadlineAfterRow() throws IOException {
     long stated = input.int64();
-    return stated == -1
-        ? HashValue.NO_DEADLINE
-        : Math.max(1, stated);
+    return stated == -1 ? HashValue.NO_DEADLINE : Math.max(1, stated);
   }
 
   private double textScore() throws IOException {

@@ -110,7 +110,9 @@ public final class ValueWriter {
     if (part == Part.START && encoding == Encoding.TIMED_HASH) {
       long deadline = value.hash().deadline();
       output.length(
-          deadline == HashValue.NO_DEADLINE ? 0 : Math.max(0, savable(deadline) - firstDeadline) + 1);
+          deadline == HashValue.NO_DEADLINE
+              ? 0
+              : Math.max(0, savable(deadline) - firstDeadline) + 1);
     }
     if (part != Part.VALUE) {
       part = Part.ELEMENT;

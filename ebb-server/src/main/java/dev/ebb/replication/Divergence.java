@@ -25,7 +25,7 @@ public final class Divergence {
   private static final int MAX_DOUBLINGS = 6;
 
   /** After this long without a failure, the next one counts as the first. */
-  private static final long FORGETTING_MILLIS = 2 * FIRST_PAUSE_MILLIS << MAX_DOUBLINGS;
+  private static final long FORGETTING_MILLIS = FIRST_PAUSE_MILLIS << (MAX_DOUBLINGS + 1);
 
   /** As INFO names them, in lower case. */
   public enum State {
@@ -101,7 +101,8 @@ public final class Divergence {
     }
   }
 
-  boolean allowsSync() { return state == State.NO
+  boolean allowsSync() {
+    return state == State.NO
         || (state == State.RESYNCING
             && server.time().runningMillis() - failedMillis >= pauseMillis());
   }

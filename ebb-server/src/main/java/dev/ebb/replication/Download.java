@@ -1,11 +1,10 @@
 package dev.ebb.replication;
 
-import dev.ebb.disk.TemporaryFiles;
-
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.Errands;
 import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
+import dev.ebb.disk.TemporaryFiles;
 import dev.ebb.rdb.Crc64;
 import dev.ebb.rdb.RdbFormat;
 import dev.ebb.store.bytes.Bytes;

@@ -1,10 +1,9 @@
 package dev.ebb.replication;
 
-import dev.ebb.store.budget.MemoryBudget;
-
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
 import dev.ebb.client.Origin;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Spool;
 import java.io.IOException;
@@ -111,7 +110,9 @@ final class PrimaryConnection {
   void applyBackPressure() {
     MemoryBudget budget = server.store().budget();
     long mostBytes = Math.min(MAX_UNFED_BYTES, budget.mostBufferBytes());
-    client.connection().pauseReading(unfedBytes() > Math.min(mostBytes, budget.bufferAllowanceBytes()));
+    client
+        .connection()
+        .pauseReading(unfedBytes() > Math.min(mostBytes, budget.bufferAllowanceBytes()));
   }
 
   /** Adds what has run to the history, byte for byte, so that offsets agree along a chain. */

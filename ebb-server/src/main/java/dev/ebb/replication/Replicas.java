@@ -110,7 +110,7 @@ public final class Replicas {
         server.clients().close(replica.client);
       } else if (replica.client.isOpen()) {
         feed(replica, end);
-        }
+      }
     }
   }
 
@@ -156,7 +156,10 @@ public final class Replicas {
   private void sendHistory(Replica replica, long end) {
     Client client = replica.client;
     for (int i = 0;
-        i < PIECES_PER_TURN && client.isOpen() && replica.position < end && client.outbox().queuedBytes() == 0;
+        i < PIECES_PER_TURN
+            && client.isOpen()
+            && replica.position < end
+            && client.outbox().queuedBytes() == 0;
         i++) {
       int count = (int) Math.min(PIECE_BYTES, end - replica.position);
       history.copy(replica.position, scratch, count);

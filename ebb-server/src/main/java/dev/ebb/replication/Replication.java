@@ -272,7 +272,8 @@ public final class Replication implements AutoCloseable {
   }
 
   public long backlogBytes() {
-    return Math.min(Math.max(0, config.get(REPL_BACKLOG_SIZE)), server.store().budget().mostBufferBytes());
+    return Math.min(
+        Math.max(0, config.get(REPL_BACKLOG_SIZE)), server.store().budget().mostBufferBytes());
   }
 
   private void tellReplicas(Bytes command) {

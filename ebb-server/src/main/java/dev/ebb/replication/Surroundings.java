@@ -1,7 +1,5 @@
 package dev.ebb.replication;
 
-import dev.ebb.disk.TemporaryFiles;
-
 import dev.ebb.client.Clients;
 import dev.ebb.client.Dialer;
 import dev.ebb.client.Output;
@@ -9,6 +7,7 @@ import dev.ebb.client.Pause;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.ReplicationDirectives;
+import dev.ebb.disk.TemporaryFiles;
 import dev.ebb.effect.EffectLog;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.pubsub.ExpiryPacer;
@@ -16,7 +15,6 @@ import dev.ebb.stats.Statistics;
 import dev.ebb.store.Store;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.time.Time;
-import dev.ebb.text.Words;
 import java.nio.file.Path;
 import java.util.random.RandomGenerator;
 

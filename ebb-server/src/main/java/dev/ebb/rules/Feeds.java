@@ -11,7 +11,6 @@ import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.MemoryExhaustedException;
-import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
 import dev.ebb.store.type.EntryFields;
 import dev.ebb.store.type.StreamGroup;
@@ -145,8 +144,6 @@ final class Feeds {
         item.value() == null ? OMITTED : VALUE,
         Objects.requireNonNullElse(item.value(), TOO_LARGE));
   }
-
-  
 
   private void trim(StreamValue stream, long excess) {
     for (long rank = 0; rank < excess; rank++) {

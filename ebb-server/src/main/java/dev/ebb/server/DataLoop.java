@@ -84,7 +84,9 @@ final class DataLoop implements AutoCloseable {
         new ServerState(
             config,
             new Time(habitat.clock(), habitat.stopwatchNanos()),
-            new SplittableRandom(secrets.nextLong()), secrets, pool,
+            new SplittableRandom(secrets.nextLong()),
+            secrets,
+            pool,
             ceiling.heapBytes(),
             Commands.table(),
             new Disk(workers.disk, this::wakeUp),

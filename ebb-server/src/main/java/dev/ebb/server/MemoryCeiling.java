@@ -3,6 +3,7 @@ package dev.ebb.server;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 
 /**
  * How much the store may take off the heap. Linux kills a process that takes too much, and the JVM
@@ -26,15 +27,27 @@ record MemoryCeiling(long machineBytes, long heapBytes, long directCapBytes) {
   private static final long MAX_NETWORK_BYTES = 64 << 20;
 
   static MemoryCeiling ofThisJvm() {
-    long machine =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    long machine = machineBytes(Path.of("/"));
     long cap =
         Long.parseLong(
             ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
                 .getVMOption("MaxDirectMemorySize")
                 .getValue());
     long heap = Runtime.getRuntime().maxMemory();
-    return new MemoryCeiling(machine, heap, cap > 0 ? cap : heap);
+    // A JVM that has missed the limit allows a heap that it can never have. By default it is a
+    // quarter.
+    return new MemoryCeiling(machine, heap > machine ? machine / 4 : heap, cap > 0 ? cap : heap);
+  }
+
+  /** The JVM is asked only where Linux does not tell. */
+  static long machineBytes(Path root) {
+    long physical =
+        Cgroup.physicalBytes(root)
+            .orElseGet(
+                () ->
+                    ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
+                        .getTotalMemorySize());
+    return Math.min(physical, Cgroup.memoryLimitBytes(root));
   }
 
   long bytes() {

@@ -32,7 +32,9 @@ enum Gauge {
       server -> flag(server.persistence.saver.attempts().hasFailed())),
   SNAPSHOT_LAST_TIMESTAMP_SECONDS(
       "When the last save ended.", server -> server.persistence.saver.lastSaveSeconds()),
-  UNSAVED_WRITES("Changes to keys and elements since the last save.", server -> server.persistence.saver.unsavedChanges()),
+  UNSAVED_WRITES(
+      "Changes to keys and elements since the last save.",
+      server -> server.persistence.saver.unsavedChanges()),
   AOF_SIZE_BYTES(
       "The size of the append-only file.", server -> server.persistence.log.currentBytes()),
   AOF_FAILING(

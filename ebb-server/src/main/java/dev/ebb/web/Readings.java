@@ -69,9 +69,7 @@ record Readings(
     long claimedBytes = server.store.budget().ledger().claimedBytes();
     memory.put("buffers", claimedBytes);
     memory.put(
-        "free",
-        Math.max(
-            0, server.store.pool().mappedBytes() - use.totalBytes() - claimedBytes));
+        "free", Math.max(0, server.store.pool().mappedBytes() - use.totalBytes() - claimedBytes));
     memory.put("java_heap", Runtime.getRuntime().totalMemory());
     return memory;
   }

@@ -133,10 +133,11 @@ final class ClientLimitsTest {
     configure("client-query-buffer-limit", "1mb");
     TestClient deaf = stalledClient();
 
-    peakWhileSending(deaf, encode("PING").repeat(10_000), 50);
+    peakWhileSending(deaf, encode("PING").repeat(10_000), 25);
 
     assertThat(deaf.isReadingPaused()).isTrue();
-    server.advance(ofSeconds(3));
+    server.advance(ofSeconds(1));
+    server.advance(ofSeconds(1));
     assertThat(deaf.isClosed()).isTrue();
   }
 

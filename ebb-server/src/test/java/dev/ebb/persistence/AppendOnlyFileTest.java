@@ -221,7 +221,8 @@ final class AppendOnlyFileTest extends FolderFixture {
       assertThat(folder.start(LOGGED).run("GET a")).isEqualTo("1");
       assertThat(folder.files())
           .containsEntry(LOG, whole)
-          .containsEntry(LOG + ".torn", tail.substring(0, kept));
+          .containsEntry(LOG + ".torn", "*")
+          .containsEntry(LOG + (kept == 1 ? "" : "." + kept) + ".torn", tail.substring(0, kept));
     }
     folder.write(LOG, whole + "*3\r\n");
     assertRefusesToStart(

@@ -1,11 +1,10 @@
 package dev.ebb.rdb;
 
-import dev.ebb.store.memory.Meter;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.store.keyspace.SavedKey;
 import dev.ebb.store.keyspace.Snapshot;
+import dev.ebb.store.memory.Meter;
 import dev.ebb.testing.Contents;
 import dev.ebb.testing.ManualClock;
 import dev.ebb.testing.TestClient;

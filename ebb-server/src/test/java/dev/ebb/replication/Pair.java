@@ -2,6 +2,7 @@ package dev.ebb.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.testing.Cluster;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;

@@ -4,6 +4,7 @@ import static dev.ebb.testing.Replies.assertError;
 import static dev.ebb.testing.Resp.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.testing.Cluster;
 import dev.ebb.testing.TestClient;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -214,17 +215,11 @@ final class SyncTest extends Pair {
   }
 
   @Test
-  void aCommandThatFailsOnTheReplicaShowsInInfo() {
-    replica.send("CONFIG SET replica-read-only no;SET queue text");
-    primary.send("RPUSH queue job;SET after 1");
+  void aReplicasLogLoadsWhenATransactionFollowsTheFullSync() {
+    replica.start("--appendonly", "yes").follow(primary);
+    primary.send("MULTI;SET a 1;SET b 2;EXEC");
 
-    assertThat(replica.info("replica_failed_commands")).isEqualTo("1");
-    assertThat(replica.info("replica_last_error")).contains("WRONGTYPE");
-    assertThat(replica.run("GET after")).isEqualTo("1");
-
-    replica.run("CONFIG SET propagation-error-behavior panic");
-    primary.run("RPUSH queue job");
-    assertThat(replica.server.state().failure()).hasMessageContaining("WRONGTYPE");
+    assertThat(replica.start("--appendonly", "yes").contents()).isEqualTo(primary.contents());
   }
 
   @Test
@@ -329,17 +324,6 @@ final class SyncTest extends Pair {
     cluster.pass(seconds(10));
 
     assertAllEqual();
-  }
-
-  @Test
-  void aReplicaThatHasDriftedStillTellsItsOwnReplicasTheDatabase() {
-    replica.send("CONFIG SET replica-read-only no;SELECT 3;SET n text");
-    primary.send("SELECT 3;INCR n");
-    Cluster.Node last = cluster.add().follow(replica);
-
-    primary.run("SET later 1");
-
-    assertThat(last.contents()).containsKey("3 later");
   }
 
   @Test

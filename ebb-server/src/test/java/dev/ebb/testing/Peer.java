@@ -89,6 +89,10 @@ public final class Peer implements AutoCloseable {
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();
+    deleteFolder(folder);
+  }
+
+  public static void deleteFolder(Path folder) {
     try (Stream<Path> files = Files.walk(folder)) {
       for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(file);

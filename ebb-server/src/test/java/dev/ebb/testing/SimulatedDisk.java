@@ -7,13 +7,14 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A disk whose jobs run when a test lets them, that fails on demand, and that knows what a crash
@@ -26,7 +27,7 @@ public final class SimulatedDisk extends Disk {
   }
 
   private static final class Jobs implements Executor {
-    final Queue<Runnable> waiting = new ArrayDeque<>();
+    final List<Runnable> waiting = new ArrayList<>();
     boolean held;
 
     @Override
@@ -58,6 +59,21 @@ public final class SimulatedDisk extends Disk {
     this.jobs = jobs;
   }
 
+  /** Takes the files that a folder holds as synced. */
+  public SimulatedDisk adopt(Path folder) {
+    try (Stream<Path> all = Files.walk(folder)) {
+      for (Path file : all.filter(Files::isRegularFile).toList()) {
+        Inode inode = new Inode();
+        inode.synced = Files.readAllBytes(file);
+        names.put(file, inode);
+        lastingNames.put(file, inode);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return this;
+  }
+
   /** Makes jobs wait, as for a slow disk. */
   public void hold() {
     jobs.held = true;
@@ -66,8 +82,19 @@ public final class SimulatedDisk extends Disk {
   /** Runs the jobs that wait. Later ones wait again. */
   public void runWaiting() {
     while (!jobs.waiting.isEmpty()) {
-      jobs.waiting.remove().run();
+      runOne(0);
     }
+  }
+
+  /** Runs one of the jobs that wait, counted from the oldest and round again, if there is any. */
+  public void runOne(int index) {
+    if (!jobs.waiting.isEmpty()) {
+      jobs.waiting.remove(Math.floorMod(index, jobs.waiting.size())).run();
+    }
+  }
+
+  public int waitingJobs() {
+    return jobs.waiting.size();
   }
 
   public void release() {

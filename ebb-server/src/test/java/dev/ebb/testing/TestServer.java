@@ -23,6 +23,7 @@ import java.util.SplittableRandom;
 public final class TestServer implements AutoCloseable {
   private static final long CEILING_BYTES = 512 << 20;
   private static final long HEAP_BYTES = 64 << 20;
+  private static final int MAX_TURNS = 5_000_000;
 
   private final ManualClock clock;
   private final PagePool pool;
@@ -77,7 +78,7 @@ public final class TestServer implements AutoCloseable {
     this(Commands.table(), setting, flags);
   }
 
-  private TestServer(CommandTable commands, Setting setting, String... flags) {
+  public TestServer(CommandTable commands, Setting setting, String... flags) {
     clock = setting.clock();
     boolean hasFiles = List.of(flags).contains("--dir");
     pool = new PagePool(setting.ceilingBytes(), setting.blocks(), Runnable::run);
@@ -151,10 +152,11 @@ public final class TestServer implements AutoCloseable {
   /** Moves the clock, and takes turns until the server would sleep. */
   public void advance(Duration duration) {
     clock.advance(duration);
-    long sleepNanos;
-    do {
-      sleepNanos = engine.turn();
-    } while (sleepNanos == 0 && !state.isShuttingDown());
+    for (int turns = 0; engine.turn() == 0 && !state.isShuttingDown(); turns++) {
+      if (turns == MAX_TURNS) {
+        throw new AssertionError("the server never comes to rest");
+      }
+    }
   }
 
   @Override

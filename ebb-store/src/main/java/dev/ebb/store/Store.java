@@ -1,8 +1,8 @@
 package dev.ebb.store;
 
-import dev.ebb.store.bytes.KeyedHash;
 import dev.ebb.store.budget.Ledger;
 import dev.ebb.store.budget.MemoryBudget;
+import dev.ebb.store.bytes.KeyedHash;
 import dev.ebb.store.eviction.Evictor;
 import dev.ebb.store.expiry.Expirer;
 import dev.ebb.store.keyspace.Keyspace;

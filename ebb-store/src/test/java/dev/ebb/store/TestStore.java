@@ -1,8 +1,8 @@
 package dev.ebb.store;
 
-import dev.ebb.store.budget.Demand;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.eviction.EvictionPolicy;

@@ -1,9 +1,9 @@
 package dev.ebb.bench.replay;
 
-import dev.ebb.store.budget.Demand;
-import dev.ebb.store.budget.Verdict;
 import dev.ebb.bench.trace.Access;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.budget.MemoryBudget;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.store.keyspace.Entry;

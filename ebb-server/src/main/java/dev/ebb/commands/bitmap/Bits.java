@@ -1,9 +1,9 @@
 package dev.ebb.commands.bitmap;
 
 import dev.ebb.command.Call;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.string.Strings;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.text.Integers;

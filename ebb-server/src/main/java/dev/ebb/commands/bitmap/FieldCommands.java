@@ -13,11 +13,11 @@ import static dev.ebb.commands.bitmap.BitmapCommands.named;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.string.Strings;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;
 import java.util.List;
@@ -146,7 +146,8 @@ final class FieldCommands {
       }
       i += step.arguments;
     }
-    if (hasGrown || changes > 0) { call.changed(entry, KeyEvent.SETBIT);
+    if (hasGrown || changes > 0) {
+      call.changed(entry, KeyEvent.SETBIT);
       call.addDirty(changes);
     }
   }

@@ -9,12 +9,12 @@ import static dev.ebb.command.KeySpec.Use.UPDATE;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.commands.string.Strings;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.keyspace.Entry;

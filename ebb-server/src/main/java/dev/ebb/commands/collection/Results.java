@@ -1,10 +1,9 @@
 package dev.ebb.commands.collection;
 
 import dev.ebb.command.Call;
-import dev.ebb.store.budget.Demand;
-import dev.ebb.command.Errors;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;

@@ -41,7 +41,8 @@ final class CombinedCommands {
                 -5,
                 "key [" + TIMES + " | PERSIST] " + FIELDS_SYNTAX,
                 "Reads fields, and sets or clears their deadlines.")
-            .flags(WRITE, FAST).keepsBooks()
+            .flags(WRITE, FAST)
+            .keepsBooks()
             .keys(KeySpec.at(1, RW, ACCESS, UPDATE))
             .runs(CombinedCommands::getAndRetime),
         named(

@@ -66,7 +66,7 @@ final class FieldChanges {
     } else if (!fields.isEmpty()) {
       boolean cleared = deadline == NO_DEADLINE;
       call.changed(entry, cleared ? KeyEvent.HPERSIST : KeyEvent.HEXPIRE, fields);
-      call.addDirty(fields.cardinality());
+      call.addDirty(cleared ? 1 : fields.cardinality());
       Effect effect =
           cleared
               ? call.logAs("HPERSIST").argument(1)

@@ -15,7 +15,6 @@ import static dev.ebb.store.type.ValueType.HASH;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.KeySpec;
-import dev.ebb.commands.key.DeadlineCondition;
 import dev.ebb.commands.key.TimeForm;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
@@ -62,7 +61,8 @@ final class FieldExpiryCommands {
   private static Command setter(String name, TimeForm form, String amount, String when) {
     String syntax = "key " + amount + " [NX | XX | GT | LT] " + FIELDS_SYNTAX;
     return named(name, -6, syntax, "Has fields expire " + when + ".")
-        .flags(WRITE, FAST).keepsBooks()
+        .flags(WRITE, FAST)
+        .keepsBooks()
         .keys(KeySpec.at(1, RW, UPDATE))
         .runs(call -> expire(call, form));
   }

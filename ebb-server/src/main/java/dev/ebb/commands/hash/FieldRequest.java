@@ -1,13 +1,10 @@
 package dev.ebb.commands.hash;
 
-import java.util.Set;
-import dev.ebb.client.Origin;
-import java.util.EnumSet;
-
 import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.store.type.HashValue.NO_DEADLINE;
 import static dev.ebb.store.type.HashValue.SAME_DEADLINE;
 
+import dev.ebb.client.Origin;
 import dev.ebb.command.Call;
 import dev.ebb.command.CommandException;
 import dev.ebb.command.Errors;
@@ -15,7 +12,8 @@ import dev.ebb.commands.collection.Counts;
 import dev.ebb.commands.key.DeadlineCondition;
 import dev.ebb.commands.key.TimeForm;
 import dev.ebb.text.Integers;
-import org.jspecify.annotations.Nullable;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** The arguments of a command that names its fields in a block: {@code FIELDS numfields ...}. */
 final class FieldRequest {

@@ -59,7 +59,8 @@ public final class ExpiryCommands {
   private static Command setter(String name, TimeForm form, String amount, String summary) {
     return Command.named(name)
         .arity(-3)
-        .flags(WRITE, FAST).keepsBooks()
+        .flags(WRITE, FAST)
+        .keepsBooks()
         .categories(KEYSPACE)
         .keys(KeySpec.at(1, RW, UPDATE))
         .doc("key " + amount + " [NX | XX | GT | LT]", summary)

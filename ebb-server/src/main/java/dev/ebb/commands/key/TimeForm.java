@@ -1,7 +1,6 @@
 package dev.ebb.commands.key;
 
 import dev.ebb.client.Origin;
-
 import dev.ebb.command.Call;
 import dev.ebb.command.CommandException;
 import dev.ebb.command.Errors;

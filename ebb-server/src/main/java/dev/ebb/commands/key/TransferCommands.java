@@ -15,12 +15,13 @@ import static dev.ebb.command.KeySpec.Use.UPDATE;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.CommandException;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.type.Holder;
 import dev.ebb.store.type.ValueType;
 import java.util.List;
 
@@ -32,21 +33,24 @@ final class TransferCommands {
     return List.of(
         Command.named("RENAME")
             .arity(3)
-            .flags(WRITE).keepsBooks()
+            .flags(WRITE)
+            .keepsBooks()
             .categories(KEYSPACE)
             .keys(KeySpec.at(1, RW, ACCESS, DELETE), KeySpec.at(2, OW, UPDATE))
             .doc("key newkey", "Renames a key, replacing any that has the new name.")
             .runs(TransferCommands::rename),
         Command.named("RENAMENX")
             .arity(3)
-            .flags(WRITE, FAST).keepsBooks()
+            .flags(WRITE, FAST)
+            .keepsBooks()
             .categories(KEYSPACE)
             .keys(KeySpec.at(1, RW, ACCESS, DELETE), KeySpec.at(2, OW, INSERT))
             .doc("key newkey", "Renames a key if the new name is free.")
             .runs(TransferCommands::renameIfFree),
         Command.named("MOVE")
             .arity(3)
-            .flags(WRITE, FAST).keepsBooks()
+            .flags(WRITE, FAST)
+            .keepsBooks()
             .categories(KEYSPACE)
             .keys(KeySpec.at(1, RW, ACCESS, UPDATE))
             .doc("key db", "Moves a key to another database, if its name is free there.")
@@ -152,6 +156,8 @@ final class TransferCommands {
         demand.add(source.footprint(), source.footprint());
         long keyBytes = Entry.stringFootprint(target.key().length(), 0);
         demand.add(target.footprint(), keyBytes + source.valueFootprint());
+        demand.addPassing(
+            Math.max(0, Holder.roomToCopy(source.valueFootprint()) - demand.growth()));
       }
     }
   }

@@ -81,7 +81,8 @@ final class PopCommands {
     ListValue list = entry.list();
     if (count == ONE_BARE) {
       call.reply().bulk(end.seek(list, 0));
-      list.removeFound(); Results.removed(call, entry, end.pop, 1);
+      list.removeFound();
+      Results.removed(call, entry, end.pop, 1);
       return 1;
     }
     long taken = Math.min(count, list.size());

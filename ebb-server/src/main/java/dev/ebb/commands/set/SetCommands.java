@@ -52,7 +52,8 @@ public final class SetCommands {
             .keys(KeySpec.at(1, RW, DELETE))
             .runs(call -> Results.removeNamed(call, MEMBERS, KeyEvent.SREM)),
         named("SMOVE", 4, "source destination member", "Moves a member to another set.")
-            .flags(WRITE, FAST).keepsBooks()
+            .flags(WRITE, FAST)
+            .keepsBooks()
             .keys(KeySpec.at(1, RW, ACCESS, DELETE), KeySpec.at(2, RW, INSERT))
             .runs(SetCommands::move),
         named("SPOP", -2, "key [count]", "Takes random members out of a set.")
@@ -149,7 +150,8 @@ public final class SetCommands {
     if (counted && wanted >= size && size > 0) {
       replyWithAll(call, call.inspect(1).set()); // Redis counts a hit for this form alone.
       entry.delete();
-      call.logAs("DEL").argument(1); Results.removed(call, entry, KeyEvent.SPOP, size);
+      call.logAs("DEL").argument(1);
+      Results.removed(call, entry, KeyEvent.SPOP, size);
     } else if (counted || size > 0) {
       long count = Math.min(wanted, size);
       if (counted) {

@@ -6,6 +6,7 @@ import static dev.ebb.command.KeySpec.Use.DELETE;
 import static dev.ebb.command.KeySpec.Use.RW;
 import static dev.ebb.command.KeySpec.Use.UPDATE;
 
+import dev.ebb.client.Origin;
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
 import dev.ebb.command.Errors;
@@ -33,7 +34,8 @@ final class ClaimCommands {
   static List<Command> all() {
     return List.of(
         Streams.declare("XCLAIM", -6)
-            .flags(WRITE, FAST).keepsBooks()
+            .flags(WRITE, FAST)
+            .keepsBooks()
             .keys(KeySpec.at(1, RW, UPDATE))
             .tips("nondeterministic_output")
             .doc(
@@ -41,7 +43,8 @@ final class ClaimCommands {
                 "Gives pending entries to a consumer, if they have been idle long enough.")
             .runs(ClaimCommands::claim),
         Streams.declare("XAUTOCLAIM", -6)
-            .flags(WRITE, FAST).keepsBooks()
+            .flags(WRITE, FAST)
+            .keepsBooks()
             .keys(KeySpec.at(1, RW, DELETE))
             .tips("nondeterministic_output")
             .doc(
@@ -179,7 +182,9 @@ final class ClaimCommands {
         }
       }
       // The client's clock may be ahead of the server's, which is no reason to refuse.
-      if (deliveredMillis < 0 || deliveredMillis > call.nowMillis()) {
+      // A primary's time is right, even where this server's clock is behind.
+      boolean isAhead = deliveredMillis > call.nowMillis() && call.session().origin == Origin.USER;
+      if (deliveredMillis < 0 || isAhead) {
         deliveredMillis = call.nowMillis();
       }
     }

@@ -58,7 +58,8 @@ final class PendingCommands {
             .doc("key group id [id ...]", "Takes entries off a group's pending list.")
             .runs(PendingCommands::acknowledge),
         Streams.declare("XNACK", -7)
-            .flags(WRITE, FAST).keepsBooks()
+            .flags(WRITE, FAST)
+            .keepsBooks()
             .keys(KeySpec.at(1, RW, UPDATE))
             .doc(
                 "key group <SILENT | FAIL | FATAL> IDS numids id [id ...] [RETRYCOUNT count] [FORCE]",
@@ -90,7 +91,8 @@ final class PendingCommands {
         count += group.pending().remove(Ids.at(call, i)) ? 1 : 0;
       }
     }
-    if (count > 0) { call.logAsItCame();
+    if (count > 0) {
+      call.logAsItCame();
       call.addDirty(count);
     }
     call.reply().integer(count);
@@ -111,7 +113,9 @@ final class PendingCommands {
         pending.put(id, null, 0, options.deliveries >= 0 ? options.deliveries : counted);
         call.logAsItCame();
         call.blocking().hasten(entry);
-        count++; } }
+        count++;
+      }
+    }
     call.addDirty(count);
     call.reply().integer(count);
   }

@@ -26,7 +26,8 @@ final class ReadCommands {
                 "Gives the entries after an ID in each stream, or waits for some.")
             .runs(call -> new PlainReading(call).run()),
         Streams.declare("XREADGROUP", -7)
-            .flags(WRITE, BLOCKING).keepsBooks()
+            .flags(WRITE, BLOCKING)
+            .keepsBooks()
             .keys(KeySpec.afterStreamsFrom(4, RO, ACCESS))
             .doc(
                 "GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] "

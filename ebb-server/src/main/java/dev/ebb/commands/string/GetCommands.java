@@ -37,7 +37,8 @@ final class GetCommands {
             .runs(GetCommands::digest),
         Command.named("GETEX")
             .arity(-2)
-            .flags(WRITE, FAST).keepsBooks()
+            .flags(WRITE, FAST)
+            .keepsBooks()
             .categories(STRING)
             .keys(KeySpec.at(1, RW, ACCESS, UPDATE))
             .doc(

@@ -14,11 +14,11 @@ import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.effect.Effect;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;
 import dev.ebb.text.Integers;

@@ -13,10 +13,10 @@ import static dev.ebb.command.KeySpec.Use.UPDATE;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import java.util.List;

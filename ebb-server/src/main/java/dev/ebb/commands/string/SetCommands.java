@@ -1,6 +1,5 @@
 package dev.ebb.commands.string;
 
-import dev.ebb.command.Estimator;
 import static dev.ebb.command.Category.STRING;
 import static dev.ebb.command.Flag.DENYOOM;
 import static dev.ebb.command.Flag.FAST;
@@ -15,11 +14,12 @@ import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.store.budget.Demand;
+import dev.ebb.command.Estimator;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.key.TimeForm;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.stats.Counter;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;

@@ -1,12 +1,12 @@
 package dev.ebb.commands.string;
 
 import dev.ebb.command.Call;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.effect.Effect;
 import dev.ebb.resp.FrameHeaders;
 import dev.ebb.stats.Counter;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;

@@ -12,12 +12,12 @@ import static dev.ebb.store.type.ValueType.ZSET;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.collection.Counts;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
 import dev.ebb.store.type.SortedSetValue;

@@ -17,11 +17,11 @@ import static dev.ebb.store.type.ValueType.ZSET;
 
 import dev.ebb.command.Call;
 import dev.ebb.command.Command;
-import dev.ebb.store.budget.Demand;
 import dev.ebb.command.KeySpec;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.commands.zset.Bounds.Axis;
 import dev.ebb.pubsub.KeyEvent;
+import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Draft;
 import dev.ebb.store.type.SortedSetValue;

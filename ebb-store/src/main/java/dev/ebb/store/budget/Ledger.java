@@ -1,13 +1,13 @@
 package dev.ebb.store.budget;
 
 import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.memory.Meter;
+import dev.ebb.store.memory.PagePool;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
-import dev.ebb.store.memory.Meter;
 import java.util.Objects;
-import dev.ebb.store.memory.PagePool;
 
 /**
  * Knows what holds each page of the pool, and draws the lines under its ceiling.
@@ -35,9 +35,11 @@ public final class Ledger {
   private final PagePool pool;
   private final Map<Claim, Chunks> chunks = new EnumMap<>(Claim.class);
   private final Meter[] meters;
+  private final UnsentReplies unsentReplies;
 
   public Ledger(PagePool pool) {
     this.pool = pool;
+    this.unsentReplies = new UnsentReplies(pool.plannedCeilingBytes());
     for (Claim claim : Claim.values()) {
       chunks.put(claim, new Chunks(pool, new Meter()));
     }
@@ -55,6 +57,10 @@ public final class Ledger {
 
   public long bytesOf(Claim claim) {
     return chunksOf(claim).meter().bytes();
+  }
+
+  public UnsentReplies unsentReplies() {
+    return unsentReplies;
   }
 
   /** What all claims hold together. */

@@ -1,13 +1,5 @@
 package dev.ebb.store.budget;
 
-import dev.ebb.store.eviction.Evictor;
-import dev.ebb.store.expiry.Expirer;
-import dev.ebb.store.value.Garbage;
-import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.keyspace.MemoryUse;
-import dev.ebb.store.memory.PagePool;
-import dev.ebb.store.rows.RowSpace;
-import dev.ebb.store.time.Time;
 import static dev.ebb.store.budget.Ledger.BOOKKEEPING_LINE;
 import static dev.ebb.store.budget.Ledger.DATA_LINE;
 import static dev.ebb.store.budget.Ledger.FEEDS_LINE;
@@ -16,6 +8,15 @@ import static dev.ebb.store.budget.Ledger.TOTAL_LINE;
 
 import dev.ebb.store.budget.Holders.Outcome;
 import dev.ebb.store.budget.Holders.Whom;
+import dev.ebb.store.eviction.Evictor;
+import dev.ebb.store.expiry.Expirer;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.keyspace.MemoryUse;
+import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.rows.RowSpace;
+import dev.ebb.store.time.Time;
+import dev.ebb.store.value.Garbage;
+import java.util.function.BooleanSupplier;
 
 /**
  * The one owner of the process's memory. It keeps the data within {@code maxmemory}, and the data
@@ -26,6 +27,7 @@ import dev.ebb.store.budget.Holders.Whom;
  *   <li>the slow clients and replicas that hold most;
  *   <li>writers, which wait for the disk;
  *   <li>keys, by the eviction policy;
+ *   <li>for a write that cannot wait, a running snapshot; then any client that holds more;
  *   <li>the write, which is refused.
  * </ol>
  */
@@ -58,6 +60,7 @@ public final class MemoryBudget {
   private final Expirer expirer;
   private final Evictor evictor;
   private Holders holders = Holders.NONE;
+  private BooleanSupplier givesUpSnapshot = () -> false;
   private long maxBytes;
   private long exemptBytes;
   private boolean suspended;
@@ -88,6 +91,11 @@ public final class MemoryBudget {
 
   public void mayClose(Holders holders) {
     this.holders = holders;
+  }
+
+  /** Names what ends the running snapshot, and tells whether there was one. */
+  public void mayGiveUpSnapshot(BooleanSupplier givesUpSnapshot) {
+    this.givesUpSnapshot = givesUpSnapshot;
   }
 
   /** Applies {@code maxmemory}; 0 means no limit but the ceiling. */
@@ -290,8 +298,7 @@ public final class MemoryBudget {
           slowAreGone = outcome == Outcome.NOBODY;
         } else if (claimsAreInTheWay && mayWait && awaitsDisk()) {
           return Verdict.WAIT;
-        } else if (!evictFor(growth + passingBytes)
-            && !(claimsAreInTheWay && closeLargest(Whom.ANYBODY) == Outcome.CLOSED)) {
+        } else if (!evictFor(growth + passingBytes) && !(claimsAreInTheWay && dropSomeClaim())) {
           refuse(ledger.causeOfShortage());
           return Verdict.REFUSED;
         }
@@ -304,8 +311,8 @@ public final class MemoryBudget {
   }
 
   /**
-   * Closes clients that are behind until a buffer can grow. This leaves the data alone, so it may run in
-   * the middle of a command.
+   * Closes clients that are behind until a buffer can grow. This leaves the data alone, so it may
+   * run in the middle of a command.
    */
   public void makeRoomForBuffer(long bytes) {
     boolean closed = true;
@@ -318,6 +325,13 @@ public final class MemoryBudget {
   private Outcome closeLargest(Whom whom) {
     long held = ledger.bytesOf(Claim.CLIENTS) + ledger.bytesOf(Claim.REPLICATION);
     return held > ledger.line(1) ? holders.closeLargest(whom) : Outcome.NOBODY;
+  }
+
+  /** The last resort. A snapshot can be taken again, and a write that is half done cannot. */
+  private boolean dropSomeClaim() {
+    return (ledger.bytesOf(Claim.SNAPSHOT) > DISK_BYTES_WORTH_A_WAIT
+            && givesUpSnapshot.getAsBoolean())
+        || closeLargest(Whom.ANYBODY) == Outcome.CLOSED;
   }
 
   private boolean awaitsDisk() {

@@ -1,8 +1,8 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.memory.Longs;
 import java.util.ArrayDeque;
 import java.util.List;
-import dev.ebb.store.memory.Longs;
 import java.util.Queue;
 
 /** Visits every key every other day, once some can be old enough for its idle time to wrap. */

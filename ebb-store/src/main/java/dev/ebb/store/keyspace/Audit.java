@@ -55,7 +55,8 @@ public record Audit(@Nullable String damage, long leakedBytes) {
       long strayRecordBytes = shared.use.records().bytes() - recordBytes;
       long strayChunkBytes = shared.use.largeValues().bytes() - chunkBytes;
       require(strayRecordBytes >= 0 && strayChunkBytes >= 0, "a key refers to freed memory");
-      return new Audit(null, shared.chunks.keepsOriginals() ? 0 : strayRecordBytes + strayChunkBytes);
+      return new Audit(
+          null, shared.chunks.keepsOriginals() ? 0 : strayRecordBytes + strayChunkBytes);
     }
 
     private void visit(Database database, long record) {

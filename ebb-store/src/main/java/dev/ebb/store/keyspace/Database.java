@@ -1,13 +1,12 @@
 package dev.ebb.store.keyspace;
 
-import dev.ebb.store.memory.Allocator;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Allocator;
 import dev.ebb.store.memory.Heap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.table.KeyTable;
-import dev.ebb.store.value.Garbage;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ public final class Database {
   private final Span keyView;
   private final Entry leaving;
   private final Longs scanned = new Longs();
-  
+
   final KeyTable table;
   private final Timers timers;
   private final FieldDeadlines fieldDeadlines;

@@ -3,7 +3,6 @@ package dev.ebb.store.keyspace;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.table.KeyTable;
 import java.util.BitSet;
-import java.util.function.LongConsumer;
 
 /**
  * One database's part in a {@link Snapshot}. The walk goes in order of hash. Ahead of it, hashes

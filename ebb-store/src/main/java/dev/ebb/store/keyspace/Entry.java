@@ -1,9 +1,9 @@
 package dev.ebb.store.keyspace;
 
-import dev.ebb.store.memory.Allocator;
-import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Allocator;
 import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.memory.SizeClasses;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.type.Draft;

@@ -1,8 +1,8 @@
 package dev.ebb.store.keyspace;
 
+import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.KeyedHash;
 import dev.ebb.store.memory.Meter;
-import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
 import dev.ebb.store.type.Draft;
@@ -29,7 +29,8 @@ public final class Keyspace {
   private boolean replaying;
   private boolean frozen;
 
-  public Keyspace(PagePool pool, Time time, RandomGenerator random, KeyedHash hash, RemovalListener listener) {
+  public Keyspace(
+      PagePool pool, Time time, RandomGenerator random, KeyedHash hash, RemovalListener listener) {
     shared = new Shared(pool, time, random, hash, listener);
     aging = new Aging(shared, databases);
     readOnlyTimers = Collections.unmodifiableList(shared.timers);

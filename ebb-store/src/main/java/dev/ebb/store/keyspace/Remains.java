@@ -1,9 +1,9 @@
 package dev.ebb.store.keyspace;
 
-import dev.ebb.store.value.Garbage;
 import dev.ebb.store.memory.Heap;
-import java.util.function.LongConsumer;
 import dev.ebb.store.memory.Longs;
+import dev.ebb.store.value.Garbage;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +31,7 @@ final class Remains implements Garbage.Item {
 
   @Override
   public boolean freeSome() {
-    
+
     Heap ownPages = database.ownPages();
     if (!passedAll) {
       passSome(database.walk(), ownPages != null);

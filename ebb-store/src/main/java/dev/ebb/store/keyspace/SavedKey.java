@@ -1,12 +1,12 @@
 package dev.ebb.store.keyspace;
 
-import dev.ebb.store.value.Garbage;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Span;
 import dev.ebb.store.type.Draft;
 import dev.ebb.store.type.Holder;
 import dev.ebb.store.type.Kind;
 import dev.ebb.store.type.ValueSpace;
+import dev.ebb.store.value.Garbage;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.ebb.store.keyspace;
 
-import dev.ebb.store.memory.SharedHeap;
-import dev.ebb.store.table.TableSpace;
 import dev.ebb.store.bytes.KeyedHash;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.memory.SharedHeap;
+import dev.ebb.store.table.TableSpace;
 import dev.ebb.store.time.Time;
 import dev.ebb.store.type.ValueSpace;
 import dev.ebb.store.value.ChunkedStrings;
@@ -44,7 +44,8 @@ final class Shared {
   /** Whether some database in the keyspace has pages of its own for its records. */
   boolean ownPagesTaken;
 
-  Shared(PagePool pool, Time time, RandomGenerator random, KeyedHash hash, RemovalListener listener) {
+  Shared(
+      PagePool pool, Time time, RandomGenerator random, KeyedHash hash, RemovalListener listener) {
     this.pool = pool;
     this.memory = pool.memory();
     this.time = time;

@@ -1,15 +1,15 @@
 package dev.ebb.store.keyspace;
 
-import java.util.ArrayDeque;
-import java.util.function.Consumer;
-import dev.ebb.store.value.Garbage;
-import java.util.List;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.memory.Meter;
-import org.jspecify.annotations.Nullable;
 import dev.ebb.store.memory.Originals;
-import java.util.Queue;
 import dev.ebb.store.type.ValueSpace;
+import dev.ebb.store.value.Garbage;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hands out every key as it was at one moment, while the keyspace goes on changing. A small key

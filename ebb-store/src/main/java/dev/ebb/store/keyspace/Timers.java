@@ -1,12 +1,11 @@
 package dev.ebb.store.keyspace;
 
-import java.util.BitSet;
-
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.table.KeyTable;
 import dev.ebb.store.time.Time;
 import dev.ebb.store.wheel.TimingWheel;
+import java.util.BitSet;
 
 /**
  * Keeps one database's {@link Deadlines}, of keys or of fields, in a {@link TimingWheel}.

@@ -16,9 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * A word says which form it has, so a change of policy needs no pass over the keys. The counter is
  * Redis's: it rises ever more slowly with use, and falls by one for each decay period between uses,
- * counted in whole minutes of the clock. The clock would wrap after 49 days, so {@link
- * Aging} stops every age at 45. Ticks and habits get their
- * meaning from an {@link Observer}.
+ * counted in whole minutes of the clock. The clock would wrap after 49 days, so {@link Aging} stops
+ * every age at 45. Ticks and habits get their meaning from an {@link Observer}.
  */
 public final class Usage {
   /** What a word records. */
@@ -65,6 +64,7 @@ public final class Usage {
   private @Nullable Observer observer;
   private int tick;
   private long habitsEndedMillis;
+
   /** No word is from before this reading of the clock. */
   private long oldestMillis;
 

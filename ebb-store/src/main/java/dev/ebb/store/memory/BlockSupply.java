@@ -90,8 +90,6 @@ final class BlockSupply implements AutoCloseable {
     return needed;
   }
 
-  
-
   private synchronized void deliver(@Nullable Lease lease) {
     ordered--;
     if (lease != null) {

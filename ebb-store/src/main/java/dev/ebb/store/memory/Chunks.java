@@ -1,7 +1,7 @@
 package dev.ebb.store.memory;
 
-import java.util.function.BooleanSupplier;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -116,7 +116,8 @@ public final class PagePool implements AutoCloseable {
 
   /** Asks the system again from time to time, and lifts the ceiling once it gives. */
   public void retryAfterRefusal(long elapsedNanos) {
-    if (!isRefused()) {
+    // A block that was fetched ahead may have been refused before any was missed.
+    if (!isRefused() && !supply.isRefused()) {
       return;
     }
     nanosSinceRetry += elapsedNanos;
@@ -159,7 +160,7 @@ public final class PagePool implements AutoCloseable {
   }
 
   private void replenish() {
-    
+
     boolean worthAsking = freePages == 0 || mappedBytes() < ceilingBytes + MARGIN_BYTES;
     if (worthAsking && !tryMapBlock() && freePages == 0) {
       throw new MemoryExhaustedException(Page.BYTES, ceilingBytes);

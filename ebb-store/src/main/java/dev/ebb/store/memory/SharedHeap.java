@@ -3,8 +3,8 @@ package dev.ebb.store.memory;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pages that any number of owners allocate from, so that they leave no partly filled page each.

@@ -1,12 +1,9 @@
 package dev.ebb.store.table;
 
 import dev.ebb.store.memory.Allocator;
-import dev.ebb.store.memory.MemoryExhaustedException;
-import dev.ebb.store.memory.Heap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
-import dev.ebb.store.memory.Meter;
-import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.memory.MemoryExhaustedException;
 import java.util.Arrays;
 
 /**
@@ -34,6 +31,7 @@ final class Directory {
 
   /** The segments that are to replace one, in order of hash, each followed by its count. */
   private final Longs successors = new Longs();
+
   private final int[] segmentsByDepth = new int[Integer.SIZE];
 
   /** A segment that is less deep than the directory has a run of places. */
@@ -232,7 +230,8 @@ final class Directory {
     for (int i = 0; i < successors.size(); i += 2) {
       long segment = successors.get(i);
       segmentsByDepth[Segment.depth(segment)]++;
-      assign(Segment.prefixAt(memory, Segment.address(segment)), segment, (int) successors.get(i + 1));
+      assign(
+          Segment.prefixAt(memory, Segment.address(segment)), segment, (int) successors.get(i + 1));
     }
     free(old);
   }
@@ -251,8 +250,6 @@ final class Directory {
     }
   }
 
-  
-
   private long layOut(long prefix, int prefixBits, int bytes, int from, int to) {
     long segment = Segment.of(heap.allocate(bytes), bytes, prefixBits, to - from);
     Segment.fill(memory, segment, prefix, ordered, from, to);
@@ -264,8 +261,6 @@ final class Directory {
       heap.free(Segment.address(segment));
     }
   }
-
-  
 
   private void resize(int newDepth) {
     long[] newSegments = new long[1 << newDepth];

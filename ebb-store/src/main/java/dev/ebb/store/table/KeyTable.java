@@ -3,8 +3,6 @@ package dev.ebb.store.table;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
-import dev.ebb.store.memory.Meter;
-import dev.ebb.store.memory.PagePool;
 import java.util.random.RandomGenerator;
 
 /**

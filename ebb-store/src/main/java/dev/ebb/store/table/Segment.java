@@ -1,8 +1,8 @@
 package dev.ebb.store.table;
 
-import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.SizeClasses;
 import java.util.stream.IntStream;
 

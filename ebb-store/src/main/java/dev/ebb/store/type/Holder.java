@@ -191,7 +191,8 @@ public abstract class Holder {
       case LIST -> list().storedSize() > 0;
       case SET -> set().storedSize() > 0;
       case HASH -> hash().storedSize() > 0;
-      case ZSET -> sortedSet().size() > 0 && (isPacked() || tree(kind(), 1).size() == sortedSet().size());
+      case ZSET ->
+          sortedSet().size() > 0 && (isPacked() || tree(kind(), 1).size() == sortedSet().size());
     };
   }
 
@@ -256,9 +257,14 @@ public abstract class Holder {
     }
   }
 
+  /** What a copy of a value may take while it is made, since its nodes can fill differently. */
+  public static long roomToCopy(long valueFootprint) {
+    return valueFootprint / 4 * 5;
+  }
+
   /** A copy of the value, which the caller must close. */
   public final Draft copy() {
-    requireRoom(valueFootprint() / 4 * 5);
+    requireRoom(roomToCopy(valueFootprint()));
     Kind kind = kind();
     Draft copy = new Draft(space);
     long address = copy.reshapeValue(kind, valueLength(), 0);

@@ -16,7 +16,7 @@ public final class ValueSpace {
   final Chunks chunks;
   final Memory memory;
   final RowSpace rows;
-  
+
   final KeyedHash hash;
   final Time time;
   final RandomGenerator random;

@@ -1,8 +1,8 @@
 package dev.ebb.store.value;
 
-import java.util.function.UnaryOperator;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.UnaryOperator;
 
 /** Memory that no key refers to any more, and that is too large to free in one piece. */
 public final class Garbage {

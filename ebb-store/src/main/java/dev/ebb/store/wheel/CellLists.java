@@ -1,15 +1,11 @@
 package dev.ebb.store.wheel;
 
-import java.util.function.LongConsumer;
-
 import dev.ebb.store.memory.Allocator;
-import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
-import dev.ebb.store.memory.Meter;
-import dev.ebb.store.memory.PageArray;
-import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.memory.SharedHeap;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 
 /**
@@ -24,27 +20,24 @@ import java.util.random.RandomGenerator;
  * </pre>
  *
  * The cells of all lists form one array without holes: the last cell moves into a freed one. So the
- * array needs no compaction, and a random entry is one array access away. It lies in pieces of 2 KB,
- * each of which starts with its index, in the place of a cell.
+ * array needs no compaction, and a random entry is one array access away. It lies in pieces of 2
+ * KB, each of which starts with its index, in the place of a cell.
  */
 final class CellLists {
   static final int ENTRY_BITS = 40;
-
-  
 
   private static final int CELL_BYTES = 64;
   private static final int CELLS_PER_PIECE = 31;
 
   /** With the heap's header, this puts every cell on a cache line of its own. */
   private static final int FIRST_CELL = CELL_BYTES - SharedHeap.HEADER_BYTES;
+
   private static final int PREVIOUS = 0;
   private static final int NEXT = 4;
   private static final int USED = 8;
   private static final int ENTRIES = 9;
   private static final int ENTRY_BYTES = ENTRY_BITS / Byte.SIZE;
   private static final int CAPACITY = (CELL_BYTES - ENTRIES) / ENTRY_BYTES;
-
-  
 
   private final Memory memory;
   private final Allocator allocator;
@@ -79,7 +72,7 @@ final class CellLists {
     memory.putInt(at, (int) entry);
     memory.putByte(at + Integer.BYTES, (byte) (entry >>> Integer.SIZE));
     memory.putByte(cell + USED, (byte) (used + 1));
-    
+
     entries++;
   }
 
@@ -176,7 +169,7 @@ final class CellLists {
 
   private void free(int cell) {
     int last = --cells;
-    
+
     if (cell != last) {
       long hole = address(cell);
       memory.copy(address(last), hole, CELL_BYTES);
@@ -203,6 +196,8 @@ final class CellLists {
   }
 
   private long address(int cell) {
-    return pieces[cell / CELLS_PER_PIECE] + FIRST_CELL + (long) (cell % CELLS_PER_PIECE) * CELL_BYTES;
+    return pieces[cell / CELLS_PER_PIECE]
+        + FIRST_CELL
+        + (long) (cell % CELLS_PER_PIECE) * CELL_BYTES;
   }
 }

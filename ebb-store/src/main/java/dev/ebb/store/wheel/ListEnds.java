@@ -1,9 +1,9 @@
 package dev.ebb.store.wheel;
 
 import dev.ebb.store.memory.Allocator;
-import java.util.Arrays;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.SharedHeap;
+import java.util.Arrays;
 
 /**
  * The first cell, the last cell and the size of each of the {@link CellLists}. Neighbouring lists

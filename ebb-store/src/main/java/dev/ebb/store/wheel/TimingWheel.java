@@ -1,12 +1,9 @@
 package dev.ebb.store.wheel;
 
-import java.util.function.LongConsumer;
-
-import dev.ebb.store.memory.SharedHeap;
 import dev.ebb.store.memory.Longs;
-import dev.ebb.store.memory.Meter;
-import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.memory.SharedHeap;
 import java.util.BitSet;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 
 /**

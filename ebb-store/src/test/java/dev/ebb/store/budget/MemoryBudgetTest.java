@@ -1,13 +1,12 @@
 package dev.ebb.store.budget;
 
-import dev.ebb.store.TestStore;
 import static dev.ebb.store.Fixtures.KB;
 import static dev.ebb.store.Fixtures.MB;
 import static dev.ebb.store.Fixtures.repeatWhile;
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.store.budget.Verdict;
+import dev.ebb.store.TestStore;
 import dev.ebb.store.eviction.EvictionPolicy;
 import dev.ebb.store.expiry.ExpireStrategy;
 import dev.ebb.store.keyspace.Entry;
@@ -50,7 +49,8 @@ class MemoryBudgetTest {
     fillToLimit(EvictionPolicy.ALLKEYS_LRU, MB);
 
     assertThat(writeNewKey(MB)).isEqualTo(Verdict.REFUSED);
-    assertThat(budget.admit(new Demand().add(0, Entry.stringFootprint(1, 500L * MB)), true)).isEqualTo(Verdict.REFUSED);
+    assertThat(budget.admit(new Demand().add(0, Entry.stringFootprint(1, 500L * MB)), true))
+        .isEqualTo(Verdict.REFUSED);
     assertThat(cache.evicted).isEmpty();
 
     assertThat(writeNewKey(MB - 8 * KB)).isEqualTo(Verdict.GRANTED);

@@ -9,8 +9,8 @@ import static dev.ebb.store.eviction.EvictionPolicy.VOLATILE_ADAPTIVE;
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.TestStore;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.keyspace.Entry;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashSet;

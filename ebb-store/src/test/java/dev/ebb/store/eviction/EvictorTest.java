@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.TestStore;
 import dev.ebb.store.TestStore.Removal;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.expiry.ExpireStrategy;
 import dev.ebb.store.keyspace.Entry;

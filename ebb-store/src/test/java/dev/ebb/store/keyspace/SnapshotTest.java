@@ -1,13 +1,12 @@
 package dev.ebb.store.keyspace;
 
-import dev.ebb.store.memory.Meter;
-
 import static dev.ebb.store.bytes.Bytes.ofLatin1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.store.Fixtures;
 import dev.ebb.store.TestStore;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Meter;
 import dev.ebb.store.type.CollectionValue;
 import dev.ebb.store.type.EntryFields;
 import dev.ebb.store.type.HashValue;

@@ -1,6 +1,5 @@
 package dev.ebb.store.memory;
 
-import dev.ebb.store.memory.BlockSource.Lease;
 import static dev.ebb.store.Fixtures.MB;
 import static dev.ebb.store.Fixtures.assertContent;
 import static dev.ebb.store.Fixtures.tidy;
@@ -8,9 +7,10 @@ import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.TestStore;
+import dev.ebb.store.budget.Verdict;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.BlockSource.Lease;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

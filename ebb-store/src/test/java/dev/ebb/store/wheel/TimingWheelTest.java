@@ -1,6 +1,5 @@
 package dev.ebb.store.wheel;
 
-import dev.ebb.store.memory.SharedHeap;
 import static dev.ebb.store.Fixtures.anyMagnitude;
 import static dev.ebb.store.Fixtures.newPool;
 import static dev.ebb.store.Fixtures.repeatWhile;
@@ -10,6 +9,7 @@ import dev.ebb.store.TestStore;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.memory.SharedHeap;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

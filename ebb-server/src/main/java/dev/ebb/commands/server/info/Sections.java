@@ -1,14 +1,13 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.store.budget.Claim;
-import dev.ebb.store.budget.Ledger;
-
 import dev.ebb.command.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.script.Library;
 import dev.ebb.stats.Counter;
 import dev.ebb.stats.Statistics;
 import dev.ebb.store.Store;
+import dev.ebb.store.budget.Claim;
+import dev.ebb.store.budget.Ledger;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.MemoryUse;
 import dev.ebb.store.keyspace.Timers;
@@ -114,6 +113,7 @@ final class Sections {
     fields.add("mem_timing_wheels", use.wheels().bytes());
     fields.add("mem_eviction_history", use.history().bytes());
     fields.add("mem_snapshot", ledger.bytesOf(Claim.SNAPSHOT));
+    fields.add("mem_unsent_replies", ledger.unsentReplies().bytes());
     fields.add("mem_paged", store.pool().pagedBytes());
     fields.add("mem_mapped", store.pool().mappedBytes());
     fields.add("mem_ceiling", store.pool().ceilingBytes());

@@ -1,4 +1,4 @@
-package dev.ebb.replication;
+package dev.ebb.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -38,7 +38,7 @@ public final class Cable {
   }
 
   /** What the primary has sent, and the replica has not yet received. It may be changed. */
-  StringBuilder toReplica() {
+  public StringBuilder toReplica() {
     return dialed.sent;
   }
 
