@@ -76,8 +76,10 @@ final class Admission {
   private void admitBookkeeping(Call call) {
     if (call.command().keepsBooks()) {
       long bytes = roughBytes(call.command(), call.request());
-      if (!budget.fitsAsBookkeeping(bytes)) {
-        makeRoomAtOnce(bytes, 0);
+      if (!budget.fitsAsBookkeeping(bytes)
+          && !budget.makeRoomAtOnce(bytes, 0)
+          && !isTriedAnyway(call.client())) {
+        throw server.refusals.outOfMemory();
       }
     }
   }
@@ -117,12 +119,6 @@ final class Admission {
     if (!budget.fitsUnderCeiling(growth, passingBytes)
         && !budget.makeRoomAtOnce(growth, passingBytes)
         && !(isPromised && server.store.pool().tryRequire(growth))) {
-      throw server.refusals.outOfMemory();
-    }
-  }
-
-  private void makeRoomAtOnce(long growth, long passingBytes) {
-    if (!budget.makeRoomAtOnce(growth, passingBytes)) {
       throw server.refusals.outOfMemory();
     }
   }
@@ -176,8 +172,13 @@ final class Admission {
     return !mustWait(client, verdict, 0, needed);
   }
 
+  /** An estimate is no reason to fail what has run elsewhere, while any room is left. */
+  private boolean isTriedAnyway(Client client) {
+    return client.session().origin != Origin.USER && server.store.pool().tryRequire(0);
+  }
+
   private void require(Client client, Demand wanted, boolean mayWait) {
-    if (!isGranted(client, wanted, mayWait)) {
+    if (!isGranted(client, wanted, mayWait) && !isTriedAnyway(client)) {
       throw server.refusals.outOfMemory();
     }
   }

@@ -87,7 +87,7 @@ public final class ReplicationDirectives {
           "propagation-error-behavior",
           ChoiceTypes.oneOf(List.of("ignore", "panic", "panic-on-replicas")),
           "ignore",
-          "Whether a replica goes on or stops when a command of its primary fails. It is logged and shown in INFO either way.");
+          "What a replica does when a command of its primary fails. With `ignore` it stays up, and [stops following](replication.md#a-replica-never-drifts); otherwise it exits.");
 
   public static final Directive<Long> REPL_BACKLOG_SIZE =
       DECLARED.add(

@@ -31,6 +31,8 @@ final class ExecutableJarIT {
 
   private void launch(String... arguments) throws IOException {
     List<String> command = new ArrayList<>();
+    // A job in the background, as a build may be, hands SIGINT down as ignored.
+    command.addAll(List.of("perl", "-e", "$SIG{INT} = 'DEFAULT'; exec @ARGV"));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(jvmOptions);
     command.addAll(List.of("-jar", Path.of("target/ebb-server.jar").toAbsolutePath().toString()));
@@ -73,6 +75,23 @@ final class ExecutableJarIT {
     assertThat(process.waitFor()).isZero();
     assertThat(folder.resolve("pid")).doesNotExist();
     assertThat(folder.resolve("dump.rdb")).exists();
+  }
+
+  @Test
+  void aSecondInterruptEndsAShutdownThatCannotSave() throws Exception {
+    serve();
+    Files.createDirectories(folder.resolve("dump.rdb/in-the-way"));
+
+    interrupt();
+    assertThat(output.lines().anyMatch(line -> line.contains("the server stays up"))).isTrue();
+    interrupt();
+
+    assertThat(process.waitFor()).isOne();
+  }
+
+  private void interrupt() throws Exception {
+    assertThat(new ProcessBuilder("bash", "-c", "kill -INT " + process.pid()).start().waitFor())
+        .isZero();
   }
 
   @Test

@@ -71,6 +71,18 @@ final class ServerTest {
   }
 
   @Test
+  void aBulkLoadIsSlowedDownAndNotHeld() throws IOException {
+    client.run("CONFIG", "SET", "maxmemory-clients", "24mb");
+    String batch = encode("EVAL", "for i = 1, 200 do end", 0, "v".repeat(500)).repeat(1_000);
+    client.send(encode("CLIENT", "REPLY", "OFF"));
+    for (int i = 0; i < 200; i++) {
+      client.send(batch);
+    }
+
+    assertThat(client.run("CLIENT", "REPLY", "ON")).isEqualTo(Resp.OK);
+  }
+
+  @Test
   void aLargeValueComesBackWhole() throws IOException {
     String value = "0123456789abcdefg".repeat(2_000_000);
 

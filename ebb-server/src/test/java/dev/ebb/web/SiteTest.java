@@ -85,6 +85,13 @@ final class SiteTest {
     assertThat(get("/health")).isEqualTo(WebResponse.line(503, "loading"));
   }
 
+  @Test
+  void healthTellsOfDamage() {
+    server.state().store.keyspace().freeze();
+
+    assertThat(get("/health")).isEqualTo(WebResponse.line(503, "damaged"));
+  }
+
   @ParameterizedTest
   @CsvSource({
     "localhost, 200",

@@ -67,7 +67,8 @@ public final class Expirer {
   /** The time at which {@link #step} must run next, or {@link TimingWheel#NEVER}. */
   public long nextEventMillis() {
     long next = TimingWheel.NEVER;
-    for (int i = 0; i < wheels.size() && strategy == ExpireStrategy.TIMER; i++) {
+    boolean isTimed = strategy == ExpireStrategy.TIMER && !keyspace.isFrozen();
+    for (int i = 0; i < wheels.size() && isTimed; i++) {
       Timers timers = wheels.get(i);
       // Parked keys are overdue, and no turn of the wheel will bring them up again.
       boolean overdue = !isHeld() && timers.backlog() > 0;

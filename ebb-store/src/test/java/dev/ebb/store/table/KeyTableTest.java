@@ -36,6 +36,7 @@ class KeyTableTest implements RecordKeys {
   private final Longs hashes = new Longs();
   private final List<Long> live = new ArrayList<>();
   private final SplittableRandom random = new SplittableRandom(1);
+  private long hashesUntilFault = Long.MAX_VALUE;
 
   /** Counts down from the highest address, so that every bit of a reference is in use. */
   private static long recordAt(int index) {
@@ -56,6 +57,9 @@ class KeyTableTest implements RecordKeys {
 
   @Override
   public long hashOf(long record) {
+    if (hashesUntilFault-- == 0) {
+      throw new IllegalStateException("planted by a test");
+    }
     return hashes.get((int) ((recordAt(0) - record) / 4));
   }
 
@@ -180,6 +184,23 @@ class KeyTableTest implements RecordKeys {
       removeAt(live.size() - 1);
     }
     assertThat(meter.bytes()).isLessThan(20L * live.size());
+  }
+
+  @Test
+  void aSplitThatFailsLeavesTheTableAsItWas() {
+    int failures = 0;
+    while (live.size() < 20_000) {
+      hashesUntilFault = random.nextInt(2_000);
+      try {
+        insert(random.nextLong());
+      } catch (IllegalStateException planted) {
+        failures++;
+      }
+    }
+    hashesUntilFault = Long.MAX_VALUE;
+
+    assertThat(failures).isGreaterThan(5);
+    assertMatchesModel();
   }
 
   @Test
