@@ -42,6 +42,8 @@ final class PrimaryConnection {
             bytes -> {
               incoming.append(bytes);
               heardMillis = server.time().runningMillis();
+              // One poll goes on for as long as bytes come.
+              applyBackPressure();
             });
   }
 
@@ -109,10 +111,10 @@ final class PrimaryConnection {
 
   void applyBackPressure() {
     MemoryBudget budget = server.store().budget();
-    long mostBytes = Math.min(MAX_UNFED_BYTES, budget.mostBufferBytes());
-    client
-        .connection()
-        .pauseReading(unfedBytes() > Math.min(mostBytes, budget.bufferAllowanceBytes()));
+    // Near the ceiling the room is needed to run what has come, since a replica cannot evict.
+    long mostBytes =
+        budget.isNearCeiling() ? PIECE_BYTES : Math.min(MAX_UNFED_BYTES, budget.bufferAllowanceBytes());
+    client.connection().pauseReading(unfedBytes() > mostBytes);
   }
 
   /** Adds what has run to the history, byte for byte, so that offsets agree along a chain. */

@@ -150,6 +150,10 @@ public final class MemoryBudget {
     return (4 << 20) + Math.min(use.totalBytes(), limitBytes()) / 40;
   }
 
+  public boolean isNearCeiling() {
+    return pool.pagedBytes() > ledger.line(LIMIT_LINE);
+  }
+
   /** A share of the ceiling, which a buffer's own limit must not exceed. */
   public long mostBufferBytes() {
     return pool.plannedCeilingBytes() / 16;
