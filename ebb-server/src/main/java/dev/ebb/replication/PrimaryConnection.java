@@ -113,7 +113,9 @@ final class PrimaryConnection {
     MemoryBudget budget = server.store().budget();
     // Near the ceiling the room is needed to run what has come, since a replica cannot evict.
     long mostBytes =
-        budget.isNearCeiling() ? PIECE_BYTES : Math.min(MAX_UNFED_BYTES, budget.bufferAllowanceBytes());
+        budget.isNearCeiling()
+            ? PIECE_BYTES
+            : Math.min(MAX_UNFED_BYTES, budget.bufferAllowanceBytes());
     client.connection().pauseReading(unfedBytes() > mostBytes);
   }
 

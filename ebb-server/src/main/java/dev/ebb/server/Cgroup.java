@@ -7,17 +7,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Reads the memory limit that Linux holds this process to. Some JVMs miss a limit on a parent
  * group, or every limit where {@code /proc/cgroups} has no row for memory, as from Linux 6.12.
  */
 final class Cgroup {
-  private static final Pattern MOUNT =
-      Pattern.compile(
-          "\\S+ \\S+ \\S+ (\\S+) (\\S+) .*- (cgroup2 .*|cgroup \\S+ (\\S*,)?memory(,.*)?)");
 
   private Cgroup() {}
 
@@ -29,11 +24,12 @@ final class Cgroup {
   static long memoryLimitBytes(Path root) {
     long least = Long.MAX_VALUE;
     for (String line : linesOf(root.resolve("proc/self/mountinfo"))) {
-      Matcher mount = MOUNT.matcher(line);
-      if (mount.matches()) {
-        boolean isUnified = mount.group(3).startsWith("cgroup2");
-        Path top = root.resolve(mount.group(2).substring(1));
-        Path group = folderOf(groupOf(root, isUnified), Path.of(mount.group(1)), top);
+      // The fourth and fifth words say what is mounted where, and the last its controllers.
+      String[] mount = line.split(" ", -1);
+      boolean isUnified = line.contains(" - cgroup2 ");
+      if (isUnified || (line.contains(" - cgroup ") && namesMemory(mount[mount.length - 1]))) {
+        Path top = root.resolve(mount[4].substring(1));
+        Path group = folderOf(groupOf(root, isUnified), Path.of(mount[3]), top);
         for (; group != null && group.startsWith(top); group = group.getParent()) {
           least =
               Math.min(
@@ -49,12 +45,15 @@ final class Cgroup {
   private static Path groupOf(Path root, boolean isUnified) {
     for (String line : linesOf(root.resolve("proc/self/cgroup"))) {
       String[] fields = line.split(":", 3);
-      if (fields.length == 3
-          && (isUnified ? fields[1].isEmpty() : List.of(fields[1].split(",")).contains("memory"))) {
+      if (fields.length == 3 && (isUnified ? fields[1].isEmpty() : namesMemory(fields[1]))) {
         return Path.of(fields[2]);
       }
     }
     return Path.of("/");
+  }
+
+  private static boolean namesMemory(String controllers) {
+    return List.of(controllers.split(",", -1)).contains("memory");
   }
 
   /** A container may have only its own group mounted, under a path that it cannot see. */

@@ -55,8 +55,9 @@ public final class Ledger {
     return Objects.requireNonNull(chunks.get(claim));
   }
 
+  @SuppressWarnings("EnumOrdinal") // Every read from a socket asks.
   public long bytesOf(Claim claim) {
-    return chunksOf(claim).meter().bytes();
+    return meters[claim.ordinal()].bytes();
   }
 
   public UnsentReplies unsentReplies() {

@@ -319,16 +319,20 @@ public final class MemoryBudget {
    * run in the middle of a command.
    */
   public void makeRoomForBuffer(long bytes) {
-    boolean closed = true;
+    // Asking the pool maps blocks, which an idle server should not pay for.
+    boolean closed = holdersHoldMuch();
     while (closed && !pool.tryRequire(bytes)) {
       closed = closeLargest(Whom.BEHIND) == Outcome.CLOSED;
     }
   }
 
-  /** Clients that hold little between them are not the cause, and closing one would not help. */
   private Outcome closeLargest(Whom whom) {
-    long held = ledger.bytesOf(Claim.CLIENTS) + ledger.bytesOf(Claim.REPLICATION);
-    return held > ledger.line(1) ? holders.closeLargest(whom) : Outcome.NOBODY;
+    return holdersHoldMuch() ? holders.closeLargest(whom) : Outcome.NOBODY;
+  }
+
+  /** Clients that hold little between them are not the cause, and closing one would not help. */
+  private boolean holdersHoldMuch() {
+    return ledger.bytesOf(Claim.CLIENTS) + ledger.bytesOf(Claim.REPLICATION) > ledger.line(1);
   }
 
   /** The last resort. A snapshot can be taken again, and a write that is half done cannot. */
