@@ -132,9 +132,7 @@ final class Simulation implements AutoCloseable {
     callers.forEach(caller -> caller.moveTo(primary().server));
     for (int round = 0; round < ROUNDS; round++) {
       callers.forEach(caller -> caller.step(primary().server));
-      int millis = random.nextInt(40);
-      nowMillis += millis;
-      cluster.moveClocks(Duration.ofMillis(millis));
+      pass(random.nextInt(40));
       for (int turn = 0; turn < 3; turn++) {
         nodes.forEach(node -> node.server.engine().turn());
         cluster.carry(random.nextInt(128 << 10));
@@ -158,6 +156,7 @@ final class Simulation implements AutoCloseable {
     DEAFNESS,
     SLOW_DISK,
     FAILING_DISK,
+    KILL_IN_A_STALLED_SYNC,
     REFUSED_MEMORY,
     SLOW_READERS,
     SNAPSHOT,
@@ -180,6 +179,7 @@ final class Simulation implements AutoCloseable {
       case DEAFNESS -> node.deaf = node != primary();
       case SLOW_DISK -> node.disk.hold();
       case FAILING_DISK -> failDisk(node);
+      case KILL_IN_A_STALLED_SYNC -> killInStalledSync();
       case REFUSED_MEMORY -> {
         node.blocks.refuses = true;
         mayDiverge = true;
@@ -187,7 +187,7 @@ final class Simulation implements AutoCloseable {
       case SLOW_READERS -> addSlowReaders(node);
       case SNAPSHOT -> order(node, Plan.pick(random, "BGSAVE SCHEDULE", "BGREWRITEAOF"));
       case FLUSH -> order(primary(), "BGSAVE;SELECT " + (3 + random.nextInt(9)) + ";FLUSHDB");
-      case CRASH -> crash(node);
+      case CRASH -> crash(node, random.nextBoolean());
       case PROMOTION -> promote(node);
       case LOCAL_WRITE -> clash(node);
       case BROKEN_COMMAND -> {
@@ -242,8 +242,26 @@ final class Simulation implements AutoCloseable {
     }
   }
 
-  private void crash(Node node) {
-    boolean isKill = random.nextBoolean();
+  private void killInStalledSync() {
+    if (plan.appendfsync().equals("everysec")) {
+      relieve(primary());
+      primary().server.engine().turn();
+      primary().disk.hold();
+      for (int half = 0; half < 10; half++) {
+        pass(500);
+        primary().server.engine().turn();
+        accountant.step(primary().server);
+      }
+      crash(primary(), true);
+    }
+  }
+
+  private void pass(long millis) {
+    nowMillis += millis;
+    cluster.moveClocks(Duration.ofMillis(millis));
+  }
+
+  private void crash(Node node, boolean isKill) {
     story.add(isKill ? "by a kill" : "by a loss of power");
     Map<Path, byte[]> files =
         isKill ? node.disk.afterKill() : node.disk.afterPowerLoss(random.nextBoolean());
@@ -301,8 +319,7 @@ final class Simulation implements AutoCloseable {
     int calmSeconds = 0;
     for (int second = 0; calmSeconds < 10; second++) {
       assertThat(second).as("the seconds until all are in step").isLessThan(MAX_CALM_SECONDS);
-      nowMillis += 1_000;
-      cluster.moveClocks(Duration.ofSeconds(1));
+      pass(1_000);
       cluster.settle();
       calmSeconds = callers.stream().noneMatch(Caller::listen) && areInStep() ? calmSeconds + 1 : 0;
     }
