@@ -18,6 +18,7 @@ public final class Transaction {
   private final SpooledArguments queue;
   private int size;
   private long demandBytes;
+  private long bookkeepingBytes;
   private boolean outgrowsRequests;
   private boolean spoiled;
 
@@ -69,7 +70,16 @@ public final class Transaction {
     return demandBytes;
   }
 
-  /** Whether some request can add more than that. */
+  /** Notes what a request adds that {@code maxmemory} never refuses, such as a deadline. */
+  public void addBookkeeping(long bytes) {
+    bookkeepingBytes += bytes;
+  }
+
+  public long bookkeepingBytes() {
+    return bookkeepingBytes;
+  }
+
+  /** Whether some request can add more than {@link #demandBytes}. */
   public boolean outgrowsRequests() {
     return outgrowsRequests;
   }

@@ -25,6 +25,7 @@ final class Admission {
   private final ServerState server;
   private final MemoryBudget budget;
   private final Demand demand = new Demand();
+  private boolean isTransactionAdmitted;
 
   Admission(ServerState server) {
     this.server = server;
@@ -41,7 +42,7 @@ final class Admission {
   void admit(Call call, boolean mayWait) {
     Command command = call.command();
     if (!command.mayGrow()) {
-      admitBookkeeping(call);
+      admitBookkeeping(call, mayWait);
       return;
     }
     long roughBytes = roughBytes(command, call.request());
@@ -73,12 +74,19 @@ final class Admission {
   }
 
   /** For a write that Redis allows past {@code maxmemory}, and that adds a little all the same. */
-  private void admitBookkeeping(Call call) {
+  private void admitBookkeeping(Call call, boolean mayWait) {
     if (call.command().keepsBooks()) {
-      long bytes = roughBytes(call.command(), call.request());
-      if (!budget.fitsAsBookkeeping(bytes)
-          && !budget.makeRoomAtOnce(bytes, 0)
-          && !isTriedAnyway(call.client())) {
+      admitBookkeeping(call.client(), roughBytes(call.command(), call.request()), mayWait);
+    }
+  }
+
+  private void admitBookkeeping(Client client, long bytes, boolean mayWait) {
+    if (!budget.fitsAsBookkeeping(bytes)) {
+      Verdict verdict = budget.makeRoom(bytes, 0, mayWait && mayWait(client));
+      if (mustWait(client, verdict, bytes, 0)) {
+        throw new Postponed();
+      }
+      if (verdict == Verdict.REFUSED && !isTriedAnyway(client)) {
         throw server.refusals.outOfMemory();
       }
     }
@@ -105,6 +113,9 @@ final class Admission {
   void admitPart(Call call) {
     Command command = call.command();
     if (!command.mayGrow()) {
+      if (call.isInScript()) {
+        admitBookkeeping(call, false);
+      }
       return;
     }
     long growth = roughBytes(command, call.request());
@@ -125,11 +136,12 @@ final class Admission {
 
   /**
    * Makes room for as much as a script's request holds, and returns whether there is. A transaction
-   * has been admitted with its scripts.
+   * that has been admitted is not stopped at a script.
    */
   boolean makeRoomForScript(Call call) {
     long roughBytes = roughBytes(call.command(), call.request());
-    return budget.hasRoomFor(call.isNested() ? 0 : roughBytes)
+    return (call.isNested() && isTransactionAdmitted)
+        || budget.hasRoomFor(call.isNested() ? 0 : roughBytes)
         || isGranted(call.client(), demand.clear().add(0, roughBytes), !call.isNested());
   }
 
@@ -142,7 +154,14 @@ final class Admission {
 
   /** Admits all writes of a transaction at once, so that it is not cut short in the middle. */
   void admit(Call call, Client client, Transaction transaction) {
-    if (transaction.demandBytes() == 0 || transaction.isSpoiled()) {
+    if (transaction.isSpoiled()) {
+      return;
+    }
+    if (transaction.bookkeepingBytes() > 0) {
+      admitBookkeeping(client, transaction.bookkeepingBytes() + transaction.demandBytes(), true);
+    }
+    isTransactionAdmitted = transaction.demandBytes() > 0 || budget.hasRoomFor(0);
+    if (transaction.demandBytes() == 0) {
       return;
     }
     if (transaction.outgrowsRequests()) {

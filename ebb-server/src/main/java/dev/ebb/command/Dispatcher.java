@@ -14,6 +14,7 @@ import dev.ebb.script.ScriptException;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.memory.MemoryExhaustedException;
+import dev.ebb.store.memory.Spool;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -188,6 +189,10 @@ public final class Dispatcher {
       if (command != null) {
         server.tallyOf(command).rejected++;
       }
+      // Making room evicts and compacts.
+      if (isUnexpected(fault)) {
+        server.integrity.doubt();
+      }
       observers.startLap();
       fail(client, command, replyStart, fault);
     }
@@ -256,8 +261,18 @@ public final class Dispatcher {
     } catch (Postponed postponed) {
       throw postponed;
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
+      boolean hasChanged = keyspace.changeCount() != changeCount;
+      // The size of some results is known only once they have been built.
+      if (fault instanceof MemoryExhaustedException
+          && command.mayGrow()
+          && !hasChanged
+          && server.store.budget().makeRoomForRetry()
+          && reply.rewindTo(replyStart)) {
+        call.releaseEntries();
+        return runHandler(client, command);
+      }
       server.tallyOf(command).failed++;
-      if (keyspace.changeCount() != changeCount && leavesDataInDoubt(command, fault)) {
+      if (hasChanged && leavesDataInDoubt(command, fault)) {
         server.integrity.doubt();
       }
       fail(client, command, replyStart, fault);
@@ -269,7 +284,13 @@ public final class Dispatcher {
   private static boolean leavesDataInDoubt(Command command, Throwable fault) {
     return fault instanceof MemoryExhaustedException
         ? command.has(Flag.WRITE)
-        : !(fault instanceof CommandException || fault instanceof ScriptException);
+        : isUnexpected(fault);
+  }
+
+  private static boolean isUnexpected(Throwable fault) {
+    return !(fault instanceof CommandException
+        || fault instanceof ScriptException
+        || fault instanceof MemoryExhaustedException);
   }
 
   /** Like {@link #runAlone}, where a refusal before the command runs dooms a transaction. */
@@ -306,7 +327,9 @@ public final class Dispatcher {
     if (demandBytes > 0) {
       admission.admitToQueue(client, demandBytes, request);
     }
+    server.store.budget().makeRoomForBuffer(Spool.mostBytesFor(2 * request.byteCount()));
     transaction.add(request, demandBytes, TransactionDemand.outgrowsRequest(command));
+    transaction.addBookkeeping(command.keepsBooks() ? Admission.roughBytes(command, request) : 0);
     reply.status("QUEUED");
   }
 

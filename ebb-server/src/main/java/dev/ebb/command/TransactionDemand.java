@@ -21,6 +21,9 @@ import java.util.Objects;
  * carried along. Keys are told apart by their hashes alone, which errs on the safe side.
  */
 final class TransactionDemand {
+  /** Even small parts can each start a page of another size class. */
+  private static final long NEW_PAGES_BYTES = 256 << 10;
+
   private final Call call;
   private final Client client;
   private final Map<Long, Long> inflows = new HashMap<>();
@@ -48,6 +51,7 @@ final class TransactionDemand {
     keyspace.replay(true);
     try {
       transaction.forEach(request -> add(request, whole));
+      whole.addPassing(NEW_PAGES_BYTES);
     } finally {
       keyspace.replay(wasReplaying);
       client.session().database = selected;

@@ -233,6 +233,9 @@ public final class ClientService {
   }
 
   private void closeForMemory(Client client) {
+    client
+        .session()
+        .noteFault("OOM no room for a command, as " + server.store.budget().exhaustionCause());
     LOG.warn(
         "Closing client {}: no memory is left for its requests, as {}",
         client,

@@ -15,7 +15,7 @@ import dev.ebb.disk.Disk;
 import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
 import dev.ebb.effect.EffectLog;
-import dev.ebb.store.memory.Chunks;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.time.Time;
 import java.io.IOException;
 import java.lang.annotation.Target;
@@ -51,6 +51,7 @@ public final class AppendOnlyFile {
   private final Snapshots snapshots;
   private final ReplyGate gate;
   private final Disk disk;
+  private final MemoryBudget budget;
   private final Lane sweeper;
   private final Journal journal;
   private final Acknowledgements acknowledgements;
@@ -76,7 +77,8 @@ public final class AppendOnlyFile {
       Snapshots snapshots,
       ReplyGate gate,
       Disk disk,
-      Chunks buffers) {
+      MemoryBudget budget) {
+    this.budget = budget;
     this.config = config;
     this.time = time;
     this.effects = effects;
@@ -84,7 +86,7 @@ public final class AppendOnlyFile {
     this.gate = gate;
     this.disk = disk;
     this.sweeper = disk.newLane();
-    this.journal = new Journal(buffers, disk);
+    this.journal = new Journal(budget, disk);
     this.acknowledgements = new Acknowledgements(gate, journal);
     this.rewrites = new Attempts(time);
     this.files = new AofFiles(disk, new AofFolder(config));
@@ -152,7 +154,8 @@ public final class AppendOnlyFile {
 
   private void followEvents() {
     // A primary's writes are neither refused nor held up, so they would fill the memory.
-    if (journal.obstacle() != null && backlogBytes() > 2 * MAX_BACKLOG_BYTES) {
+    boolean isInTheWay = budget.takeDiskAwaited() || backlogBytes() > 2 * MAX_BACKLOG_BYTES;
+    if (journal.obstacle() != null && isInTheWay) {
       journal.lostTrack();
     }
     String loss = journal.loss();
@@ -331,7 +334,10 @@ public final class AppendOnlyFile {
 
   /** Why writes cannot be logged, if that is so. */
   public @Nullable String failure() {
-    return breakage != null || !on ? breakage : journal.obstacle();
+    if (breakage != null || !on) {
+      return breakage;
+    }
+    return journal.loss() != null ? journal.loss() : journal.obstacle();
   }
 
   public boolean isWhole() {

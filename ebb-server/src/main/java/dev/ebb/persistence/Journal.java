@@ -4,8 +4,9 @@ import dev.ebb.disk.Disk;
 import dev.ebb.disk.FileErrors;
 import dev.ebb.disk.Lane;
 import dev.ebb.effect.EffectSink;
+import dev.ebb.store.budget.Claim;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.bytes.Slice;
-import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.memory.Spool;
 import java.io.IOException;
@@ -31,7 +32,7 @@ final class Journal implements EffectSink {
   /** Without a sequel, it is tried until it succeeds. */
   private record Chore(Lane.Job job, Lane.@Nullable Sequel sequel) implements Step {}
 
-  private final Chunks buffers;
+  private final MemoryBudget budget;
   private final Lane lane;
 
   /** Syncs have a lane of their own, so that a slow one does not hold up the writing. */
@@ -50,8 +51,8 @@ final class Journal implements EffectSink {
   private @Nullable String obstacle;
   private @Nullable String loss;
 
-  Journal(Chunks buffers, Disk disk) {
-    this.buffers = buffers;
+  Journal(MemoryBudget budget, Disk disk) {
+    this.budget = budget;
     this.lane = disk.newLane();
     this.syncLane = disk.newLane();
   }
@@ -72,8 +73,9 @@ final class Journal implements EffectSink {
       return;
     }
     if (!(steps.peekLast() instanceof Append)) {
-      steps.add(new Append(files, new Spool(buffers)));
+      steps.add(new Append(files, new Spool(budget.ledger().chunksOf(Claim.AOF))));
     }
+    budget.makeRoomForBuffer(Spool.mostBytesFor(bytes.length()));
     try {
       ((Append) steps.getLast()).bytes().append(bytes);
       acceptedBytes += bytes.length();

@@ -84,9 +84,7 @@ public final class Persistence implements AutoCloseable {
             extras,
             () -> awaitsFirstBase || (opened && !loading.isOn()));
     saver = new Saver(config, time, effects, snapshots, runId);
-    log =
-        new AppendOnlyFile(
-            config, time, effects, snapshots, gate, disk, ledger.chunksOf(Claim.AOF));
+    log = new AppendOnlyFile(config, time, effects, snapshots, gate, disk, store.budget());
     config.onChange(
         this::review,
         PersistenceDirectives.SAVE,
@@ -229,8 +227,10 @@ public final class Persistence implements AutoCloseable {
   }
 
   public void keepHouse() {
-    if (opened && !loading.isOn() && !store.keyspace().isFrozen()) {
-      saver.keepHouse();
+    if (opened && !loading.isOn()) {
+      if (!store.keyspace().isFrozen()) {
+        saver.keepHouse();
+      }
       log.keepHouse();
     }
   }

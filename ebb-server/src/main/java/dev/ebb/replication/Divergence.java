@@ -2,6 +2,7 @@ package dev.ebb.replication;
 
 import dev.ebb.client.Session;
 import dev.ebb.config.ReplicationDirectives;
+import dev.ebb.rdb.RdbException;
 import dev.ebb.text.Words;
 import java.io.IOException;
 import java.util.regex.Pattern;
@@ -74,9 +75,15 @@ public final class Divergence {
   }
 
   /** The primary's snapshot was whole, and could not be loaded. */
-  void loadFailed(String cause) {
-    enter(State.RESYNCING, cause);
-    LOG.error("The next full sync follows in {} s, or at REPLICAOF", pauseMillis() / 1000);
+  void loadFailed(IOException failure) {
+    String cause = String.valueOf(failure.getMessage());
+    if (failure.getCause() instanceof RdbException || cause.contains("does not fit")) {
+      enter(State.HALTED, cause);
+      LOG.error("CRITICAL: another full sync would fail too, so none follows until REPLICAOF");
+    } else {
+      enter(State.RESYNCING, cause);
+      LOG.error("The next full sync follows in {} s, or at REPLICAOF", pauseMillis() / 1000);
+    }
   }
 
   private void enter(State next, String cause) {

@@ -1,6 +1,7 @@
 package dev.ebb.replication;
 
 import dev.ebb.effect.EffectSink;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.memory.Chunks;
@@ -30,6 +31,7 @@ public final class History implements EffectSink {
   private static final int ID_BYTES = 20;
 
   private final RandomGenerator random;
+  private final MemoryBudget budget;
   private final Spool backlog;
   private String id;
   private String formerId = NO_ID;
@@ -40,7 +42,8 @@ public final class History implements EffectSink {
   private int era;
   private boolean recording;
 
-  History(RandomGenerator random, Chunks buffers) {
+  History(RandomGenerator random, Chunks buffers, MemoryBudget budget) {
+    this.budget = budget;
     this.random = random;
     this.backlog = new Spool(buffers);
     this.id = newId();
@@ -89,6 +92,7 @@ public final class History implements EffectSink {
   }
 
   void append(Bytes bytes) {
+    budget.makeRoomForBuffer(Spool.mostBytesFor(bytes.length()));
     offset += bytes.length();
     try {
       backlog.append(bytes);

@@ -104,7 +104,12 @@ public final class PrimaryLink {
     } catch (IOException e) {
       fail(FileErrors.reason(e));
     } catch (MemoryExhaustedException e) {
-      fail("there is no memory left for what it sends");
+      String cause =
+          "OOM no room for what it sends, as " + server.store().budget().exhaustionCause();
+      if (connection != null) {
+        connection.client().session().noteFault(cause);
+      }
+      fail(cause);
     }
     if (connection != null) {
       connection.applyBackPressure();
@@ -218,7 +223,7 @@ public final class PrimaryLink {
     if (failure != null) {
       server.host().discardData();
       fail(failure.getMessage() + ". Clients get LOADING until a sync succeeds");
-      divergence.loadFailed(String.valueOf(failure.getMessage()));
+      divergence.loadFailed(failure);
       return;
     }
     Greeting.Answer granted = Objects.requireNonNull(answer);

@@ -62,7 +62,7 @@ public final class Replication implements AutoCloseable {
     this.server = server;
     this.config = server.config();
     errands = new Errands(server.persistence().disk);
-    history = new History(server.random(), server.buffers());
+    history = new History(server.random(), server.buffers(), server.store().budget());
     replicas = new Replicas(server, history, errands);
     failover = new Failover(server, this);
     divergence = new Divergence(server);

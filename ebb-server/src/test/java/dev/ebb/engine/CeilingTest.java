@@ -16,6 +16,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -137,6 +139,64 @@ final class CeilingTest {
     assertThat(start(32).follow(primary).run("DBSIZE")).isEqualTo(keys);
     assertThat(primary.run("SAVE")).isEqualTo(OK);
     assertThat(primary.start().run("DBSIZE")).isEqualTo(keys);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void deadlinesFromTransactionsAndScriptsStopBeforeTheDataCouldNotBeLoaded(boolean inScript) {
+    Node node = start(24);
+    refusals(node, 600_000, i -> encode("SET", i, ""));
+    String script = "redis.call('expire', KEYS[1], 9999)";
+
+    for (int first = 0; first < 600_000; first += 1_000) {
+      node.client.send(
+          IntStream.range(first, first + 1_000)
+              .mapToObj(i -> inScript ? encode("EVAL", script, 1, i) : encode("EXPIRE", i, 9999))
+              .collect(Collectors.joining("", encode("MULTI"), encode("EXEC"))));
+      node.client.replies();
+    }
+
+    Object keys = node.run("DBSIZE");
+    assertThat(node.run("SAVE")).isEqualTo(OK);
+    assertThat(node.start().run("DBSIZE")).isEqualTo(keys);
+  }
+
+  private Object compressedDump(int elements) {
+    Node other = start(512);
+    refusals(other, elements, i -> encode("RPUSH", "l", "x".repeat(10_000)));
+    return other.run("DUMP l");
+  }
+
+  @Test
+  void aPayloadThatExpandsPastTheRoomIsRefused() {
+    Node node = start(48);
+    write(node, "", 35_000, 1_000);
+
+    assertThat(node.client.run("RESTORE", "l", 0, compressedDump(500)).toString()).contains("OOM");
+  }
+
+  @Test
+  void aPolicyForAllKeysEvictsForResultsWhoseSizeWasNotKnown() {
+    Node node = start(48, CACHE);
+    write(node, "", 40_000, 1_000);
+    assertThat(node.client.run("RESTORE", "l", 0, compressedDump(1_400))).isEqualTo(OK);
+
+    node.send("DEL l;XGROUP CREATE s g 0 MKSTREAM");
+    write(node, "", 40_000, 1_000);
+    node.send("XGROUP CREATE s g 0 MKSTREAM");
+    refusals(node, 60_000, i -> encode("XADD", "s", "*", "f", ""));
+    assertThat(node.run("XREADGROUP GROUP g c STREAMS s >")).isInstanceOf(List.class);
+  }
+
+  @Test
+  void aScriptInATransactionIsNotStoppedByWhatCameBeforeIt() {
+    Node node = start(512, "--maxmemory", "100kb");
+    node.run("SETRANGE filler 90000 x");
+
+    List<Object> replies =
+        node.send("MULTI;SETRANGE a 30000 x;EVAL \"return redis.call('set', 'b', 1)\" 0;EXEC");
+
+    assertThat(replies).last().isEqualTo(List.of(30_001L, OK));
   }
 
   @Test

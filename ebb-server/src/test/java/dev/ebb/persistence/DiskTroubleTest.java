@@ -68,6 +68,15 @@ final class DiskTroubleTest extends FolderFixture {
     assertThat(folder.send("GET n")).hasSize(151 - answered).endsWith("150");
   }
 
+  @Test
+  void aLostWriteStopsWritersWithoutWaitingForASlowSync() {
+    beginSlowSync();
+
+    folder.server.state().effects.loseTrack();
+
+    assertThat(folder.run("INCR n").toString()).contains("MISCONF");
+  }
+
   static Stream<String> endsOfADamagedLog() {
     String large = encode("SET", "last", "x".repeat(100_000));
     return Stream.of(

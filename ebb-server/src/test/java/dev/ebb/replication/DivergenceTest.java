@@ -8,6 +8,8 @@ import dev.ebb.testing.Cluster;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A replica that fails a command of its primary. */
 final class DivergenceTest extends Pair {
@@ -114,10 +116,40 @@ final class DivergenceTest extends Pair {
   void aSnapshotThatCannotBeLoadedIsNotAskedForInALoop() {
     primary.send("SELECT 9;SET far 1");
     replica.start("--databases", "4").follow(primary);
-    cluster.pass(seconds(50));
+    cluster.pass(seconds(300));
 
-    assertIsUnfit("resyncing");
-    assertThat(primary.info("sync_full")).isEqualTo("3");
+    assertIsUnfit("halted");
+    assertThat(primary.info("sync_full")).isEqualTo("2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aReplicaThatIsTooSmallSaysSo(boolean inOneValue) {
+    replica.ceilingBytes = 24 << 20;
+    replica.start().follow(primary);
+
+    for (int i = 0; i < (inOneValue ? 1 : 300); i++) {
+      primary.client.run("SET", i, "x".repeat(inOneValue ? 30_000_000 : 100_000));
+      cluster.settle();
+    }
+    cluster.pass(seconds(300));
+
+    assertIsUnfit("halted");
+    assertThat(replica.info("replica_last_error")).contains("does not fit");
+    assertThat(Integer.parseInt(primary.info("sync_full"))).isLessThanOrEqualTo(3);
+  }
+
+  @Test
+  void aReplicaWithAFailingDiskGoesOnFollowing() {
+    replica.ceilingBytes = 24 << 20;
+    replica.start("--appendonly", "yes").follow(primary).disk.failAt(step -> true);
+
+    for (int i = 0; i < 300; i++) {
+      primary.client.run("SET", "k", i + "x".repeat(100_000));
+      cluster.pass(Duration.ofMillis(20));
+    }
+
+    assertIsFit();
   }
 
   @Test

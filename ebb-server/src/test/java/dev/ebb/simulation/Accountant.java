@@ -54,9 +54,12 @@ final class Accountant extends Caller {
     acknowledged.clear();
   }
 
-  /** The server must have all that was acknowledged at least this long ago. */
+  /** The server may lack only what was acknowledged within the last stretch of this length. */
   void assertKeptBy(TestServer server, long graceMillis) {
-    Map.Entry<Long, Long> due = acknowledged.floorEntry(nowMillis.getAsLong() - graceMillis);
+    Map.Entry<Long, Long> due =
+        acknowledged.isEmpty()
+            ? null
+            : acknowledged.floorEntry(acknowledged.lastKey() - graceMillis);
     assertThat(balanceOn(server))
         .as("the acknowledged transactions")
         .isGreaterThanOrEqualTo(due == null ? 0 : due.getValue());

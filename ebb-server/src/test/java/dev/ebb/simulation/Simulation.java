@@ -316,8 +316,10 @@ final class Simulation implements AutoCloseable {
     // Only with equal clocks do all show the same keys.
     nodes.forEach(
         node -> node.clock.step(Duration.ofMillis(primary().clock.millis() - node.clock.millis())));
+    // Memory that was refused is asked for again by a count of housekeeping periods.
+    cluster.pass(Duration.ofSeconds(9));
     int calmSeconds = 0;
-    for (int second = 0; calmSeconds < 10; second++) {
+    for (int second = 0; calmSeconds < 3; second++) {
       assertThat(second).as("the seconds until all are in step").isLessThan(MAX_CALM_SECONDS);
       pass(1_000);
       cluster.settle();

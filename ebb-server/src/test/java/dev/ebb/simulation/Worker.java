@@ -22,10 +22,10 @@ final class Worker extends Caller {
         .toList();
   }
 
-  /** A snapshot cuts a group's count of read entries back to what XSETID says were added. */
+  /** A snapshot cuts a group's count of read entries back to the number that were ever added. */
   private static boolean isUnwanted(List<String> request) {
     return request.get(0).toUpperCase(Locale.ROOT).matches("FLUSHALL|WAIT.*")
-        || request.stream().anyMatch("ENTRIESADDED"::equalsIgnoreCase);
+        || request.stream().anyMatch(word -> word.matches("(?i)ENTRIES(ADDED|READ)"));
   }
 
   @Override

@@ -33,21 +33,26 @@ public final class Results {
       KeyCommands.delete(call, target);
       return;
     }
-    MemoryBudget budget = call.server().store.budget();
-    long bytes = result.valueFootprint();
-    // A transaction has been admitted whole, and a script may pass the limit.
-    boolean isKept =
-        call.isInScript()
-            ? budget.couldEverHold(bytes)
-            : call.isNested() || budget.mayKeep(bytes, target.footprint());
-    if (!isKept) {
-      throw call.server().refusals.outOfMemory();
-    }
+    requireKept(call, result, target);
     ValueType replaced = KeyCommands.typeOf(target);
     result.moveTo(target);
     target.setDeadline(Entry.NO_DEADLINE);
     KeyCommands.tellReplaced(call, target, replaced);
     call.changed(target, event);
+  }
+
+  /** Refuses a value whose size could not be known before it was built, if it is too large. */
+  public static void requireKept(Call call, Draft value, Entry target) {
+    MemoryBudget budget = call.server().store.budget();
+    long bytes = value.valueFootprint();
+    boolean isKept =
+        call.isNested()
+            ? budget.mayKeepAsPart(bytes, target.footprint())
+                && (!call.isInScript() || budget.couldEverHold(bytes))
+            : budget.mayKeep(bytes, target.footprint());
+    if (!isKept) {
+      throw call.server().refusals.outOfMemory();
+    }
   }
 
   /** Adds to a demand that {@link #store} will give a key a value of this size. */

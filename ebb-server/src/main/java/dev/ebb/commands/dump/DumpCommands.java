@@ -15,6 +15,7 @@ import dev.ebb.command.Command;
 import dev.ebb.command.CommandException;
 import dev.ebb.command.Errors;
 import dev.ebb.command.KeySpec;
+import dev.ebb.commands.collection.Results;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.key.TimeForm;
 import dev.ebb.config.PersistenceDirectives;
@@ -101,6 +102,7 @@ public final class DumpCommands {
     try (Draft value = call.newDraft()) {
       Payload payload = readPayload(call, value);
       if (deadline == Entry.NO_DEADLINE || !TimeForm.hasCome(call, deadline)) {
+        Results.requireKept(call, value, entry);
         try (Draft portable = call.newDraft()) {
           // Redis could not replay the payload as it came.
           if (payload.isValkeys() && call.server().effects.isRead()) {

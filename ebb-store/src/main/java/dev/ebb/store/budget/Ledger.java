@@ -89,13 +89,12 @@ public final class Ledger {
   }
 
   /** Names what has taken the room under the ceiling. */
-  String causeOfShortage() {
+  String causeOfShortage(boolean dataWouldFit) {
     if (pool.isRefused()) {
       return "the JVM refuses more memory";
     }
     Claim largest = Collections.max(chunks.keySet(), Comparator.comparingLong(this::bytesOf));
-    return bytesOf(largest) > line(TOTAL_LINE - BOOKKEEPING_LINE)
-            && dataPagesBytes() < line(FEEDS_LINE)
+    return dataWouldFit && bytesOf(largest) > line(1) && dataPagesBytes() <= line(BOOKKEEPING_LINE)
         ? "%d bytes of the memory ceiling are held by %s"
             .formatted(bytesOf(largest), largest.description)
         : "the data does not fit under the memory ceiling of %d bytes"

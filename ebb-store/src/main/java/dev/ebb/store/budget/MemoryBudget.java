@@ -64,6 +64,7 @@ public final class MemoryBudget {
   private long maxBytes;
   private long exemptBytes;
   private boolean suspended;
+  private boolean isDiskAwaited;
   private String refusalCause = OVER_MAXMEMORY;
 
   // Room that a waiting write has reserved, which smaller writes must leave alone.
@@ -187,7 +188,7 @@ public final class MemoryBudget {
 
   /** Whether a deadline, a name or a pending entry can be added where values no longer can. */
   public boolean fitsAsBookkeeping(long growth) {
-    return fits(Math.max(dataLineBytes(), ledger.line(BOOKKEEPING_LINE)), growth, 0);
+    return fits(bookkeepingLineBytes(), growth, 0);
   }
 
   private boolean fits(long dataLineBytes, long growth, long passingBytes) {
@@ -215,7 +216,36 @@ public final class MemoryBudget {
       return refuse(OVER_MAXMEMORY);
     }
     return ledger.dataPagesBytes() - replacedBytes <= dataLineBytes()
-        || refuse(ledger.causeOfShortage());
+        || refuse(ledger.causeOfShortage(false));
+  }
+
+  /** Like {@link #mayKeep}, for a part of a transaction or script, which may pass the limit. */
+  public boolean mayKeepAsPart(long builtBytes, long replacedBytes) {
+    return mayEvict()
+        || builtBytes - replacedBytes <= SMALL_WRITE_BYTES
+        || ledger.dataPagesBytes() - replacedBytes <= bookkeepingLineBytes()
+        || refuse(ledger.causeOfShortage(false));
+  }
+
+  private long bookkeepingLineBytes() {
+    return Math.max(dataLineBytes(), ledger.line(BOOKKEEPING_LINE));
+  }
+
+  /**
+   * After a command has run out of memory with nothing changed: if it had built much, evicts for
+   * twice that, up to half of the ceiling. Returns whether another try has more room.
+   */
+  public boolean makeRoomForRetry() {
+    long pagedBytes = pool.pagedBytes();
+    boolean isFreeing = mayEvict();
+    while (isFreeing) {
+      isFreeing = garbage.freeSome();
+    }
+    long builtBytes = pagedBytes - pool.pagedBytes();
+    long wantedBytes = Math.min(2 * builtBytes, pool.ceilingBytes() / 2);
+    return builtBytes > pool.ceilingBytes() / 16
+        && !fitsUnderCeiling(0, wantedBytes)
+        && makeRoomAtOnce(0, wantedBytes);
   }
 
   /** Whether this much would fit into an empty cache. */
@@ -301,9 +331,10 @@ public final class MemoryBudget {
           }
           slowAreGone = outcome == Outcome.NOBODY;
         } else if (claimsAreInTheWay && mayWait && awaitsDisk()) {
+          isDiskAwaited = true;
           return Verdict.WAIT;
         } else if (!evictFor(growth + passingBytes) && !(claimsAreInTheWay && dropSomeClaim())) {
-          refuse(ledger.causeOfShortage());
+          refuse(ledger.causeOfShortage(claimsAreInTheWay));
           return Verdict.REFUSED;
         }
       }
@@ -342,6 +373,13 @@ public final class MemoryBudget {
         || closeLargest(Whom.ANYBODY) == Outcome.CLOSED;
   }
 
+  /** Whether a request has had to wait for what the disk holds, since this was last asked. */
+  public boolean takeDiskAwaited() {
+    boolean wasAwaited = isDiskAwaited;
+    isDiskAwaited = false;
+    return wasAwaited;
+  }
+
   private boolean awaitsDisk() {
     return ledger.bytesOf(Claim.SNAPSHOT) + ledger.bytesOf(Claim.AOF) > DISK_BYTES_WORTH_A_WAIT;
   }
@@ -378,7 +416,7 @@ public final class MemoryBudget {
 
   /** Why an allocation has just failed, in the same form. */
   public String exhaustionCause() {
-    return ledger.causeOfShortage();
+    return ledger.causeOfShortage(true);
   }
 
   /**
