@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.testing.Cluster;
 import dev.ebb.testing.TestClient;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -121,6 +122,7 @@ final class SyncTest extends Pair {
     replica.send("SHUTDOWN SAVE");
     replica.start("--replicaof", "127.0.0.1", "" + primary.port);
     primary.run("INCR a");
+    cluster.pass(Duration.ofMillis(200));
     assertSyncs(primary, 1, 1);
 
     assertThat(primary.send("INCR a;SHUTDOWN SAVE")).containsExactly(3L);
@@ -217,6 +219,7 @@ final class SyncTest extends Pair {
   @Test
   void aReplicasLogLoadsWhenATransactionFollowsTheFullSync() {
     replica.start("--appendonly", "yes").follow(primary);
+    cluster.pass(Duration.ofMillis(200));
     primary.send("MULTI;SET a 1;SET b 2;EXEC");
 
     assertThat(replica.start("--appendonly", "yes").contents()).isEqualTo(primary.contents());

@@ -232,19 +232,20 @@ public final class MemoryBudget {
   }
 
   /**
-   * After a command has run out of memory with nothing changed: if it had built much, evicts for
-   * twice that, up to half of the ceiling. Returns whether another try has more room.
+   * After a command has run out of memory with nothing changed: if much was free, and so it needs
+   * more, evicts for twice that, up to half of the ceiling. Returns whether there is now more room.
    */
   public boolean makeRoomForRetry() {
-    long pagedBytes = pool.pagedBytes();
     boolean isFreeing = mayEvict();
     while (isFreeing) {
       isFreeing = garbage.freeSome();
     }
-    long builtBytes = pagedBytes - pool.pagedBytes();
-    long wantedBytes = Math.min(2 * builtBytes, pool.ceilingBytes() / 2);
-    return builtBytes > pool.ceilingBytes() / 16
-        && !fitsUnderCeiling(0, wantedBytes)
+    long freeBytes = pool.ceilingBytes() - pool.pagedBytes();
+    long wantedBytes = Math.min(2 * freeBytes, pool.ceilingBytes() / 2);
+    return mayEvict()
+        && !pool.isRefused()
+        && freeBytes > pool.ceilingBytes() / 16
+        && wantedBytes > freeBytes
         && makeRoomAtOnce(0, wantedBytes);
   }
 
