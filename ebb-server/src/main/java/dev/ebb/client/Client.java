@@ -1,6 +1,7 @@
 package dev.ebb.client;
 
 import dev.ebb.resp.Request;
+import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.time.Time;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +117,16 @@ public final class Client {
     }
     behindSinceMillis = behindSinceMillis == NOT_BEHIND ? runningMillis : behindSinceMillis;
     return runningMillis - behindSinceMillis;
+  }
+
+  /**
+   * Its input could not be held. A primary's small command passes once the link is made again, but
+   * a large one would fill the memory anew, and so counts as failed.
+   */
+  public void noteNoRoom(MemoryBudget budget) {
+    if (inbox.heldBytes() > budget.mostBufferBytes()) {
+      session.noteFault("OOM no room for a command, as " + budget.exhaustionCause());
+    }
   }
 
   /** The request with which it waits for a key, if any. */

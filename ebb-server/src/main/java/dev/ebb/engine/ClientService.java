@@ -233,9 +233,7 @@ public final class ClientService {
   }
 
   private void closeForMemory(Client client) {
-    client
-        .session()
-        .noteFault("OOM no room for a command, as " + server.store.budget().exhaustionCause());
+    client.noteNoRoom(server.store.budget());
     LOG.warn(
         "Closing client {}: no memory is left for its requests, as {}",
         client,

@@ -104,12 +104,10 @@ public final class PrimaryLink {
     } catch (IOException e) {
       fail(FileErrors.reason(e));
     } catch (MemoryExhaustedException e) {
-      String cause =
-          "OOM no room for what it sends, as " + server.store().budget().exhaustionCause();
       if (connection != null) {
-        connection.client().session().noteFault(cause);
+        connection.client().noteNoRoom(server.store().budget());
       }
-      fail(cause);
+      fail("there is no memory left for what it sends");
     }
     if (connection != null) {
       connection.applyBackPressure();

@@ -114,6 +114,8 @@ final class Simulation implements AutoCloseable {
   }
 
   private void arrange() {
+    // What a caller has sent to the old primary must not become a write of that replica's own.
+    nodes.forEach(node -> order(node, "CONFIG SET replica-read-only yes"));
     order(primary(), "REPLICAOF NO ONE");
     order(nodes.get(1), "REPLICAOF 127.0.0.1 " + primary().port);
     order(nodes.get(2), "REPLICAOF 127.0.0.1 " + nodes.get(random.nextInt(2)).port);
@@ -265,6 +267,7 @@ final class Simulation implements AutoCloseable {
     story.add(isKill ? "by a kill" : "by a loss of power");
     Map<Path, byte[]> files =
         isKill ? node.disk.afterKill() : node.disk.afterPowerLoss(random.nextBoolean());
+    boolean wasLogWhole = node.server.state().persistence.log.isWhole();
     if (node == primary()) {
       callers.forEach(Caller::hangUp);
     }
@@ -281,7 +284,7 @@ final class Simulation implements AutoCloseable {
     node.start(plan.flags());
     if (plan.appendfsync().equals("always")) {
       accountant.assertKeptBy(node.server, 0);
-    } else if (plan.logs() && isKill && !hadFailingDisk) {
+    } else if (wasLogWhole && isKill && !hadFailingDisk) {
       accountant.assertKeptBy(node.server, 2_100);
     }
     accountant.forget();
