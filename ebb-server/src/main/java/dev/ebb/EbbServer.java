@@ -3,7 +3,7 @@ package dev.ebb;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.config.EmbeddedConfig;
-import dev.ebb.server.Server;
+import dev.ebb.lifecycle.Server;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;

@@ -8,7 +8,7 @@ import dev.ebb.bench.measure.Growth;
 import dev.ebb.bench.measure.Lag;
 import dev.ebb.bench.measure.Memory;
 import dev.ebb.bench.measure.Replication;
-import dev.ebb.bench.measure.Rules;
+import dev.ebb.bench.measure.KeyRuleCost;
 import dev.ebb.bench.measure.Saving;
 import dev.ebb.bench.measure.Scripts;
 import dev.ebb.bench.measure.Storm;
@@ -40,7 +40,7 @@ import picocli.CommandLine.ScopeType;
       CollectionTypes.class,
       Scripts.class,
       Saving.class,
-      Rules.class,
+      KeyRuleCost.class,
       Replication.class,
       Growth.class,
       Strategies.class,

@@ -1,6 +1,6 @@
 package dev.ebb.junit;
 
-import dev.ebb.server.SteeredServer;
+import dev.ebb.lifecycle.SteeredServer;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;

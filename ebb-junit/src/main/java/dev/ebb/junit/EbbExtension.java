@@ -3,7 +3,7 @@ package dev.ebb.junit;
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotation;
 
 import dev.ebb.config.EmbeddedConfig;
-import dev.ebb.server.SteeredServer;
+import dev.ebb.lifecycle.SteeredServer;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.ebb.config.EmbeddedConfig;
-import dev.ebb.server.SteeredServer;
+import dev.ebb.lifecycle.SteeredServer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;

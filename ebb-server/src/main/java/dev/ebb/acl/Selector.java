@@ -48,7 +48,7 @@ public final class Selector {
   }
 
   void apply(String rule) throws AclException {
-    if (!Rules.isOneWord(rule)) {
+    if (!UserRules.isOneWord(rule)) {
       throw AclException.syntax();
     }
     switch (rule.toLowerCase(Locale.ROOT)) {

@@ -3,16 +3,16 @@ package dev.ebb.acl;
 /** Someone whom clients log in as. New rules bind those clients from their next command on. */
 public final class User {
   private final String name;
-  private Rules rules;
+  private UserRules rules;
   private boolean unrestricted;
 
-  User(String name, Rules rules) {
+  User(String name, UserRules rules) {
     this.name = name;
     this.rules = rules;
     follow(rules);
   }
 
-  void follow(Rules newRules) {
+  void follow(UserRules newRules) {
     rules = newRules;
     unrestricted = newRules.selectors().stream().anyMatch(Selector::allowsEverything);
   }
@@ -21,7 +21,7 @@ public final class User {
     return name;
   }
 
-  public Rules rules() {
+  public UserRules rules() {
     return rules;
   }
 

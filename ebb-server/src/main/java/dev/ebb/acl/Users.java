@@ -47,7 +47,7 @@ public final class Users {
   }
 
   /** Whether a client is served without logging in. */
-  public boolean admitsAnyone() {
+  public boolean needsNoLogin() {
     return defaultUser.rules().isEnabled() && defaultUser.rules().needsNoPassword();
   }
 
@@ -78,13 +78,13 @@ public final class Users {
     if (name.isEmpty()) {
       throw new AclException("Usernames can't be empty");
     }
-    if (!Rules.isOneWord(name)) {
+    if (!UserRules.isOneWord(name)) {
       throw new AclException("Usernames can't contain spaces or null characters");
     }
     return name;
   }
 
-  private void put(String name, Rules rules) {
+  private void put(String name, UserRules rules) {
     byName.computeIfAbsent(name, absent -> new User(name, rules)).follow(rules);
   }
 
@@ -107,7 +107,7 @@ public final class Users {
   public void loadAtStart() throws IOException {
     try {
       if (!hasFile()) {
-        Map<String, Rules> declared = new HashMap<>();
+        Map<String, UserRules> declared = new HashMap<>();
         for (List<String> words : config.get(USER)) {
           declare("user " + words.get(0), words, declared);
         }
@@ -138,9 +138,9 @@ public final class Users {
     } catch (IOException e) {
       throw new AclException("cannot read aclfile " + file() + ": " + FileErrors.reason(e));
     }
-    Map<String, Rules> declared = new HashMap<>();
+    Map<String, UserRules> declared = new HashMap<>();
     for (int i = 0; i < lines.size(); i++) {
-      List<String> words = Rules.wordsOf(lines.get(i));
+      List<String> words = UserRules.wordsOf(lines.get(i));
       String place = file() + ":" + (i + 1);
       if (words.size() > 1 && words.get(0).equals("user")) {
         declare(place, words.subList(1, words.size()), declared);
@@ -152,11 +152,11 @@ public final class Users {
   }
 
   /** The words are a user's name and rules. */
-  private void declare(String place, List<String> words, Map<String, Rules> declared)
+  private void declare(String place, List<String> words, Map<String, UserRules> declared)
       throws AclException {
     try {
       String name = checkedName(words.get(0));
-      Rules rules = noRules().plus(words.subList(1, words.size()), opensChannels());
+      UserRules rules = noRules().plus(words.subList(1, words.size()), opensChannels());
       if (declared.put(name, rules) != null) {
         throw new AclException("Duplicate user '" + name + "' found");
       }
@@ -165,7 +165,7 @@ public final class Users {
     }
   }
 
-  private void replaceAll(Map<String, Rules> declared) throws AclException {
+  private void replaceAll(Map<String, UserRules> declared) throws AclException {
     declared.putIfAbsent(DEFAULT, undeclaredDefault());
     delete(byName.keySet().stream().filter(name -> !declared.containsKey(name)).toList());
     declared.forEach(this::put);
@@ -188,21 +188,21 @@ public final class Users {
             && defaultUser.rules().describe().equals(undeclaredDefault().describe());
     if (!hasFile() && !isImplied) {
       List<List<String>> lines = new ArrayList<>();
-      all().forEach(user -> lines.add(Rules.wordsOf(user.name() + " " + user.rules().describe())));
+      all().forEach(user -> lines.add(UserRules.wordsOf(user.name() + " " + user.rules().describe())));
       config.record(USER, List.copyOf(lines));
     }
   }
 
-  private Rules undeclaredDefault() {
+  private UserRules undeclaredDefault() {
     return withRequiredPassword(builtIn(noRules(), "on", "~*", "&*", "+@all"));
   }
 
-  private Rules withRequiredPassword(Rules rules) {
+  private UserRules withRequiredPassword(UserRules rules) {
     String password = config.get(Directives.REQUIREPASS);
     return builtIn(rules, "resetpass", password.isEmpty() ? "nopass" : ">" + password);
   }
 
-  private Rules builtIn(Rules rules, String... more) {
+  private UserRules builtIn(UserRules rules, String... more) {
     try {
       return rules.plus(List.of(more), opensChannels());
     } catch (AclException e) {
@@ -210,8 +210,8 @@ public final class Users {
     }
   }
 
-  private Rules noRules() {
-    return Rules.none(vocabulary, opensChannels());
+  private UserRules noRules() {
+    return UserRules.none(vocabulary, opensChannels());
   }
 
   private boolean opensChannels() {

@@ -59,7 +59,7 @@ public final class Clients {
 
   /** Whether a client may run more than AUTH, HELLO, QUIT and RESET. */
   public boolean isAuthorized(Client client) {
-    return client.session().authenticated || users.admitsAnyone();
+    return client.session().authenticated || users.needsNoLogin();
   }
 
   /** Whether a client has to log in, and never has. */

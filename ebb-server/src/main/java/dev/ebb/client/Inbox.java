@@ -25,7 +25,7 @@ public final class Inbox {
   private boolean ended;
   private boolean inUse;
   private long totalBytes;
-  private long settledBytes;
+  private long appliedBytes;
   private long totalAtLastTurn;
 
   Inbox(Chunks buffers) {
@@ -118,13 +118,13 @@ public final class Inbox {
   }
 
   /** Notes that the next {@code count} unparsed bytes have run, and leave no transaction open. */
-  public void settle(int count) {
-    settledBytes = totalBytes - unparsedBytes() + count;
+  public void markApplied(int count) {
+    appliedBytes = totalBytes - unparsedBytes() + count;
   }
 
   /** For a log of commands: how much of it has taken effect. */
-  public long settledBytes() {
-    return settledBytes;
+  public long appliedBytes() {
+    return appliedBytes;
   }
 
   /** The large request that is being collected or waits to run, if any. */

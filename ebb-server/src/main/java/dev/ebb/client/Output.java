@@ -206,7 +206,7 @@ public final class Output {
       return;
     }
     statistics.add(Counter.TOTAL_NET_OUTPUT_BYTES, bytes.length());
-    if (atOnce || gate.mode() == ReplyGate.Mode.WITNESSES) {
+    if (atOnce || gate.mode() == ReplyGate.Mode.WRITERS_AND_READERS) {
       gate.guard(client);
     }
     try {

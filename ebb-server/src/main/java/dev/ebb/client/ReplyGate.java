@@ -15,7 +15,7 @@ public final class ReplyGate {
     /** A client waits for its own writes. */
     WRITERS,
     /** So does any that reads a key which has been written, or is sent news of it. */
-    WITNESSES
+    WRITERS_AND_READERS
   }
 
   private static final int KEY_SLOTS = 1 << 15;
@@ -44,7 +44,7 @@ public final class ReplyGate {
   public void setMode(Mode mode) {
     if (mode != this.mode) {
       this.mode = mode;
-      batchBySlot = new long[mode == Mode.WITNESSES ? KEY_SLOTS : 0];
+      batchBySlot = new long[mode == Mode.WRITERS_AND_READERS ? KEY_SLOTS : 0];
       lastWriteOfAll = lastWrite;
     }
   }

@@ -75,7 +75,7 @@ public final class Session {
   /** Goes back to the default user, who may need no password. */
   public void logOut(Users users) {
     user = users.defaultUser();
-    authenticated = users.admitsAnyone();
+    authenticated = users.needsNoLogin();
     everAuthenticated |= authenticated;
   }
 

@@ -1,8 +1,8 @@
 package dev.ebb.commands;
 
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandTable;
-import dev.ebb.command.CommandTable.Group;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandTable;
+import dev.ebb.dispatch.CommandTable.Group;
 import dev.ebb.commands.bitmap.BitmapCommands;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.dump.DumpCommands;

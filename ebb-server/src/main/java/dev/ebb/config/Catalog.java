@@ -46,7 +46,7 @@ final class Catalog {
 
     /** Declares a directive; {@code names} is its name and any aliases, with commas between. */
     <T> Directive<T> add(
-        String names, ValueType<T> type, T defaultValue, String description, Trait... traits) {
+        String names, DirectiveType<T> type, T defaultValue, String description, Trait... traits) {
       var directive =
           new Directive<>(
               declared.size(),

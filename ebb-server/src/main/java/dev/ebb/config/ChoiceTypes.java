@@ -31,7 +31,7 @@ final class ChoiceTypes {
 
   private ChoiceTypes() {}
 
-  static ValueType<Boolean> yesOrNo() {
+  static DirectiveType<Boolean> yesOrNo() {
     return new WordType<>(
         summary(YES_NO),
         word -> indexOf(word, YES_NO, "argument must be 'yes' or 'no'") == 0,
@@ -39,7 +39,7 @@ final class ChoiceTypes {
   }
 
   /** The constants of an enum, in lower case and with hyphens. */
-  static <E extends Enum<E>> ValueType<E> oneOf(Class<E> type) {
+  static <E extends Enum<E>> DirectiveType<E> oneOf(Class<E> type) {
 
     List<E> values = Arrays.asList(type.getEnumConstants());
     List<String> names = values.stream().map(Words::of).toList();
@@ -47,7 +47,7 @@ final class ChoiceTypes {
   }
 
   /** One of the choices; a choice written {@code relative=yes} is another name for {@code yes}. */
-  static ValueType<String> oneOf(List<String> choices) {
+  static DirectiveType<String> oneOf(List<String> choices) {
     List<String> names = choices.stream().map(choice -> choice.replaceFirst("=.*", "")).toList();
     return new WordType<>(
         summary(names),

@@ -20,7 +20,7 @@ public final class Config {
   private final @Nullable Path file;
   private final List<Subscription> subscriptions = new ArrayList<>();
   private final Map<Directive<?>, Runnable> sequels = new HashMap<>();
-  private Values values;
+  private DirectiveValues values;
 
   /** Puts changed values into effect. */
   public interface Listener {
@@ -37,22 +37,22 @@ public final class Config {
 
   private record Change(String name, Directive<?> directive, String value) {}
 
-  private Config(@Nullable Path file, Values values) {
+  private Config(@Nullable Path file, DirectiveValues values) {
     this.file = file;
     this.values = values;
   }
 
   public static Config defaults() {
-    return new Config(null, Values.defaults());
+    return new Config(null, DirectiveValues.defaults());
   }
 
   /** Reads {@code [file] [--directive value...]...}; the flags count as the file's last lines. */
   public static Config fromArguments(List<String> arguments) throws ConfigException {
     CommandLine commandLine = CommandLine.parse(arguments);
-    return load(new Loader(), commandLine.file(), commandLine.flags());
+    return load(new ConfigLoader(), commandLine.file(), commandLine.flags());
   }
 
-  static Config load(Loader loader, @Nullable Path file, List<Statement> lastLines)
+  static Config load(ConfigLoader loader, @Nullable Path file, List<Statement> lastLines)
       throws ConfigException {
     if (file != null) {
       loader.applyFile(file);
@@ -128,7 +128,7 @@ public final class Config {
   public void set(List<Map.Entry<String, String>> changes, boolean localClient)
       throws ConfigException {
     List<Change> permitted = permitted(changes, localClient);
-    Values before = values;
+    DirectiveValues before = values;
     values = valuesAfter(permitted);
     var notified = new ArrayList<Listener>();
     try {
@@ -149,9 +149,9 @@ public final class Config {
       throw failure;
     }
     sequels.forEach(
-        (directive, sequel) -> {
+        (directive, callback) -> {
           if (values.differs(directive, before)) {
-            sequel.run();
+            callback.run();
           }
         });
   }
@@ -169,8 +169,8 @@ public final class Config {
   /**
    * For a directive's one effect that could not be undone: it runs once {@link #set} has succeeded.
    */
-  public void afterChange(Runnable sequel, Directive<?> directive) {
-    sequels.put(directive, sequel);
+  public void afterChange(Runnable callback, Directive<?> directive) {
+    sequels.put(directive, callback);
   }
 
   /**
@@ -220,8 +220,8 @@ public final class Config {
     return permitted;
   }
 
-  private Values valuesAfter(List<Change> changes) throws ConfigException {
-    Values after = values.copy();
+  private DirectiveValues valuesAfter(List<Change> changes) throws ConfigException {
+    DirectiveValues after = values.copy();
     for (Change change : changes) {
       try {
         assign(change.directive(), change.value(), after);
@@ -233,9 +233,9 @@ public final class Config {
     return after;
   }
 
-  private static <T> void assign(Directive<T> directive, String value, Values values)
+  private static <T> void assign(Directive<T> directive, String value, DirectiveValues values)
       throws BadValueException {
-    ValueType<T> type = directive.type();
+    DirectiveType<T> type = directive.type();
     values.put(directive, type.change(values.get(directive), type.wordsOf(value)));
   }
 

@@ -31,7 +31,7 @@ public final class Directive<T> {
 
   private final int index;
   private final List<String> names;
-  private final ValueType<T> type;
+  private final DirectiveType<T> type;
   private final T defaultValue;
   private final String description;
   private final Set<Trait> traits;
@@ -39,7 +39,7 @@ public final class Directive<T> {
   Directive(
       int index,
       List<String> names,
-      ValueType<T> type,
+      DirectiveType<T> type,
       T defaultValue,
       String description,
       Set<Trait> traits) {
@@ -69,7 +69,7 @@ public final class Directive<T> {
     return names;
   }
 
-  ValueType<T> type() {
+  DirectiveType<T> type() {
     return type;
   }
 

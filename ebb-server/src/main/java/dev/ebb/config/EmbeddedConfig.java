@@ -36,8 +36,8 @@ public final class EmbeddedConfig {
 
   /** Makes a new config at each call. */
   public Config load() throws ConfigException {
-    var loader = new Loader();
-    Values defaults = loader.unsettledValues();
+    var loader = new ConfigLoader();
+    DirectiveValues defaults = loader.unsettledValues();
     defaults.put(Directives.PORT, 0);
     defaults.put(Directives.BIND, List.of("127.0.0.1"));
     defaults.put(PersistenceDirectives.SAVE, List.of());

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The type of {@code notify-keyspace-events}. */
-final class EventClassesType implements ValueType<Set<EventClass>> {
+final class EventClassesType implements DirectiveType<Set<EventClass>> {
   @Override
   public String summary() {
     return "event letters";

@@ -18,7 +18,7 @@ final class FinalChecks {
   private FinalChecks() {}
 
   /** Checks the directive's value. The path of {@code dir} is made the real one, as in Redis. */
-  static void settle(Directive<?> directive, Values values) throws BadValueException {
+  static void settle(Directive<?> directive, DirectiveValues values) throws BadValueException {
     if (directive.is(Trait.UNSUPPORTED)
         && !values.get(directive).equals(directive.defaultValue())) {
       throw new BadValueException(
@@ -55,7 +55,7 @@ final class FinalChecks {
     }
   }
 
-  private static void checkLogFile(Values values) throws BadValueException {
+  private static void checkLogFile(DirectiveValues values) throws BadValueException {
     if (!values.get(LOGFILE).isEmpty()) {
       Path file = values.get(DIR).resolve(values.get(LOGFILE));
       require(!Files.isDirectory(file), "Is a directory");
@@ -63,12 +63,12 @@ final class FinalChecks {
     }
   }
 
-  private static boolean sparseBoundsAreOrdered(Values values) {
+  private static boolean sparseBoundsAreOrdered(DirectiveValues values) {
     long max = number("array-sparse-kmax", values);
     return max == 0 || number("array-sparse-kmin", values) < max;
   }
 
-  private static long number(String name, Values values) {
+  private static long number(String name, DirectiveValues values) {
     return ((Number) values.get(requireNonNull(AllDirectives.CATALOG.find(name)))).longValue();
   }
 

@@ -42,7 +42,7 @@ final class InactiveDirectives {
     }
   }
 
-  private static <T> void add(Catalog.Builder catalog, List<String> cells, ValueType<T> type)
+  private static <T> void add(Catalog.Builder catalog, List<String> cells, DirectiveType<T> type)
       throws BadValueException {
     var traits = EnumSet.noneOf(Trait.class);
     for (String trait : cells.subList(3, cells.size())) {
@@ -55,7 +55,7 @@ final class InactiveDirectives {
     catalog.add(cells.get(0), type, defaultValue, "", traits.toArray(Trait[]::new));
   }
 
-  private static ValueType<?> type(String name, List<String> spec) {
+  private static DirectiveType<?> type(String name, List<String> spec) {
     List<String> arguments = spec.subList(1, spec.size());
     return switch (spec.get(0)) {
       case "bool" -> ChoiceTypes.yesOrNo();
@@ -81,7 +81,7 @@ final class InactiveDirectives {
     };
   }
 
-  private static ValueType<Long> integer(List<String> bounds, long largest) {
+  private static DirectiveType<Long> integer(List<String> bounds, long largest) {
     return NumberTypes.longInteger(
         Long.parseLong(bounds.get(0)), bounds.size() > 1 ? Long.parseLong(bounds.get(1)) : largest);
   }

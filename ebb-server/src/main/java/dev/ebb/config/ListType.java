@@ -3,7 +3,7 @@ package dev.ebb.config;
 import java.util.List;
 
 /** A type whose values are a list of words, kept in the spelling that CONFIG GET gives. */
-record ListType(String summary, Parser parser) implements ValueType<List<String>> {
+record ListType(String summary, Parser parser) implements DirectiveType<List<String>> {
 
   interface Parser {
     List<String> parse(List<String> words) throws BadValueException;

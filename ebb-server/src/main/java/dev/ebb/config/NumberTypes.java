@@ -36,25 +36,25 @@ final class NumberTypes {
 
   private NumberTypes() {}
 
-  static ValueType<Integer> integer(int min, int max) {
+  static DirectiveType<Integer> integer(int min, int max) {
     return clamped(min, max, min, max);
   }
 
   /**
    * Takes {@code min} to {@code max}, and keeps the nearest of {@code floor} to {@code ceiling}.
    */
-  static ValueType<Integer> clamped(long min, long max, int floor, int ceiling) {
+  static DirectiveType<Integer> clamped(long min, long max, int floor, int ceiling) {
     return new WordType<>(
         range(floor, ceiling),
         word -> (int) Math.max(floor, Math.min(ceiling, parseInteger(word, min, max))),
         String::valueOf);
   }
 
-  static ValueType<Long> longInteger(long min, long max) {
+  static DirectiveType<Long> longInteger(long min, long max) {
     return new WordType<>(range(min, max), word -> parseInteger(word, min, max), String::valueOf);
   }
 
-  static ValueType<Long> size(long minBytes) {
+  static DirectiveType<Long> size(long minBytes) {
     return new WordType<>(
         minBytes == 0 ? "size" : "size, " + minBytes + " or more",
         word ->
@@ -62,11 +62,11 @@ final class NumberTypes {
         String::valueOf);
   }
 
-  static ValueType<String> sizeOrPercent() {
+  static DirectiveType<String> sizeOrPercent() {
     return new WordType<>("size or percentage", NumberTypes::parseSizeOrPercent, word -> word);
   }
 
-  static ValueType<Integer> permissions() {
+  static DirectiveType<Integer> permissions() {
     return new WordType<>("octal permissions", NumberTypes::parseOctal, Integer::toOctalString);
   }
 

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** The type of {@code client-output-buffer-limit}. A class that is not named keeps its limit. */
-final class OutputLimitsType implements ValueType<OutputLimits> {
+final class OutputLimitsType implements DirectiveType<OutputLimits> {
   static final OutputLimits DEFAULT =
       new OutputLimits(
           new Limit(0, 0, 0), new Limit(256 << 20, 64 << 20, 60), new Limit(32 << 20, 8 << 20, 60));

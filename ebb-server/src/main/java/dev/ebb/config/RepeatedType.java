@@ -3,7 +3,7 @@ package dev.ebb.config;
 import java.util.List;
 
 /** The type of a directive whose lines each add items, until an empty one starts afresh. */
-interface RepeatedType<T> extends ValueType<List<T>> {
+interface RepeatedType<T> extends DirectiveType<List<T>> {
   /** The words of the line that stands for one item. */
   List<String> lineOf(T item);
 

@@ -13,18 +13,18 @@ final class TextTypes {
     void check(String word) throws BadValueException;
   }
 
-  static ValueType<String> text() {
+  static DirectiveType<String> text() {
     return new WordType<>("text", word -> word, word -> word);
   }
 
   /** A path, held as ordinary text so that it can be resolved against {@code dir}. */
-  static ValueType<String> path() {
+  static DirectiveType<String> path() {
     return new WordType<>("path", word -> parsePath(word).toString(), ByteStrings::fromText);
   }
 
   /** An absolute folder. Whether it exists is checked once it is known to be the final value. */
-  static ValueType<Path> folder() {
-    return new ValueType<>() {
+  static DirectiveType<Path> folder() {
+    return new DirectiveType<>() {
       @Override
       public String summary() {
         return "folder";
@@ -52,7 +52,7 @@ final class TextTypes {
    * The name of a file or folder directly in {@code dir}, as ordinary text. Redis's refusal names
    * the directive.
    */
-  static ValueType<String> baseName(String directive, String noun, boolean mayBeEmpty) {
+  static DirectiveType<String> baseName(String directive, String noun, boolean mayBeEmpty) {
     return new WordType<>(
         noun,
         word -> {
@@ -63,7 +63,7 @@ final class TextTypes {
         ByteStrings::fromText);
   }
 
-  static ValueType<String> hostName() {
+  static DirectiveType<String> hostName() {
     return checked(
         "host name",
         word -> {
@@ -72,7 +72,7 @@ final class TextTypes {
         });
   }
 
-  static ValueType<String> announcedAddress() {
+  static DirectiveType<String> announcedAddress() {
     return checked(
         "address or host name",
         word -> {
@@ -86,7 +86,7 @@ final class TextTypes {
         });
   }
 
-  static ValueType<String> nodeName() {
+  static DirectiveType<String> nodeName() {
     return checked(
         "name",
         word ->
@@ -95,7 +95,7 @@ final class TextTypes {
                 "Announced human node name contained invalid character"));
   }
 
-  static ValueType<String> titleTemplate() {
+  static DirectiveType<String> titleTemplate() {
     String variable =
         "\\{\\{|\\{(title|listen-addr|server-mode|port|tls-port|unixsocket|config-file)\\}";
     return checked(
@@ -116,7 +116,7 @@ final class TextTypes {
     }
   }
 
-  private static ValueType<String> checked(String summary, Rule rule) {
+  private static DirectiveType<String> checked(String summary, Rule rule) {
     return new WordType<>(
         summary,
         word -> {

@@ -5,7 +5,7 @@ import java.util.function.Function;
 
 /** A type whose values are one word. */
 record WordType<T>(String summary, Parser<T> parser, Function<T, String> formatter)
-    implements ValueType<T> {
+    implements DirectiveType<T> {
 
   interface Parser<T> {
     T parse(String word) throws BadValueException;

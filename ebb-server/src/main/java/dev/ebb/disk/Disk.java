@@ -22,7 +22,7 @@ public class Disk {
   private final Runnable wakeUp;
 
   /**
-   * @param threads runs a job of each {@link Lane} at once
+   * @param threads runs a job of each {@link IoWorker} at once
    * @param wakeUp ends the data thread's sleep, from any thread
    */
   public Disk(Executor threads, Runnable wakeUp) {
@@ -30,8 +30,8 @@ public class Disk {
     this.wakeUp = wakeUp;
   }
 
-  public final Lane newLane() {
-    return new Lane(threads, wakeUp);
+  public final IoWorker newWorker() {
+    return new IoWorker(threads, wakeUp);
   }
 
   /** Opens an empty file, in place of any that has the name. */

@@ -4,7 +4,7 @@ import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
 import dev.ebb.config.SecurityDirectives;
-import dev.ebb.server.Server;
+import dev.ebb.lifecycle.Server;
 import dev.ebb.version.Version;
 import java.io.IOException;
 import java.util.List;

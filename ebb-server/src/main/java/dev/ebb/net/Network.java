@@ -5,7 +5,7 @@ import dev.ebb.client.Connection;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.SecurityDirectives;
-import dev.ebb.engine.ClientService;
+import dev.ebb.eventloop.ClientService;
 import dev.ebb.store.budget.UnsentReplies;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
@@ -206,12 +206,12 @@ public final class Network implements AutoCloseable {
         .group(loop, socketThreads)
         .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-        .handler(new Reception(welcome))
+        .handler(new AcceptHandler(welcome))
         .childHandler(
             new ChannelInitializer<>() {
               @Override
               protected void initChannel(Channel channel) {
-                // Netty insists on a handler here, where the reception has done all.
+                // Netty insists on a handler here, where the accept handler has done all.
               }
             });
   }

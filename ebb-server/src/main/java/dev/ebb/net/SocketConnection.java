@@ -2,7 +2,7 @@ package dev.ebb.net;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
-import dev.ebb.engine.ClientService;
+import dev.ebb.eventloop.ClientService;
 import dev.ebb.store.budget.UnsentReplies;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.ByteStrings;

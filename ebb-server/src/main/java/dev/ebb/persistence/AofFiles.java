@@ -120,7 +120,7 @@ final class AofFiles {
   }
 
   /**
-   * Deletes what is older than the parts of a rewrite. Unlike the rest, this may run on any lane.
+   * Deletes what is older than the parts of a rewrite. Unlike the rest, this may run on any worker.
    */
   void deleteBefore(Manifest rewritten) throws IOException {
     for (AofFolder.Found found : folder.found()) {

@@ -13,7 +13,7 @@ import dev.ebb.config.Directives;
 import dev.ebb.config.FsyncPolicy;
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.FileErrors;
-import dev.ebb.disk.Lane;
+import dev.ebb.disk.IoWorker;
 import dev.ebb.effect.EffectLog;
 import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.time.Time;
@@ -52,7 +52,7 @@ public final class AppendOnlyFile {
   private final ReplyGate gate;
   private final Disk disk;
   private final MemoryBudget budget;
-  private final Lane sweeper;
+  private final IoWorker sweeper;
   private final Journal journal;
   private final Acknowledgements acknowledgements;
   private final Attempts rewrites;
@@ -85,7 +85,7 @@ public final class AppendOnlyFile {
     this.snapshots = snapshots;
     this.gate = gate;
     this.disk = disk;
-    this.sweeper = disk.newLane();
+    this.sweeper = disk.newWorker();
     this.journal = new Journal(budget, disk);
     this.acknowledgements = new Acknowledgements(gate, journal);
     this.rewrites = new Attempts(time);
@@ -99,7 +99,7 @@ public final class AppendOnlyFile {
   }
 
   private void setGateMode() {
-    ReplyGate.Mode waiting = isStrict() ? ReplyGate.Mode.WITNESSES : ReplyGate.Mode.WRITERS;
+    ReplyGate.Mode waiting = isStrict() ? ReplyGate.Mode.WRITERS_AND_READERS : ReplyGate.Mode.WRITERS;
     gate.setMode(config.get(APPENDONLY) ? waiting : ReplyGate.Mode.NOBODY);
   }
 
@@ -433,7 +433,7 @@ public final class AppendOnlyFile {
     }
 
     /** Deleting a large file takes long, so the log does not wait for it. */
-    private void sweep(Lane.Job deletion) {
+    private void sweep(IoWorker.Job deletion) {
       if (sweeper.isIdle()) {
         sweeper.start(
             deletion,

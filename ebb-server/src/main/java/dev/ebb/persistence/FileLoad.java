@@ -62,7 +62,7 @@ final class FileLoad implements AutoCloseable {
     if (snapshot != null) {
       return snapshot.offset();
     }
-    return snapshotBytes + (log == null ? 0 : log.settledBytes());
+    return snapshotBytes + (log == null ? 0 : log.appliedBytes());
   }
 
   /** Returns whether anything is left. */

@@ -2,7 +2,7 @@ package dev.ebb.persistence;
 
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.FileErrors;
-import dev.ebb.disk.Lane;
+import dev.ebb.disk.IoWorker;
 import dev.ebb.effect.EffectSink;
 import dev.ebb.store.budget.Claim;
 import dev.ebb.store.budget.MemoryBudget;
@@ -29,14 +29,14 @@ final class Journal implements EffectSink {
 
   private record Append(AofFiles files, Spool bytes) implements Step {}
 
-  /** Without a sequel, it is tried until it succeeds. */
-  private record Chore(Lane.Job job, Lane.@Nullable Sequel sequel) implements Step {}
+  /** Without a callback, it is tried until it succeeds. */
+  private record Chore(IoWorker.Job job, IoWorker.@Nullable Callback callback) implements Step {}
 
   private final MemoryBudget budget;
-  private final Lane lane;
+  private final IoWorker worker;
 
-  /** Syncs have a lane of their own, so that a slow one does not hold up the writing. */
-  private final Lane syncLane;
+  /** Syncs have a worker of their own, so that a slow one does not hold up the writing. */
+  private final IoWorker syncWorker;
 
   private final Deque<Step> steps = new ArrayDeque<>();
   private @Nullable AofFiles files;
@@ -53,8 +53,8 @@ final class Journal implements EffectSink {
 
   Journal(MemoryBudget budget, Disk disk) {
     this.budget = budget;
-    this.lane = disk.newLane();
-    this.syncLane = disk.newLane();
+    this.worker = disk.newWorker();
+    this.syncWorker = disk.newWorker();
   }
 
   /** Has what is accepted from here on appended to these files, or with null dropped. */
@@ -90,12 +90,12 @@ final class Journal implements EffectSink {
   }
 
   /** Runs a job after all that has been accepted, again and again until it succeeds. */
-  void then(Lane.Job job) {
+  void then(IoWorker.Job job) {
     add(new Chore(job, null));
   }
 
-  void thenOnce(Lane.Job job, Lane.Sequel sequel) {
-    add(new Chore(job, sequel));
+  void thenOnce(IoWorker.Job job, IoWorker.Callback callback) {
+    add(new Chore(job, callback));
   }
 
   private void add(Chore chore) {
@@ -114,8 +114,8 @@ final class Journal implements EffectSink {
 
   /** Hands the disk its next job, if it is free and there is one. Returns whether it did. */
   boolean feedDisk() {
-    boolean isSyncing = !syncLane.isIdle();
-    if (!lane.isIdle() || resting || abandoned || loss != null) {
+    boolean isSyncing = !syncWorker.isIdle();
+    if (!worker.isIdle() || resting || abandoned || loss != null) {
       return false;
     }
     boolean started = false;
@@ -136,7 +136,7 @@ final class Journal implements EffectSink {
   private void startSync(AofFiles target) {
     long coveredBytes = writtenBytes;
     syncing = true;
-    syncLane.start(
+    syncWorker.start(
         target::sync,
         failure -> {
           syncing = false;
@@ -148,26 +148,26 @@ final class Journal implements EffectSink {
         });
   }
 
-  /** Runs the sequels of the jobs that have ended, and tells whether the disk is free. */
+  /** Runs the callbacks of the jobs that have ended, and tells whether the disk is free. */
   boolean isIdle() {
-    boolean isSynced = syncLane.isIdle();
-    return lane.isIdle() && isSynced;
+    boolean isSynced = syncWorker.isIdle();
+    return worker.isIdle() && isSynced;
   }
 
-  /** Whether a job has ended whose sequel has yet to run. */
+  /** Whether a job has ended whose callback has yet to run. */
   boolean hasEndedJob() {
-    return lane.hasEnded() || syncLane.hasEnded();
+    return worker.hasEnded() || syncWorker.hasEnded();
   }
 
   /** Blocks until a job has ended. Returns false if there was none. */
   boolean awaitJob() {
-    return lane.await() || syncLane.await();
+    return worker.await() || syncWorker.await();
   }
 
   private void startAppend(Append append) {
-    ByteBuffer piece = lane.pieceOf(append.bytes());
+    ByteBuffer piece = worker.pieceOf(append.bytes());
     int count = piece.remaining();
-    lane.start(
+    worker.start(
         () -> append.files().append(piece),
         failure -> {
           if (succeeded(failure)) {
@@ -181,16 +181,16 @@ final class Journal implements EffectSink {
   }
 
   private void startChore(Chore chore) {
-    lane.start(
+    worker.start(
         chore.job(),
         failure -> {
-          Lane.Sequel sequel = chore.sequel();
-          boolean mayFail = sequel != null && !(failure instanceof SyncFailedException);
+          IoWorker.Callback callback = chore.callback();
+          boolean mayFail = callback != null && !(failure instanceof SyncFailedException);
           if (mayFail || succeeded(failure)) {
             steps.remove();
             chores--;
-            if (sequel != null) {
-              sequel.run(failure);
+            if (callback != null) {
+              callback.run(failure);
             }
           }
         });

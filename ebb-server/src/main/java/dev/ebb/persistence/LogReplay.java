@@ -31,8 +31,8 @@ final class LogReplay {
     this.tornEnd = tornEnd;
   }
 
-  long settledBytes() {
-    return client.inbox().settledBytes();
+  long appliedBytes() {
+    return client.inbox().appliedBytes();
   }
 
   boolean awaitsTurn() {
@@ -44,12 +44,12 @@ final class LogReplay {
     if (awaitsTurn()) {
       return true;
     }
-    long settled = start + settledBytes();
+    long applied = start + appliedBytes();
     if (client.session().fault != null) {
-      throw new IOException("at offset " + settled + ": " + Words.quote(client.session().fault));
+      throw new IOException("at offset " + applied + ": " + Words.quote(client.session().fault));
     }
     if (!client.isOpen() || client.isBlocked()) {
-      throw new IOException("at offset " + settled + ": a command waits, or ends the connection");
+      throw new IOException("at offset " + applied + ": a command waits, or ends the connection");
     }
     long position = start + client.inbox().totalBytes();
     if (position < end) {
@@ -57,14 +57,14 @@ final class LogReplay {
       clients.schedule(client);
       return true;
     }
-    if (settled < end) {
-      OptionalLong resumption = LogTail.resumption(file, settled);
+    if (applied < end) {
+      OptionalLong resumption = LogTail.resumption(file, applied);
       if (resumption.isPresent()) {
         throw new IOException(
             "at offset %d: a length reaches beyond the end of the file, though whole commands follow from offset %d"
-                .formatted(settled, resumption.getAsLong()));
+                .formatted(applied, resumption.getAsLong()));
       }
-      tornEnd.at(settled);
+      tornEnd.at(applied);
     }
     return false;
   }

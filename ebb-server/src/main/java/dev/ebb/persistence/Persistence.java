@@ -7,7 +7,7 @@ import dev.ebb.config.Directives;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.FileErrors;
-import dev.ebb.disk.Lane;
+import dev.ebb.disk.IoWorker;
 import dev.ebb.disk.TemporaryFiles;
 import dev.ebb.effect.EffectLog;
 import dev.ebb.store.Store;
@@ -48,7 +48,7 @@ public final class Persistence implements AutoCloseable {
   private final Clients clients;
   private final WriteStall stall;
   private @Nullable Loader loader;
-  private Lane.Sequel afterLoad = failure -> {};
+  private IoWorker.Callback afterLoad = failure -> {};
 
   /** Until the files have been loaded once, none may be written. */
   private boolean opened;
@@ -99,24 +99,24 @@ public final class Persistence implements AutoCloseable {
   }
 
   /** Loads files in the turns to come. Meanwhile nothing lapses, and clients get LOADING. */
-  public void load(DataFiles files, Lane.Sequel sequel) throws IOException {
+  public void load(DataFiles files, IoWorker.Callback callback) throws IOException {
     loading.begin(files.totalBytes());
     store.keyspace().replay(true);
     loader = new Loader(files, config, store, clients, disk, loading, extras);
-    afterLoad = sequel;
+    afterLoad = callback;
   }
 
   /**
    * Like {@link #load}, for a full sync. The caller drops the old data, and the files start over.
    */
-  public void replaceData(DataFiles files, Lane.Sequel sequel) throws IOException {
+  public void replaceData(DataFiles files, IoWorker.Callback callback) throws IOException {
     load(
         files,
         failure -> {
           if (failure == null && saver.hasRules()) {
             saver.request();
           }
-          sequel.run(failure);
+          callback.run(failure);
         });
     saver.cancel();
     log.closeLog();

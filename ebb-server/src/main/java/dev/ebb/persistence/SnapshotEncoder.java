@@ -3,7 +3,7 @@ package dev.ebb.persistence;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.PersistenceDirectives;
-import dev.ebb.disk.Lane;
+import dev.ebb.disk.IoWorker;
 import dev.ebb.rdb.RdbWriter;
 import dev.ebb.rdb.ValueWriter;
 import dev.ebb.store.bytes.Slice;
@@ -152,14 +152,14 @@ final class SnapshotEncoder implements AutoCloseable {
     return true;
   }
 
-  /** Moves the next bytes of the file, if any, to a lane's buffer. */
-  ByteBuffer takePiece(Lane lane) {
+  /** Moves the next bytes of the file, if any, to a worker's buffer. */
+  ByteBuffer takePiece(IoWorker worker) {
     while (segments.size() > 1
         && segments.getFirst().isEmpty()
         && segments.getFirst() != largeSegment) {
       segments.removeFirst();
     }
-    ByteBuffer piece = lane.pieceOf(segments.getFirst());
+    ByteBuffer piece = worker.pieceOf(segments.getFirst());
     segments.getFirst().skip(piece.remaining());
     backlogBytes -= piece.remaining();
     return piece;

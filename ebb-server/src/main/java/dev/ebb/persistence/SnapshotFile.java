@@ -11,7 +11,7 @@ import java.nio.channels.FileChannel;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The file that a snapshot is written to. Only the jobs of one lane touch it. */
+/** The file that a snapshot is written to. Only the jobs of one worker touch it. */
 final class SnapshotFile {
   private static final long SYNC_INTERVAL_BYTES = 16 << 20;
 

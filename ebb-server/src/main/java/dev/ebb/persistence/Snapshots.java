@@ -4,7 +4,7 @@ import dev.ebb.config.Config;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.disk.Disk;
 import dev.ebb.disk.FileErrors;
-import dev.ebb.disk.Lane;
+import dev.ebb.disk.IoWorker;
 import dev.ebb.rdb.RdbWriter;
 import dev.ebb.store.Store;
 import dev.ebb.store.memory.Chunks;
@@ -46,7 +46,7 @@ public final class Snapshots {
   private final Chunks buffers;
   private final Disk disk;
   private final BooleanSupplier mayBegin;
-  private final Lane lane;
+  private final IoWorker worker;
   private final Extras extras;
   private final Queue<SnapshotOrder> waiting = new ArrayDeque<>();
   private final Queue<SnapshotFile> abandoned = new ArrayDeque<>();
@@ -68,7 +68,7 @@ public final class Snapshots {
     this.store = store;
     this.buffers = buffers;
     this.disk = disk;
-    this.lane = disk.newLane();
+    this.worker = disk.newWorker();
     store.budget().mayGiveUpSnapshot(() -> running != null && running.encoder().giveUp());
   }
 
@@ -159,7 +159,7 @@ public final class Snapshots {
    * Does some tens of microseconds of work. Returns false if there is none, or the disk is awaited.
    */
   boolean step() {
-    boolean fed = lane.isIdle() && feedDisk();
+    boolean fed = worker.isIdle() && feedDisk();
     beginNext();
     Run run = running;
     if (run != null && run.encoder().hasFailed()) {
@@ -172,7 +172,7 @@ public final class Snapshots {
 
   private boolean feedDisk() {
     if (!abandoned.isEmpty()) {
-      lane.start(abandoned.remove()::abandon, Snapshots::warnOfLeftover);
+      worker.start(abandoned.remove()::abandon, Snapshots::warnOfLeftover);
       return true;
     }
     Run run = running;
@@ -184,7 +184,7 @@ public final class Snapshots {
       start(run, () -> run.file().complete(version), () -> succeed(run));
       return true;
     }
-    ByteBuffer piece = run.encoder().takePiece(lane);
+    ByteBuffer piece = run.encoder().takePiece(worker);
     boolean hasPiece = piece.hasRemaining();
     if (hasPiece) {
       start(run, () -> run.file().append(piece), () -> {});
@@ -193,8 +193,8 @@ public final class Snapshots {
   }
 
   @SuppressWarnings("ReferenceEquality") // The run may have been cancelled while its job ran.
-  private void start(Run run, Lane.Job job, Runnable onSuccess) {
-    lane.start(
+  private void start(Run run, IoWorker.Job job, Runnable onSuccess) {
+    worker.start(
         job,
         failure -> {
           if (running == run && failure == null) {
@@ -230,7 +230,7 @@ public final class Snapshots {
 
   /** Blocks until the disk has done what it was given. Returns false if that was nothing. */
   boolean awaitDisk() {
-    return lane.await();
+    return worker.await();
   }
 
   /** Drops every order, and deletes what they have written. */
@@ -240,7 +240,7 @@ public final class Snapshots {
       abandon(running);
     }
     do {
-      lane.await();
+      worker.await();
     } while (feedDisk());
   }
 }

@@ -13,7 +13,7 @@ final class Intset extends Packed {
   private final int width;
   private long last;
 
-  Intset(Input input, Bytes bytes) throws RdbException {
+  Intset(RdbInput input, Bytes bytes) throws RdbException {
     super(input, bytes);
     width = (int) unsigned(Integer.BYTES);
     check(width == 2 || width == 4 || width == 8, "its integers have an unknown width");

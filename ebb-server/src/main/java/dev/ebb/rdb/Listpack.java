@@ -28,7 +28,7 @@ final class Listpack extends Packed {
 
   private final long count;
 
-  Listpack(Input input, Bytes bytes) throws RdbException {
+  Listpack(RdbInput input, Bytes bytes) throws RdbException {
     super(input, bytes);
     checkSize();
     long stated = unsigned(Short.BYTES);

@@ -10,17 +10,17 @@ abstract sealed class Packed permits Listpack, Ziplist, Zipmap, Intset {
   /** The count in a header that leaves it to the end mark. */
   static final long UNCOUNTED = -1;
 
-  private final Input input;
+  private final RdbInput input;
   private final Bytes bytes;
   private int position;
   private long itemsRead;
 
-  Packed(Input input, Bytes bytes) {
+  Packed(RdbInput input, Bytes bytes) {
     this.input = input;
     this.bytes = bytes;
   }
 
-  static Packed open(Encoding.Packing packing, Input input, Bytes bytes) throws RdbException {
+  static Packed open(Encoding.Packing packing, RdbInput input, Bytes bytes) throws RdbException {
     return switch (packing) {
       case LISTPACK -> new Listpack(input, bytes);
       case ZIPLIST -> new Ziplist(input, bytes);

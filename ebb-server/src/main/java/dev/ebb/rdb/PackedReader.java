@@ -10,17 +10,17 @@ final class PackedReader implements ValueReader {
   private static final int PACKED_NODE = 2;
   private static final int BETWEEN_NODES = 0;
 
-  private final Values values;
-  private final Input input;
+  private final ReadContext context;
+  private final RdbInput input;
   private final Encoding encoding;
   private final Item[] row = {new Item(), new Item(), new Item()};
   private long nodesLeft;
   private long node = BETWEEN_NODES;
   private @Nullable Packed items;
 
-  PackedReader(Values values, Encoding encoding) throws IOException {
-    this.values = values;
-    this.input = values.input;
+  PackedReader(ReadContext context, Encoding encoding) throws IOException {
+    this.context = context;
+    this.input = context.input;
     this.encoding = encoding;
     if (encoding == Encoding.TIMED_HASH_LISTPACK) {
       input.int64(); // The first deadline, which the rows have too.
@@ -51,19 +51,19 @@ final class PackedReader implements ValueReader {
         throw input.fault("a quicklist has a node of the unknown kind " + node);
       }
     }
-    if (!values.first.finish()) {
+    if (!context.first.finish()) {
       return;
     }
     if (node == PACKED_NODE) {
-      items = Packed.open(encoding.packing, input, values.first.bytes());
+      items = Packed.open(encoding.packing, input, context.first.bytes());
     } else {
-      values.addElement(values.first.bytes());
+      context.addElement(context.first.bytes());
       endNode();
     }
   }
 
   private void endNode() {
-    values.first.clear();
+    context.first.clear();
     items = null;
     node = BETWEEN_NODES;
     nodesLeft--;
@@ -72,21 +72,21 @@ final class PackedReader implements ValueReader {
   private void addRow(Packed items) throws RdbException {
     Bytes element = items.next(row[0]).bytes();
     switch (encoding.type) {
-      case LIST -> values.addElement(element);
-      case SET -> values.addMember(element);
-      case ZSET -> values.addScored(element, scoreOf(items.next(row[1])));
-      default -> values.addField(element, items.next(row[1]).bytes(), nextDeadline(items));
+      case LIST -> context.addElement(element);
+      case SET -> context.addMember(element);
+      case ZSET -> context.addScored(element, scoreOf(items.next(row[1])));
+      default -> context.addField(element, items.next(row[1]).bytes(), nextDeadline(items));
     }
   }
 
   private static double scoreOf(Item item) {
-    return item.isInteger() ? (double) item.integer() : Values.scoreOf(item.bytes());
+    return item.isInteger() ? (double) item.integer() : ReadContext.scoreOf(item.bytes());
   }
 
   private long nextDeadline(Packed items) throws RdbException {
     boolean timed =
         encoding == Encoding.TIMED_HASH_LISTPACK
             || encoding == Encoding.PRERELEASE_TIMED_HASH_LISTPACK;
-    return values.fieldDeadline(timed ? items.nextInteger(row[2]) : 0);
+    return context.fieldDeadline(timed ? items.nextInteger(row[2]) : 0);
   }
 }

@@ -3,7 +3,7 @@ package dev.ebb.rdb;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Pieces;
 import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -44,25 +44,25 @@ public final class Payload {
   }
 
   /**
-   * Reads the value into an empty draft, and checks all of it.
+   * Reads the value into an empty temporary value, and checks all of it.
    *
    * @param watcher runs after every few tens of kilobytes, and may throw to end the reading
    */
-  public void readValue(Keyspace keyspace, Draft target, Runnable watcher) throws IOException {
-    Input input = input();
-    try (Values values = new Values(input, keyspace)) {
-      ValueReader reader = values.start(values.encodingOf(input.uint8(), version));
+  public void readValue(Keyspace keyspace, TemporaryValue target, Runnable watcher) throws IOException {
+    RdbInput input = input();
+    try (ReadContext context = new ReadContext(input, keyspace)) {
+      ValueReader reader = context.start(context.encodingOf(input.uint8(), version));
       for (long next = RdbReader.SLICE_WORK; !reader.finish(); input.spend(RdbReader.STEP_WORK)) {
         if (input.work() >= next) {
           watcher.run();
           next = input.work() + RdbReader.SLICE_WORK;
         }
       }
-      if (!values.draft.exists()) {
+      if (!context.temporary.exists()) {
         throw input.fault("the collection is empty");
       }
 
-      values.draft.moveTo(target);
+      context.temporary.moveTo(target);
     }
   }
 
@@ -73,24 +73,24 @@ public final class Payload {
 
   /** Reads what FUNCTION DUMP gave. Each source is void once the reader returns. */
   public void readFunctions(Keyspace keyspace, Consumer<Bytes> reader) throws IOException {
-    Input input = input();
-    try (Values values = new Values(input, keyspace)) {
+    RdbInput input = input();
+    try (ReadContext context = new ReadContext(input, keyspace)) {
       while (input.remaining() > 0) {
         if (input.uint8() != RdbFormat.FUNCTION) {
           throw input.fault("given type is not a function");
         }
         boolean whole;
         do {
-          whole = values.first.finish();
+          whole = context.first.finish();
         } while (!whole);
-        reader.accept(values.first.bytes());
-        values.first.clear();
+        reader.accept(context.first.bytes());
+        context.first.clear();
       }
     }
   }
 
-  private Input input() {
-    Input input = new Input(new BodyChannel(), body.length());
+  private RdbInput input() {
+    RdbInput input = new RdbInput(new BodyChannel(), body.length());
     input.ignoreChecksum();
     return input;
   }

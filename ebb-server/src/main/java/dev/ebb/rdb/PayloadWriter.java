@@ -2,7 +2,7 @@ package dev.ebb.rdb;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
-import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.ValueSlot;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -16,12 +16,12 @@ import java.util.function.Consumer;
 public final class PayloadWriter {
   private static final int BUFFER_BYTES = 2048;
 
-  private final Output output;
+  private final RdbOutput output;
   private long checksum;
 
   private PayloadWriter(boolean compresses, Consumer<Slice> sink) {
     output =
-        new Output(
+        new RdbOutput(
             BUFFER_BYTES,
             compresses,
             piece -> {
@@ -31,7 +31,7 @@ public final class PayloadWriter {
   }
 
   /** Hands a sink the payload of a value, in the oldest version that can hold it. */
-  public static void write(Holder value, boolean compresses, Consumer<Slice> sink) {
+  public static void write(ValueSlot value, boolean compresses, Consumer<Slice> sink) {
     PayloadWriter payload = new PayloadWriter(compresses, sink);
     Encoding encoding = ValueWriter.encodingOf(value);
     payload.output.int8(encoding.code);

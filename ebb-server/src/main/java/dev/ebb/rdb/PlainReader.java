@@ -11,17 +11,17 @@ final class PlainReader implements ValueReader {
   private static final int INFINITE_SCORE = 254;
   private static final int NEGATIVE_INFINITE_SCORE = 255;
 
-  private final Values values;
-  private final Input input;
+  private final ReadContext context;
+  private final RdbInput input;
   private final Encoding encoding;
   private final long firstDeadline;
   private long rowsLeft;
   private boolean inRow;
   private long deadline;
 
-  PlainReader(Values values, Encoding encoding) throws IOException {
-    this.values = values;
-    this.input = values.input;
+  PlainReader(ReadContext context, Encoding encoding) throws IOException {
+    this.context = context;
+    this.input = context.input;
     this.encoding = encoding;
     this.firstDeadline = encoding == Encoding.TIMED_HASH ? input.int64() : 1;
     this.rowsLeft = input.count();
@@ -36,10 +36,10 @@ final class PlainReader implements ValueReader {
       deadline = deadlineBeforeRow();
       inRow = true;
     }
-    if (values.first.finish() && (encoding.type != ValueType.HASH || values.second.finish())) {
-      add(values.first.bytes());
-      values.first.clear();
-      values.second.clear();
+    if (context.first.finish() && (encoding.type != ValueType.HASH || context.second.finish())) {
+      add(context.first.bytes());
+      context.first.clear();
+      context.second.clear();
       inRow = false;
       rowsLeft--;
     }
@@ -48,19 +48,19 @@ final class PlainReader implements ValueReader {
 
   private void add(Bytes element) throws IOException {
     switch (encoding) {
-      case LIST -> values.addElement(element);
-      case SET -> values.addMember(element);
-      case ZSET -> values.addScored(element, Double.longBitsToDouble(input.int64()));
-      case ZSET_WITH_TEXT_SCORES -> values.addScored(element, textScore());
-      case VALKEY_TIMED_HASH -> values.addField(element, values.second.bytes(), deadlineAfterRow());
-      default -> values.addField(element, values.second.bytes(), deadline);
+      case LIST -> context.addElement(element);
+      case SET -> context.addMember(element);
+      case ZSET -> context.addScored(element, Double.longBitsToDouble(input.int64()));
+      case ZSET_WITH_TEXT_SCORES -> context.addScored(element, textScore());
+      case VALKEY_TIMED_HASH -> context.addField(element, context.second.bytes(), deadlineAfterRow());
+      default -> context.addField(element, context.second.bytes(), deadline);
     }
   }
 
   private long deadlineBeforeRow() throws IOException {
     boolean timed = encoding == Encoding.TIMED_HASH || encoding == Encoding.PRERELEASE_TIMED_HASH;
     long stated = timed ? input.length() : 0;
-    return values.fieldDeadline(stated == 0 ? 0 : firstDeadline + stated - 1);
+    return context.fieldDeadline(stated == 0 ? 0 : firstDeadline + stated - 1);
   }
 
   private long deadlineAfterRow() throws IOException {
@@ -77,7 +77,7 @@ final class PlainReader implements ValueReader {
       default -> {
         byte[] text = new byte[length];
         input.read(text, 0, length);
-        yield Values.scoreOf(Bytes.of(text));
+        yield ReadContext.scoreOf(Bytes.of(text));
       }
     };
   }

@@ -3,7 +3,7 @@ package dev.ebb.rdb;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import java.io.IOException;
 import java.nio.channels.ReadableByteChannel;
 import java.util.regex.Matcher;
@@ -45,11 +45,11 @@ public final class RdbReader implements AutoCloseable {
     ENDED
   }
 
-  private final Input input;
+  private final RdbInput input;
   private final Keyspace keyspace;
   private final int databases;
   private final Listener listener;
-  private final Values values;
+  private final ReadContext context;
   private final StringReader key;
   private final Entry entry;
   private final StringBatch strings;
@@ -74,12 +74,12 @@ public final class RdbReader implements AutoCloseable {
       Keyspace keyspace,
       int databases,
       Listener listener) {
-    this.input = new Input(channel, totalBytes);
+    this.input = new RdbInput(channel, totalBytes);
     this.keyspace = keyspace;
     this.databases = databases;
     this.listener = listener;
-    this.values = new Values(input, keyspace);
-    this.key = new StringReader(input, keyspace.newDraft());
+    this.context = new ReadContext(input, keyspace);
+    this.key = new StringReader(input, keyspace.newTemporary());
     this.entry = keyspace.newEntry();
     this.strings = new StringBatch(keyspace);
   }
@@ -164,14 +164,14 @@ public final class RdbReader implements AutoCloseable {
       case RdbFormat.MODULE_DATA ->
           throw input.fault(
               "there is data of the module type %s, and Ebb has no modules"
-                  .formatted(values.moduleName()));
+                  .formatted(context.moduleName()));
       case RdbFormat.KEY_METADATA ->
           throw input.fault(
               version == RdbFormat.VALKEY_VERSION
                   ? "the file was saved while a cluster was moving slots"
                   : "a key has a module's metadata, and Ebb has no modules");
       default -> {
-        encoding = values.encodingOf(code, version);
+        encoding = context.encodingOf(code, version);
         state = State.KEY;
         readKey();
       }
@@ -225,15 +225,15 @@ public final class RdbReader implements AutoCloseable {
   }
 
   private void readAux() throws IOException {
-    if (key.finish() && values.first.finish()) {
-      listener.aux(key.bytes(), values.first.bytes());
+    if (key.finish() && context.first.finish()) {
+      listener.aux(key.bytes(), context.first.bytes());
       endItem();
     }
   }
 
   private void readFunction() throws IOException {
-    if (values.first.finish()) {
-      listener.function(values.first.bytes());
+    if (context.first.finish()) {
+      listener.function(context.first.bytes());
       endItem();
     }
   }
@@ -243,14 +243,14 @@ public final class RdbReader implements AutoCloseable {
       return;
     }
     if (encoding == Encoding.STRING) {
-      if (values.first.finish()) {
-        storeString(values.first);
+      if (context.first.finish()) {
+        storeString(context.first);
         endKey();
       }
     } else if (value == null) {
-      value = values.start(encoding);
+      value = context.start(encoding);
     } else if (value.finish()) {
-      store(values.draft);
+      store(context.temporary);
       endKey();
     }
   }
@@ -274,9 +274,9 @@ public final class RdbReader implements AutoCloseable {
   }
 
   /** Old versions of Redis could leave empty collections, which later ones skip too. */
-  private void store(Draft draft) throws RdbException {
-    if (draft.exists()) {
-      draft.moveTo(absentEntry());
+  private void store(TemporaryValue temporary) throws RdbException {
+    if (temporary.exists()) {
+      temporary.moveTo(absentEntry());
       entry.setDeadline(facts.deadline);
       facts.restoreUsage(entry);
     }
@@ -302,13 +302,13 @@ public final class RdbReader implements AutoCloseable {
 
   private void endItem() {
     key.clear();
-    values.first.clear();
+    context.first.clear();
     state = State.ITEM;
   }
 
   @Override
   public void close() {
     key.clear();
-    values.close();
+    context.close();
   }
 }

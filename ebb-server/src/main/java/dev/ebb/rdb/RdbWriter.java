@@ -3,7 +3,7 @@ package dev.ebb.rdb;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.ValueSlot;
 import java.util.function.Consumer;
 
 /**
@@ -16,14 +16,14 @@ public final class RdbWriter {
 
   private static final int BUFFER_BYTES = 64 << 10;
 
-  private final Output output;
-  private final ValueWriter values;
+  private final RdbOutput output;
+  private final ValueWriter context;
   private int neededVersion = RdbFormat.COMMON_VERSION;
 
   /** The sink must copy what it is to keep. */
   public RdbWriter(boolean compresses, Consumer<Slice> sink) {
-    output = new Output(BUFFER_BYTES, compresses, sink);
-    values = new ValueWriter(output);
+    output = new RdbOutput(BUFFER_BYTES, compresses, sink);
+    context = new ValueWriter(output);
   }
 
   /** Writes the header of {@link RdbFormat#COMMON_VERSION}. */
@@ -66,7 +66,7 @@ public final class RdbWriter {
    * @param frequency or {@link #UNTOLD}
    */
   public ValueWriter startKey(
-      Bytes key, long deadline, long idleSeconds, int frequency, Holder value) {
+      Bytes key, long deadline, long idleSeconds, int frequency, ValueSlot value) {
     if (deadline != Entry.NO_DEADLINE) {
       begin(RdbFormat.DEADLINE_MILLIS);
       output.int64(deadline);
@@ -83,8 +83,8 @@ public final class RdbWriter {
     neededVersion = Math.max(neededVersion, encoding.version);
     begin(encoding.code);
     output.string(key);
-    values.start(value, encoding);
-    return values;
+    context.start(value, encoding);
+    return context;
   }
 
   /** Writes the last byte that the checksum covers, and flushes. */
@@ -103,7 +103,7 @@ public final class RdbWriter {
   }
 
   private void begin(int code) {
-    if (values.isBusy()) {
+    if (context.isBusy()) {
       throw new IllegalStateException("the value before this item is unfinished");
     }
     output.int8(code);

@@ -62,20 +62,20 @@ final class StreamFormat {
     return form.code >= since.code;
   }
 
-  static StreamId readId(Input input) throws IOException {
+  static StreamId readId(RdbInput input) throws IOException {
     return new StreamId(input.length(), input.length());
   }
 
-  static StreamId readRawId(Input input) throws IOException {
+  static StreamId readRawId(RdbInput input) throws IOException {
     return new StreamId(Long.reverseBytes(input.int64()), Long.reverseBytes(input.int64()));
   }
 
-  static void writeId(Output output, StreamId id) {
+  static void writeId(RdbOutput output, StreamId id) {
     output.length(id.millis());
     output.length(id.sequence());
   }
 
-  static void writeRawId(Output output, StreamId id) {
+  static void writeRawId(RdbOutput output, StreamId id) {
     output.int64(Long.reverseBytes(id.millis()));
     output.int64(Long.reverseBytes(id.sequence()));
   }

@@ -24,8 +24,8 @@ final class StreamGroupReader implements ValueReader {
     RELEASED_ID
   }
 
-  private final Values values;
-  private final Input input;
+  private final ReadContext context;
+  private final RdbInput input;
   private final Encoding encoding;
   private final StreamValue stream;
   private @Nullable StreamGroup group;
@@ -35,11 +35,11 @@ final class StreamGroupReader implements ValueReader {
   private long ownedLeft;
   private long unassigned;
 
-  StreamGroupReader(Values values, Encoding encoding) {
-    this.values = values;
-    this.input = values.input;
+  StreamGroupReader(ReadContext context, Encoding encoding) {
+    this.context = context;
+    this.input = context.input;
     this.encoding = encoding;
-    this.stream = values.draft.stream();
+    this.stream = context.temporary.stream();
   }
 
   @Override
@@ -79,10 +79,10 @@ final class StreamGroupReader implements ValueReader {
   }
 
   private void readHead() throws IOException {
-    if (!values.first.finish()) {
+    if (!context.first.finish()) {
       return;
     }
-    if (stream.group(values.first.bytes()) != null) {
+    if (stream.group(context.first.bytes()) != null) {
       throw input.fault("a stream has a group twice");
     }
     StreamId lastId = StreamFormat.readId(input);
@@ -90,8 +90,8 @@ final class StreamGroupReader implements ValueReader {
         StreamFormat.has(encoding, Encoding.COUNTED_STREAM)
             ? input.length()
             : stream.addedUpTo(lastId);
-    group = stream.addGroup(values.first.bytes(), lastId, entriesRead);
-    values.first.clear();
+    group = stream.addGroup(context.first.bytes(), lastId, entriesRead);
+    context.first.clear();
     partsLeft = input.count();
   }
 
@@ -108,10 +108,10 @@ final class StreamGroupReader implements ValueReader {
   }
 
   private void readConsumer(StreamGroup group) throws IOException {
-    if (!values.first.finish()) {
+    if (!context.first.finish()) {
       return;
     }
-    if (group.consumer(values.first.bytes()) != null) {
+    if (group.consumer(context.first.bytes()) != null) {
       throw input.fault("a group has a consumer twice");
     }
     long seenMillis = readTime(0);
@@ -119,9 +119,9 @@ final class StreamGroupReader implements ValueReader {
         StreamFormat.has(encoding, Encoding.ACTIVE_STREAM)
             ? readTime(StreamConsumer.NEVER)
             : seenMillis;
-    consumer = group.addConsumer(values.first.bytes(), seenMillis);
+    consumer = group.addConsumer(context.first.bytes(), seenMillis);
     consumer.setActiveMillis(activeMillis);
-    values.first.clear();
+    context.first.clear();
     ownedLeft = input.count();
     partsLeft--;
   }

@@ -13,7 +13,7 @@ final class StreamNodeReader implements ValueReader {
   /** The items of a node before its shared fields. */
   private static final int HEAD_ITEMS = 3;
 
-  private final Values values;
+  private final ReadContext context;
   private final StreamValue stream;
   private final Item item = new Item();
   private @Nullable StreamId base;
@@ -22,14 +22,14 @@ final class StreamNodeReader implements ValueReader {
   private long deletedLeft;
   private long sharedFields;
 
-  StreamNodeReader(Values values) {
-    this.values = values;
-    this.stream = values.draft.stream();
+  StreamNodeReader(ReadContext context) {
+    this.context = context;
+    this.stream = context.temporary.stream();
   }
 
   @Override
   public boolean finish() throws IOException {
-    if (!values.first.finish()) {
+    if (!context.first.finish()) {
       return false;
     }
     if (base == null) {
@@ -40,23 +40,23 @@ final class StreamNodeReader implements ValueReader {
       readEntry(items, base);
     } else {
       items.check(liveLeft == 0 && deletedLeft == 0, "it has other entries than it states");
-      values.first.clear();
+      context.first.clear();
       return true;
     }
     return false;
   }
 
   private StreamId readBase() throws RdbException {
-    if (values.first.bytes().length() != StreamFormat.RAW_ID_BYTES) {
-      throw values.input.fault("a stream's node does not start with an ID");
+    if (context.first.bytes().length() != StreamFormat.RAW_ID_BYTES) {
+      throw context.input.fault("a stream's node does not start with an ID");
     }
-    ByteBuffer id = ByteBuffer.wrap(values.first.bytes().toArray());
-    values.first.clear();
+    ByteBuffer id = ByteBuffer.wrap(context.first.bytes().toArray());
+    context.first.clear();
     return new StreamId(id.getLong(), id.getLong());
   }
 
   private Listpack readHead() throws RdbException {
-    Listpack head = new Listpack(values.input, values.first.bytes());
+    Listpack head = new Listpack(context.input, context.first.bytes());
     liveLeft = nextCount(head);
     deletedLeft = nextCount(head);
     sharedFields = nextCount(head);
@@ -104,7 +104,7 @@ final class StreamNodeReader implements ValueReader {
   }
 
   private Listpack openSharedFields() throws RdbException {
-    Listpack names = new Listpack(values.input, values.first.bytes());
+    Listpack names = new Listpack(context.input, context.first.bytes());
     skip(names, HEAD_ITEMS);
     return names;
   }

@@ -24,7 +24,7 @@ final class StreamNodesWriter {
   /** The three counts that start a node, and the 0 after its shared fields. */
   private static final int NODE_HEAD_ITEMS = 4;
 
-  private final Output output;
+  private final RdbOutput output;
   private final StreamValue stream;
   private final ListpackWriter pack;
   private final List<Bytes> sharedFields = new ArrayList<>();
@@ -37,7 +37,7 @@ final class StreamNodesWriter {
   private int position;
   private boolean inString;
 
-  StreamNodesWriter(Output output, StreamValue stream) {
+  StreamNodesWriter(RdbOutput output, StreamValue stream) {
     this.output = output;
     this.stream = stream;
     // The shared fields are there twice.

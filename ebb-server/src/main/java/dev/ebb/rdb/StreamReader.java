@@ -17,8 +17,8 @@ final class StreamReader implements ValueReader {
     END
   }
 
-  private final Values values;
-  private final Input input;
+  private final ReadContext context;
+  private final RdbInput input;
   private final Encoding encoding;
   private final StreamValue stream;
   private Part part = Part.NODE;
@@ -26,11 +26,11 @@ final class StreamReader implements ValueReader {
   private long partsLeft;
   private long idsLeft;
 
-  StreamReader(Values values, Encoding encoding) throws IOException {
-    this.values = values;
-    this.input = values.input;
+  StreamReader(ReadContext context, Encoding encoding) throws IOException {
+    this.context = context;
+    this.input = context.input;
     this.encoding = encoding;
-    this.stream = values.draft.stream();
+    this.stream = context.temporary.stream();
     this.partsLeft = input.count();
     stream.create();
   }
@@ -48,8 +48,8 @@ final class StreamReader implements ValueReader {
     } else {
       inner =
           part == Part.NODE
-              ? new StreamNodeReader(values)
-              : new StreamGroupReader(values, encoding);
+              ? new StreamNodeReader(context)
+              : new StreamGroupReader(context, encoding);
       partsLeft--;
     }
     return part == Part.END;
@@ -102,7 +102,7 @@ final class StreamReader implements ValueReader {
   }
 
   private void readProducer() throws IOException {
-    if (values.first.finish()) {
+    if (context.first.finish()) {
       idsLeft = input.count();
       if (idsLeft > stream.producers().maxSize()) {
         throw input.fault("a producer has more idempotent IDs than its stream allows");
@@ -113,15 +113,15 @@ final class StreamReader implements ValueReader {
 
   private void readIdempotentId() throws IOException {
     if (idsLeft == 0) {
-      values.first.clear();
+      context.first.clear();
       part = Part.PRODUCER;
       partsLeft--;
-    } else if (values.second.finish()) {
+    } else if (context.second.finish()) {
       // An ID may well come twice: one that has lapsed stays for a while beside its successor.
       stream
           .producers()
-          .add(values.first.bytes(), values.second.bytes(), StreamFormat.readId(input));
-      values.second.clear();
+          .add(context.first.bytes(), context.second.bytes(), StreamFormat.readId(input));
+      context.second.clear();
       idsLeft--;
     }
   }

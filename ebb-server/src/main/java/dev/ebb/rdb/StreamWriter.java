@@ -30,7 +30,7 @@ final class StreamWriter {
     END
   }
 
-  private final Output output;
+  private final RdbOutput output;
   private final StreamValue stream;
   private final Producers producers;
   private final Encoding encoding;
@@ -46,7 +46,7 @@ final class StreamWriter {
   private long rank;
   private long endRank;
 
-  StreamWriter(Output output, StreamValue stream, Encoding encoding) {
+  StreamWriter(RdbOutput output, StreamValue stream, Encoding encoding) {
     this.output = output;
     this.stream = stream;
     this.producers = stream.producers();
@@ -56,7 +56,7 @@ final class StreamWriter {
 
   /** Writes some tens of kilobytes. Returns whether the stream is complete. */
   boolean finish() {
-    for (long stop = work() + Output.PIECE_BYTES; part != Part.END && work() < stop; rowsSeen++) {
+    for (long stop = work() + RdbOutput.PIECE_BYTES; part != Part.END && work() < stop; rowsSeen++) {
       switch (part) {
         case NODE -> writeNode();
         case GROUP -> writeGroup();

@@ -2,7 +2,7 @@ package dev.ebb.rdb;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.text.Integers;
 import java.io.IOException;
 import java.util.Arrays;
@@ -32,8 +32,8 @@ final class StringReader {
     COMPLETE
   }
 
-  private final Input input;
-  private final Draft spill;
+  private final RdbInput input;
+  private final TemporaryValue spill;
   private final Slice view = new Slice();
   private byte[] array = new byte[Integers.MAX_LENGTH];
   private State state = State.CLEAR;
@@ -45,7 +45,7 @@ final class StringReader {
 
   private long compressedEnd;
 
-  StringReader(Input input, Draft spill) {
+  StringReader(RdbInput input, TemporaryValue spill) {
     this.input = input;
     this.spill = spill;
   }
@@ -71,7 +71,7 @@ final class StringReader {
   }
 
   /** The value that holds a string which {@link #isSpilled}. */
-  Draft spill() {
+  TemporaryValue spill() {
     return spill;
   }
 

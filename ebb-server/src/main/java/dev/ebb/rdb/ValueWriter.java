@@ -2,7 +2,7 @@ package dev.ebb.rdb;
 
 import dev.ebb.store.type.CollectionValue;
 import dev.ebb.store.type.HashValue;
-import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.ValueSlot;
 import dev.ebb.store.type.ValueType;
 import org.jspecify.annotations.Nullable;
 
@@ -21,19 +21,19 @@ public final class ValueWriter {
     VALUE
   }
 
-  private final Output output;
-  private @Nullable Holder value;
+  private final RdbOutput output;
+  private @Nullable ValueSlot value;
   private Encoding encoding = Encoding.STRING;
   private @Nullable StreamWriter stream;
   private long firstDeadline;
   private long rank;
   private Part part = Part.START;
 
-  ValueWriter(Output output) {
+  ValueWriter(RdbOutput output) {
     this.output = output;
   }
 
-  static Encoding encodingOf(Holder value) {
+  static Encoding encodingOf(ValueSlot value) {
     return switch (value.type()) {
       case STRING -> Encoding.STRING;
       case LIST -> Encoding.LIST;
@@ -48,7 +48,7 @@ public final class ValueWriter {
     return value != null;
   }
 
-  void start(Holder value, Encoding encoding) {
+  void start(ValueSlot value, Encoding encoding) {
     this.value = value;
     this.encoding = encoding;
     rank = 0;
@@ -86,7 +86,7 @@ public final class ValueWriter {
     } while (more);
   }
 
-  private boolean finish(Holder value) {
+  private boolean finish(ValueSlot value) {
     if (encoding == Encoding.STRING) {
       return output.finishString(value.string());
     }
@@ -95,7 +95,7 @@ public final class ValueWriter {
     }
     CollectionValue rows = collectionOf(value);
     rows.seekStored(rank);
-    for (long stop = output.work() + Output.PIECE_BYTES; output.work() < stop; stop -= ROW_WORK) {
+    for (long stop = output.work() + RdbOutput.PIECE_BYTES; output.work() < stop; stop -= ROW_WORK) {
       if (finishRow(value, rows)) {
         rank++;
         if (!rows.nextStored()) {
@@ -106,7 +106,7 @@ public final class ValueWriter {
     return false;
   }
 
-  private boolean finishRow(Holder value, CollectionValue rows) {
+  private boolean finishRow(ValueSlot value, CollectionValue rows) {
     if (part == Part.START && encoding == Encoding.TIMED_HASH) {
       long deadline = value.hash().deadline();
       output.length(
@@ -131,7 +131,7 @@ public final class ValueWriter {
     return true;
   }
 
-  private CollectionValue collectionOf(Holder value) {
+  private CollectionValue collectionOf(ValueSlot value) {
     return switch (encoding) {
       case LIST -> value.list();
       case SET -> value.set();
@@ -142,6 +142,6 @@ public final class ValueWriter {
 
   /** A Valkey primary can send deadlines beyond the year 10000, which Redis would not load. */
   private static long savable(long fieldDeadline) {
-    return Math.min(fieldDeadline, Values.MAX_FIELD_DEADLINE);
+    return Math.min(fieldDeadline, ReadContext.MAX_FIELD_DEADLINE);
   }
 }

@@ -25,7 +25,7 @@ final class Ziplist extends Packed {
   private final long count;
   private int lastStart;
 
-  Ziplist(Input input, Bytes bytes) throws RdbException {
+  Ziplist(RdbInput input, Bytes bytes) throws RdbException {
     super(input, bytes);
     checkSize();
     statedLastStart = unsigned(Integer.BYTES);

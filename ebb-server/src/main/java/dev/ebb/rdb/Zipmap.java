@@ -16,7 +16,7 @@ final class Zipmap extends Packed {
 
   private final long count;
 
-  Zipmap(Input input, Bytes bytes) throws RdbException {
+  Zipmap(RdbInput input, Bytes bytes) throws RdbException {
     super(input, bytes);
     int pairs = uint8();
     count = pairs == LARGE ? UNCOUNTED : 2L * pairs;

@@ -49,7 +49,7 @@ public final class Divergence {
   }
 
   /** Takes over the fault of the primary's client. Returns whether there was one. */
-  boolean check(Session session, History history) {
+  boolean check(Session session, ReplicationBacklog backlog) {
     String fault = session.fault;
     if (fault == null) {
       return false;
@@ -58,7 +58,7 @@ public final class Divergence {
     session.fault = null;
     session.faultCount = 0;
     // The data is no longer at any place in the primary's history.
-    history.stopRecording();
+    backlog.stopRecording();
     enter(LASTING.matcher(fault).lookingAt() ? State.HALTED : State.RESYNCING, fault);
     String report = "a command of the primary has failed: " + lastError;
     if (!server.config().get(ReplicationDirectives.PROPAGATION_ERROR_BEHAVIOR).equals("ignore")) {

@@ -1,9 +1,9 @@
 package dev.ebb.replication;
 
 import dev.ebb.disk.Disk;
-import dev.ebb.disk.Errands;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.disk.FileErrors;
-import dev.ebb.disk.Lane;
+import dev.ebb.disk.IoWorker;
 import dev.ebb.disk.TemporaryFiles;
 import dev.ebb.rdb.Crc64;
 import dev.ebb.rdb.RdbFormat;
@@ -27,7 +27,7 @@ final class Download {
   private static final Pattern HEADER = Pattern.compile("\\$(?:(\\d{1,18})|EOF:(.{40}))");
 
   private final Disk disk;
-  private final Errands errands;
+  private final IoQueue ioQueue;
   private final Path file;
   private final byte[] piece = new byte[PIECE_BYTES];
 
@@ -40,17 +40,17 @@ final class Download {
   private boolean complete;
   private @Nullable IOException failure;
 
-  // Only errands touch these two.
+  // Only queued jobs touch these two.
   private @Nullable FileChannel channel;
   private long checksum;
 
-  Download(String header, Surroundings server, Errands errands) throws IOException {
+  Download(String header, Surroundings server, IoQueue ioQueue) throws IOException {
     Matcher parts = HEADER.matcher(header);
     if (!parts.matches()) {
       throw new IOException("it sent " + Words.quote(header) + " in place of a snapshot");
     }
     this.disk = server.persistence().disk;
-    this.errands = errands;
+    this.ioQueue = ioQueue;
     this.file = server.newTemporaryFile();
     this.size = parts.group(1) == null ? -1 : Long.parseLong(parts.group(1));
     this.endMark = parts.group(2) == null ? Bytes.EMPTY : Bytes.ofLatin1(parts.group(2));
@@ -100,9 +100,9 @@ final class Download {
     return false;
   }
 
-  private void run(Lane.Job job, boolean isLast) {
+  private void run(IoWorker.Job job, boolean isLast) {
     busy = true;
-    errands.add(
+    ioQueue.add(
         job,
         outcome -> {
           busy = false;
@@ -132,7 +132,7 @@ final class Download {
   }
 
   void discard() {
-    errands.tidy(
+    ioQueue.tidy(
         () -> {
           if (channel != null) {
             channel.close();

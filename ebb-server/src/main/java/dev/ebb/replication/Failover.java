@@ -79,7 +79,7 @@ public final class Failover {
       boolean eligible =
           replica.stage == Replica.Stage.ONLINE
               && (plan.target() == null || address.equals(plan.target()));
-      if (eligible && replica.acknowledged >= replication.history.offset()) {
+      if (eligible && replica.acknowledged >= replication.backlog.offset()) {
         handOver(address);
         return;
       }

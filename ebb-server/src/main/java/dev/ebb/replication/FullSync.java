@@ -1,6 +1,6 @@
 package dev.ebb.replication;
 
-import dev.ebb.disk.Errands;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.persistence.SnapshotOrder;
 import dev.ebb.store.bytes.Bytes;
 import java.io.EOFException;
@@ -23,8 +23,8 @@ final class FullSync implements SnapshotOrder {
   private static final Logger LOG = LoggerFactory.getLogger(FullSync.class);
 
   private final Surroundings server;
-  private final History history;
-  private final Errands errands;
+  private final ReplicationBacklog backlog;
+  private final IoQueue ioQueue;
   private final Path file;
   private final List<Replica> members = new ArrayList<>();
   private long offset = Replica.NOWHERE;
@@ -33,12 +33,12 @@ final class FullSync implements SnapshotOrder {
   private boolean failed;
   private @Nullable FileChannel channel;
 
-  FullSync(Surroundings server, History history, Errands errands) {
+  FullSync(Surroundings server, ReplicationBacklog backlog, IoQueue ioQueue) {
     this.server = server;
-    this.history = history;
-    this.errands = errands;
+    this.backlog = backlog;
+    this.ioQueue = ioQueue;
     this.file = server.newTemporaryFile();
-    this.era = history.era();
+    this.era = backlog.era();
     server.persistence().snapshots.order(this);
   }
 
@@ -47,8 +47,8 @@ final class FullSync implements SnapshotOrder {
     return !members.isEmpty()
         && !failed
         && fileBytes < 0
-        && era == history.era()
-        && offset >= history.start();
+        && era == backlog.era()
+        && offset >= backlog.start();
   }
 
   void join(Replica replica) {
@@ -65,7 +65,7 @@ final class FullSync implements SnapshotOrder {
     replica.upload = null;
     if (members.isEmpty()) {
       server.persistence().snapshots.cancel(this);
-      errands.tidy(this::delete);
+      ioQueue.tidy(this::delete);
     }
   }
 
@@ -79,7 +79,7 @@ final class FullSync implements SnapshotOrder {
   @Override
   public Target begin() {
     server.effects().restart();
-    offset = history.offset();
+    offset = backlog.offset();
     members.forEach(this::announceTo);
     return new Target(file, Syncs.NEVER, null, false);
   }
@@ -88,7 +88,7 @@ final class FullSync implements SnapshotOrder {
     replica.position = offset;
     if (!replica.plain) {
       server.output().stream(
-          replica.client, Bytes.ofLatin1("+FULLRESYNC " + history.id() + " " + offset + "\r\n"));
+          replica.client, Bytes.ofLatin1("+FULLRESYNC " + backlog.id() + " " + offset + "\r\n"));
     }
   }
 
@@ -98,12 +98,12 @@ final class FullSync implements SnapshotOrder {
     for (Replica replica : members) {
       replica.stage = Replica.Stage.SEND_BULK;
       replica.aliveMillis = server.time().runningMillis();
-      replica.upload = new Upload(this, size, errands);
+      replica.upload = new Upload(this, size, ioQueue);
       server.output().stream(replica.client, Bytes.ofLatin1("$" + size + "\r\n"));
     }
   }
 
-  /** Runs as an errand. */
+  /** Runs as an queued job. */
   void read(ByteBuffer piece, long position) throws IOException {
     if (channel == null) {
       channel = FileChannel.open(file);

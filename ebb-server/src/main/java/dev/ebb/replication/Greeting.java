@@ -18,9 +18,9 @@ final class Greeting {
   /** Valkey sends deadlines of fields only to a replica that claims a version which has them. */
   private static final String VALKEY_VERSION = "9.1.0";
 
-  private static final Pattern CONTINUE = Pattern.compile("\\+CONTINUE(?: (" + History.ID + "))?");
+  private static final Pattern CONTINUE = Pattern.compile("\\+CONTINUE(?: (" + ReplicationBacklog.ID + "))?");
   private static final Pattern FULL =
-      Pattern.compile("\\+FULLRESYNC (" + History.ID + ") (\\d{1,18})");
+      Pattern.compile("\\+FULLRESYNC (" + ReplicationBacklog.ID + ") (\\d{1,18})");
 
   /**
    * Where the stream goes on from. With {@code needsSnapshot}, a snapshot of that place comes
@@ -29,15 +29,15 @@ final class Greeting {
   record Answer(String id, long offset, boolean needsSnapshot) {}
 
   private final PrimaryConnection connection;
-  private final History history;
+  private final ReplicationBacklog backlog;
   private final boolean takesOver;
   private boolean awaitsLogin;
   private int awaitedOptions;
 
   /** With {@code takesOver}, the other server is a replica so far, and is asked to swap roles. */
-  Greeting(PrimaryConnection connection, History history, Surroundings server, boolean takesOver) {
+  Greeting(PrimaryConnection connection, ReplicationBacklog backlog, Surroundings server, boolean takesOver) {
     this.connection = connection;
-    this.history = history;
+    this.backlog = backlog;
     this.takesOver = takesOver;
     Config config = server.config();
     awaitsLogin = !config.get(MASTERAUTH).isEmpty();
@@ -83,9 +83,9 @@ final class Greeting {
 
   private void askForData() {
     if (takesOver) {
-      connection.send("PSYNC", history.id(), history.offset() + 1, "FAILOVER");
-    } else if (history.isRecording()) {
-      connection.send("PSYNC", history.id(), history.offset() + 1);
+      connection.send("PSYNC", backlog.id(), backlog.offset() + 1, "FAILOVER");
+    } else if (backlog.isRecording()) {
+      connection.send("PSYNC", backlog.id(), backlog.offset() + 1);
     } else {
       connection.send("PSYNC", "?", -1);
     }
@@ -97,10 +97,10 @@ final class Greeting {
       return new Answer(full.group(1), Long.parseLong(full.group(2)), true);
     }
     Matcher partial = CONTINUE.matcher(line);
-    if (!partial.matches() || !history.isRecording()) {
+    if (!partial.matches() || !backlog.isRecording()) {
       throw new IOException("it answered PSYNC with " + Words.quote(line));
     }
     return new Answer(
-        Objects.requireNonNullElse(partial.group(1), history.id()), history.offset(), false);
+        Objects.requireNonNullElse(partial.group(1), backlog.id()), backlog.offset(), false);
   }
 }

@@ -5,7 +5,7 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.time.Time;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,7 +29,7 @@ public final class OwnDeadlines {
   private final Time time;
 
   /** For each database, the keys by their deadlines. */
-  private final Map<Integer, Draft> byDatabase = new HashMap<>();
+  private final Map<Integer, TemporaryValue> byDatabase = new HashMap<>();
 
   private boolean active;
 
@@ -44,7 +44,7 @@ public final class OwnDeadlines {
   }
 
   public void clear() {
-    byDatabase.values().forEach(Draft::close);
+    byDatabase.values().forEach(TemporaryValue::close);
     byDatabase.clear();
   }
 
@@ -56,11 +56,11 @@ public final class OwnDeadlines {
     boolean isTimedHere = !keyspace.isReplaying() && entry.deadline() != Entry.NO_DEADLINE;
     if (isTimedHere && GIVE_DEADLINES.contains(event)) {
       byDatabase
-          .computeIfAbsent(database, number -> keyspace.newDraft())
+          .computeIfAbsent(database, number -> keyspace.newTemporary())
           .sortedSet()
           .put(entry.key(), (double) entry.deadline());
     } else if (!isTimedHere && !byDatabase.isEmpty()) {
-      Draft keys = byDatabase.get(database);
+      TemporaryValue keys = byDatabase.get(database);
       if (keys != null && keys.exists()) {
         keys.sortedSet().remove(entry.key());
       }
@@ -70,8 +70,8 @@ public final class OwnDeadlines {
   /** Reclaims a few that have lapsed. Returns whether there were any. */
   boolean expireSome() {
     int left = KEYS_PER_TURN;
-    for (Map.Entry<Integer, Draft> each : byDatabase.entrySet()) {
-      Draft keys = each.getValue();
+    for (Map.Entry<Integer, TemporaryValue> each : byDatabase.entrySet()) {
+      TemporaryValue keys = each.getValue();
       while (left > 0
           && keys.exists()
           && keys.sortedSet().first()

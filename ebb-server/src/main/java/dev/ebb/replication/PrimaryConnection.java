@@ -120,13 +120,13 @@ final class PrimaryConnection {
   }
 
   /** Adds what has run to the history, byte for byte, so that offsets agree along a chain. */
-  void record(History history) {
-    while (recordedBytes < client.inbox().settledBytes()) {
-      int count = (int) Math.min(PIECE_BYTES, client.inbox().settledBytes() - recordedBytes);
-      history.append(incoming.view(0, count));
+  void record(ReplicationBacklog backlog) {
+    while (recordedBytes < client.inbox().appliedBytes()) {
+      int count = (int) Math.min(PIECE_BYTES, client.inbox().appliedBytes() - recordedBytes);
+      backlog.append(incoming.view(0, count));
       incoming.skip(count);
       recordedBytes += count;
-      history.select(client.session().database);
+      backlog.select(client.session().database);
     }
   }
 

@@ -2,7 +2,7 @@ package dev.ebb.replication;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
-import dev.ebb.disk.Errands;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.disk.FileErrors;
 import dev.ebb.persistence.DataFiles;
 import dev.ebb.persistence.Persistence;
@@ -44,9 +44,9 @@ public final class PrimaryLink {
 
   private final Address address;
   private final Surroundings server;
-  private final History history;
+  private final ReplicationBacklog backlog;
   private final SavedPosition savedPosition;
-  private final Errands errands;
+  private final IoQueue ioQueue;
   private final Divergence divergence;
   private Stage stage = Stage.RESTING;
   private long attempts;
@@ -64,15 +64,15 @@ public final class PrimaryLink {
   PrimaryLink(
       Address address,
       Surroundings server,
-      History history,
+      ReplicationBacklog backlog,
       SavedPosition savedPosition,
-      Errands errands,
+      IoQueue ioQueue,
       Divergence divergence) {
     this.address = address;
     this.server = server;
-    this.history = history;
+    this.backlog = backlog;
     this.savedPosition = savedPosition;
-    this.errands = errands;
+    this.ioQueue = ioQueue;
     this.divergence = divergence;
   }
 
@@ -125,12 +125,12 @@ public final class PrimaryLink {
     stageMillis = server.time().runningMillis();
   }
 
-  /** Looking a name up blocks, so it is an errand. */
+  /** Looking a name up blocks, so it is an queued job. */
   private void resolve() {
     enter(Stage.DIALING);
     long attempt = ++attempts;
     var found = new AtomicReference<InetAddress>();
-    errands.add(
+    ioQueue.add(
         () -> found.set(InetAddress.getByName(address.host())),
         failure -> {
           if (failure != null) {
@@ -169,7 +169,7 @@ public final class PrimaryLink {
 
   private void converse(PrimaryConnection open) throws IOException {
     if (stage == Stage.GREETING) {
-      greeting = greeting == null ? new Greeting(open, history, server, takesOver) : greeting;
+      greeting = greeting == null ? new Greeting(open, backlog, server, takesOver) : greeting;
       answer = greeting.advance();
       if (answer != null) {
         follow(answer, open);
@@ -194,9 +194,9 @@ public final class PrimaryLink {
       enter(Stage.DOWNLOADING);
       return;
     }
-    LOG.info("Primary {} resumes at offset {}", address, history.offset());
-    if (!granted.id().equals(history.id())) {
-      history.branch(granted.id());
+    LOG.info("Primary {} resumes at offset {}", address, backlog.offset());
+    if (!granted.id().equals(backlog.id())) {
+      backlog.branch(granted.id());
     }
     stream(open);
   }
@@ -204,13 +204,13 @@ public final class PrimaryLink {
   private void download(PrimaryConnection open) throws IOException {
     if (download == null) {
       String header = open.nextLine();
-      download = header == null ? null : new Download(header, server, errands);
+      download = header == null ? null : new Download(header, server, ioQueue);
     }
     if (download != null && download.takeFrom(open.incoming())) {
       Persistence persistence = server.persistence();
       persistence.replaceData(
           DataFiles.snapshot(download.file()), failure -> loaded(failure, open));
-      history.stopRecording();
+      backlog.stopRecording();
       server.host().discardData();
       enter(Stage.LOADING);
     }
@@ -225,8 +225,8 @@ public final class PrimaryLink {
       return;
     }
     Greeting.Answer granted = Objects.requireNonNull(answer);
-    history.startAt(granted.id(), granted.offset());
-    history.select(database);
+    backlog.startAt(granted.id(), granted.offset());
+    backlog.select(database);
     divergence.clear();
     discardDownload();
     server.host().dataArrived();
@@ -236,15 +236,15 @@ public final class PrimaryLink {
 
   private void stream(PrimaryConnection open) {
     enter(Stage.STREAMING);
-    open.client().session().database = history.database();
+    open.client().session().database = backlog.database();
     acknowledgementDue = true;
   }
 
   /** Brings the history up to the commands that have run. */
   void recordProgress() {
     if (stage == Stage.STREAMING && connection != null) {
-      connection.record(history);
-      if (divergence.check(connection.client().session(), history)) {
+      connection.record(backlog);
+      if (divergence.check(connection.client().session(), backlog)) {
         fail("this replica has diverged from it");
       }
     }
@@ -260,7 +260,7 @@ public final class PrimaryLink {
         && (acknowledgementDue || offsetOnDisk != acknowledgedOnDisk)) {
       acknowledgementDue = false;
       acknowledgedOnDisk = offsetOnDisk;
-      connection.send("REPLCONF", "ACK", history.offset(), "FACK", offsetOnDisk);
+      connection.send("REPLCONF", "ACK", backlog.offset(), "FACK", offsetOnDisk);
     }
   }
 
@@ -333,7 +333,7 @@ public final class PrimaryLink {
 
   /** The offset that has arrived, whether or not it has run. */
   public long receivedOffset() {
-    return history.offset() + (isUp() && connection != null ? connection.unrecordedBytes() : 0);
+    return backlog.offset() + (isUp() && connection != null ? connection.unrecordedBytes() : 0);
   }
 
   /** The length of the snapshot that is coming, or -1 if that is not known. */

@@ -3,7 +3,7 @@ package dev.ebb.replication;
 import dev.ebb.client.Client;
 import dev.ebb.client.Session;
 import dev.ebb.config.ReplicationDirectives;
-import dev.ebb.disk.Errands;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
@@ -28,18 +28,18 @@ public final class Replicas {
   private static final Slice KEEP_ALIVE = Bytes.ofLatin1("\n");
 
   private final Surroundings server;
-  private final History history;
-  private final Errands errands;
+  private final ReplicationBacklog backlog;
+  private final IoQueue ioQueue;
   private final Map<Client, Replica> introduced = new HashMap<>();
   private final List<Replica> attached = new ArrayList<>();
   private final Slice piece = new Slice();
   private byte[] scratch = {};
   private @Nullable FullSync latestSync;
 
-  Replicas(Surroundings server, History history, Errands errands) {
+  Replicas(Surroundings server, ReplicationBacklog backlog, IoQueue ioQueue) {
     this.server = server;
-    this.history = history;
-    this.errands = errands;
+    this.backlog = backlog;
+    this.ioQueue = ioQueue;
   }
 
   /** Where a client's REPLCONF options are noted. */
@@ -58,7 +58,7 @@ public final class Replicas {
     replica.position = position;
     replica.acknowledged = position;
     server.statistics().count(Counter.SYNC_PARTIAL_OK);
-    LOG.info("Replica {} resumes, {} bytes behind", replica, history.offset() - position);
+    LOG.info("Replica {} resumes, {} bytes behind", replica, backlog.offset() - position);
   }
 
   /** Starts a replica from a snapshot. It has been sent all earlier replies. */
@@ -72,7 +72,7 @@ public final class Replicas {
   private Replica attach(Client client, Replica.Stage stage) {
     Replica replica = of(client);
     replica.stage = stage;
-    replica.era = history.era();
+    replica.era = backlog.era();
     replica.acknowledgedMillis = server.time().runningMillis();
     replica.aliveMillis = server.time().runningMillis();
     client.session().replica = true;
@@ -106,7 +106,7 @@ public final class Replicas {
   void feed(long end) {
     for (int i = 0; i < attached.size(); i++) {
       Replica replica = attached.get(i);
-      if (replica.era != history.era() || replica.neededFrom() < history.start()) {
+      if (replica.era != backlog.era() || replica.neededFrom() < backlog.start()) {
         server.clients().close(replica.client);
       } else if (replica.client.isOpen()) {
         feed(replica, end);
@@ -129,7 +129,7 @@ public final class Replicas {
     Client client = replica.client;
     if (replica.stage == Replica.Stage.WAIT_BGSAVE && replica.sync == null) {
       if (latestSync == null || !latestSync.isJoinable()) {
-        latestSync = new FullSync(server, history, errands);
+        latestSync = new FullSync(server, backlog, ioQueue);
       }
       latestSync.join(replica);
     }
@@ -139,7 +139,7 @@ public final class Replicas {
     if (replica.stage == Replica.Stage.ONLINE && client.isOpen()) {
       sendHistory(replica, end);
     }
-    server.output().owe(client, Math.max(0, history.offset() - replica.neededFrom()));
+    server.output().owe(client, Math.max(0, backlog.offset() - replica.neededFrom()));
     server.pacer().watch(client);
   }
 
@@ -162,7 +162,7 @@ public final class Replicas {
             && client.outbox().queuedBytes() == 0;
         i++) {
       int count = (int) Math.min(PIECE_BYTES, end - replica.position);
-      history.copy(replica.position, scratch, count);
+      backlog.copy(replica.position, scratch, count);
       replica.position += count;
       server.output().stream(client, piece.wrap(scratch, 0, count));
     }
@@ -220,7 +220,7 @@ public final class Replicas {
 
   /** Whether every replica that is online has confirmed all of the history. */
   public boolean haveCaughtUp() {
-    return count(replica -> !replica.plain && replica.acknowledged < history.offset()) == 0;
+    return count(replica -> !replica.plain && replica.acknowledged < backlog.offset()) == 0;
   }
 
   void close() {

@@ -13,7 +13,7 @@ import static dev.ebb.config.ReplicationDirectives.REPL_PING_REPLICA_PERIOD;
 import dev.ebb.client.Client;
 import dev.ebb.config.Config;
 import dev.ebb.config.PersistenceDirectives;
-import dev.ebb.disk.Errands;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.rdb.RdbWriter;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
@@ -35,7 +35,7 @@ public final class Replication implements AutoCloseable {
 
   private static final long MAX_HAND_OVER_BYTES = 256 << 20;
 
-  public final History history;
+  public final ReplicationBacklog backlog;
   public final Replicas replicas;
   public final Failover failover;
   public final Divergence divergence;
@@ -43,7 +43,7 @@ public final class Replication implements AutoCloseable {
 
   private final Surroundings server;
   private final Config config;
-  private final Errands errands;
+  private final IoQueue ioQueue;
   private final SavedPosition savedPosition;
   private final SyncedOffset syncedOffset;
   private @Nullable PrimaryLink link;
@@ -61,14 +61,14 @@ public final class Replication implements AutoCloseable {
   public Replication(Surroundings server) {
     this.server = server;
     this.config = server.config();
-    errands = new Errands(server.persistence().disk);
-    history = new History(server.random(), server.buffers(), server.store().budget());
-    replicas = new Replicas(server, history, errands);
+    ioQueue = new IoQueue(server.persistence().disk);
+    backlog = new ReplicationBacklog(server.random(), server.buffers(), server.store().budget());
+    replicas = new Replicas(server, backlog, ioQueue);
     failover = new Failover(server, this);
     divergence = new Divergence(server);
     ownDeadlines = new OwnDeadlines(server.store().keyspace(), server.time());
     savedPosition = new SavedPosition(server.persistence().extras);
-    syncedOffset = new SyncedOffset(history, server.persistence().log);
+    syncedOffset = new SyncedOffset(backlog, server.persistence().log);
     server.persistence().extras.onSave(this::writePosition);
     config.onChange(
         this::review,
@@ -84,10 +84,10 @@ public final class Replication implements AutoCloseable {
   }
 
   private void writePosition(RdbWriter snapshot) {
-    if (history.isRecording()) {
+    if (backlog.isRecording()) {
       // What follows on a primary then selects its database anew.
       server.effects().restart();
-      SavedPosition.write(history, snapshot);
+      SavedPosition.write(backlog, snapshot);
     }
   }
 
@@ -96,7 +96,7 @@ public final class Replication implements AutoCloseable {
     started = true;
     // The commands of an append-only file have taken the data beyond any place that its base names.
     if (!config.get(PersistenceDirectives.APPENDONLY)
-        && savedPosition.restoreTo(history, config)
+        && savedPosition.restoreTo(backlog, config)
         && link == null) {
       lead();
     }
@@ -129,7 +129,7 @@ public final class Replication implements AutoCloseable {
     PrimaryLink.Address primary = chosenPrimary();
     return primary == null
         ? null
-        : new PrimaryLink(primary, server, history, savedPosition, errands, divergence);
+        : new PrimaryLink(primary, server, backlog, savedPosition, ioQueue, divergence);
   }
 
   /** Changes the role now. Never inside a transaction, whose effects must stay in one history. */
@@ -147,7 +147,7 @@ public final class Replication implements AutoCloseable {
     }
     link = chosenLink();
     if (old == null) {
-      server.effects().detach(history);
+      server.effects().detach(backlog);
       server.host().dismissBlockedClients();
       ownDeadlines.activate(true);
     } else {
@@ -158,7 +158,7 @@ public final class Replication implements AutoCloseable {
       ownDeadlines.activate(false);
       divergence.clear();
       server.persistence().serveWhatIsThere();
-      if (history.isRecording()) {
+      if (backlog.isRecording()) {
         lead();
       }
     } else {
@@ -170,10 +170,10 @@ public final class Replication implements AutoCloseable {
 
   /** Carries on a history that was another server's, or an earlier run's. */
   private void lead() {
-    history.branch(history.newId());
-    handOverStart = history.start();
+    backlog.branch(backlog.newId());
+    handOverStart = backlog.start();
     handOverEndMillis = server.time().runningMillis() + HAND_OVER_MILLIS;
-    server.effects().attach(history);
+    server.effects().attach(backlog);
     replicaSeenMillis = server.time().runningMillis();
   }
 
@@ -185,12 +185,12 @@ public final class Replication implements AutoCloseable {
   /** The offset that a replica must reach to have all changes so far. */
   public long offsetOfLastWrite() {
     server.effects().flush();
-    return history.lastEffectEnd();
+    return backlog.lastEffectEnd();
   }
 
   public long offset() {
     server.effects().flush();
-    return history.offset();
+    return backlog.offset();
   }
 
   /** Runs when the primary's client has had its turn. */
@@ -204,7 +204,7 @@ public final class Replication implements AutoCloseable {
   /** Takes on a replica that has data up to a place, if the backlog reaches back that far. */
   public boolean resume(Client client, String id, long position) {
     server.effects().flush();
-    boolean resumes = history.canContinue(id, position);
+    boolean resumes = backlog.canContinue(id, position);
     if (resumes) {
       replicas.resume(client, position);
     } else if (!id.equals("?")) {
@@ -215,9 +215,9 @@ public final class Replication implements AutoCloseable {
 
   /** Takes on a replica that needs a snapshot. A {@code plain} one came with SYNC. */
   public void startFromSnapshot(Client client, boolean plain) {
-    if (!history.isRecording()) {
-      history.startAt(history.newId(), history.offset());
-      server.effects().attach(history);
+    if (!backlog.isRecording()) {
+      backlog.startAt(backlog.newId(), backlog.offset());
+      server.effects().attach(backlog);
     }
     replicas.start(client, plain);
   }
@@ -232,8 +232,8 @@ public final class Replication implements AutoCloseable {
    */
   public boolean exchange() {
     takeChosenRole();
-    boolean busy = errands.advance();
-    if (!started || (link == null && !history.isRecording())) {
+    boolean busy = ioQueue.advance();
+    if (!started || (link == null && !backlog.isRecording())) {
       return busy;
     }
     if (link != null) {
@@ -247,7 +247,7 @@ public final class Replication implements AutoCloseable {
     failover.advance();
     feed();
     review();
-    return errands.advance() || busy;
+    return ioQueue.advance() || busy;
   }
 
   private void feed() {
@@ -256,7 +256,7 @@ public final class Replication implements AutoCloseable {
       link.acknowledge(onDisk);
     }
     // With appendfsync always, a replica is a client that must not see a write before its sync.
-    replicas.feed(server.persistence().log.isStrict() ? onDisk : history.offset());
+    replicas.feed(server.persistence().log.isStrict() ? onDisk : backlog.offset());
     trimHistory();
   }
 
@@ -266,9 +266,9 @@ public final class Replication implements AutoCloseable {
     // The keys that were overdue go at once, and would push out the place where replicas wait.
     if (server.time().runningMillis() < handOverEndMillis) {
       long mostBytes = Math.min(MAX_HAND_OVER_BYTES, server.store().budget().mostBufferBytes() / 2);
-      needed = Math.min(needed, Math.max(handOverStart, history.offset() - mostBytes));
+      needed = Math.min(needed, Math.max(handOverStart, backlog.offset() - mostBytes));
     }
-    history.dropBefore(Math.min(needed, history.offset() - backlogBytes()));
+    backlog.dropBefore(Math.min(needed, backlog.offset() - backlogBytes()));
   }
 
   public long backlogBytes() {
@@ -279,7 +279,7 @@ public final class Replication implements AutoCloseable {
   private void tellReplicas(Bytes command) {
     server.effects().flush();
     if (!replicas.all().isEmpty()) {
-      history.append(command);
+      backlog.append(command);
     }
   }
 
@@ -302,12 +302,12 @@ public final class Replication implements AutoCloseable {
     }
     replicaSeenMillis = replicas.all().isEmpty() ? replicaSeenMillis : now;
     long ttl = config.get(REPL_BACKLOG_TTL);
-    if (history.isRecording()
+    if (backlog.isRecording()
         && ttl > 0
         && server.secondsSince(replicaSeenMillis) > ttl
         && replicas.all().isEmpty()) {
-      server.effects().detach(history);
-      history.stopRecording();
+      server.effects().detach(backlog);
+      backlog.stopRecording();
     }
   }
 
@@ -346,6 +346,6 @@ public final class Replication implements AutoCloseable {
     if (link != null) {
       link.close();
     }
-    errands.finish();
+    ioQueue.finish();
   }
 }

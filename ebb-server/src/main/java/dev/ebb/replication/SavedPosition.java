@@ -23,18 +23,18 @@ final class SavedPosition {
     extras.onAux(DATABASE, value -> database = Integers.parseOr(value, 0));
   }
 
-  static void write(History history, RdbWriter snapshot) {
-    snapshot.aux(DATABASE, Integer.toString(history.database()));
-    snapshot.aux(ID, history.id());
-    snapshot.aux(OFFSET, Long.toString(history.offset()));
+  static void write(ReplicationBacklog backlog, RdbWriter snapshot) {
+    snapshot.aux(DATABASE, Integer.toString(backlog.database()));
+    snapshot.aux(ID, backlog.id());
+    snapshot.aux(OFFSET, Long.toString(backlog.offset()));
   }
 
   /** Returns whether the last snapshot that was loaded named a place. */
-  boolean restoreTo(History history, Config config) {
-    boolean named = History.ID.matcher(id).matches() && offset >= 0;
+  boolean restoreTo(ReplicationBacklog backlog, Config config) {
+    boolean named = ReplicationBacklog.ID.matcher(id).matches() && offset >= 0;
     if (named) {
-      history.startAt(id, offset);
-      history.select(takeDatabase(config));
+      backlog.startAt(id, offset);
+      backlog.select(takeDatabase(config));
     }
     return named;
   }

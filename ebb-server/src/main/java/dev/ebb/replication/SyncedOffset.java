@@ -4,29 +4,29 @@ import dev.ebb.persistence.AppendOnlyFile;
 
 /** Tells how much of the history is synced to the append-only file. */
 final class SyncedOffset {
-  private final History history;
+  private final ReplicationBacklog backlog;
   private final AppendOnlyFile log;
   private int era;
   private long synced;
   private long sampledOffset;
   private long sampledBytes;
 
-  SyncedOffset(History history, AppendOnlyFile log) {
-    this.history = history;
+  SyncedOffset(ReplicationBacklog backlog, AppendOnlyFile log) {
+    this.backlog = backlog;
     this.log = log;
   }
 
   /** Runs between two commands. It follows one point of both logs until that is synced. */
   long update() {
-    if (era != history.era()) {
-      era = history.era();
+    if (era != backlog.era()) {
+      era = backlog.era();
       synced = 0;
       sampledOffset = 0;
     }
     if (log.syncedBytes() >= sampledBytes) {
       synced = sampledOffset;
       sampledBytes = log.loggedBytes();
-      sampledOffset = history.offset();
+      sampledOffset = backlog.offset();
     }
     if (log.syncedBytes() >= sampledBytes) {
       synced = sampledOffset;

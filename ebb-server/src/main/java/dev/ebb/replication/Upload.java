@@ -2,7 +2,7 @@ package dev.ebb.replication;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Output;
-import dev.ebb.disk.Errands;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.disk.FileErrors;
 import dev.ebb.store.bytes.Slice;
 import java.nio.ByteBuffer;
@@ -13,15 +13,15 @@ final class Upload {
 
   private final FullSync source;
   private final long size;
-  private final Errands errands;
+  private final IoQueue ioQueue;
   private final ByteBuffer piece;
   private long sentBytes;
   private boolean reading;
 
-  Upload(FullSync source, long size, Errands errands) {
+  Upload(FullSync source, long size, IoQueue ioQueue) {
     this.source = source;
     this.size = size;
-    this.errands = errands;
+    this.ioQueue = ioQueue;
     this.piece = ByteBuffer.allocate((int) Math.min(PIECE_BYTES, size));
   }
 
@@ -30,7 +30,7 @@ final class Upload {
     if (!reading && sentBytes < size && client.outbox().queuedBytes() == 0) {
       reading = true;
       long position = sentBytes;
-      errands.add(
+      ioQueue.add(
           () -> source.read(piece.clear(), position),
           failure -> {
             if (failure == null) {

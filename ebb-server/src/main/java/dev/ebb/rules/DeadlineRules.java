@@ -126,7 +126,7 @@ final class DeadlineRules {
   }
 
   /** Moves the deadlines of the noted keys, and logs that after the effect of the request. */
-  void settle(int database, Request request, boolean succeeded) {
+  void apply(int database, Request request, boolean succeeded) {
     int noteCount = count;
     count = 0;
     for (int i = 0; i < noteCount; i++) {

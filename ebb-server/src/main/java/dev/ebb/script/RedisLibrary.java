@@ -9,7 +9,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
 import dev.ebb.store.bytes.Bytes;
@@ -195,7 +195,7 @@ final class RedisLibrary {
     if (args.count() != 1) {
       throw ScriptException.of("wrong number of arguments");
     }
-    LuaString text = Objects.requireNonNullElse(Values.toText(args.get(1)), LuaString.EMPTY);
+    LuaString text = Objects.requireNonNullElse(LuaValues.toText(args.get(1)), LuaString.EMPTY);
     meter.work(text.length());
     args.pushText(Digest.of(Bytes.of(text.bytes()), hasher).hex());
   }
@@ -221,7 +221,7 @@ final class RedisLibrary {
     if (args.count() != 1) {
       throw ScriptException.of("redis." + function + "() requires one argument.");
     }
-    Double number = Values.toNumber(args.get(1), meter);
+    Double number = LuaValues.toNumber(args.get(1), meter);
     return number == null ? 0 : number.intValue();
   }
 
@@ -229,7 +229,7 @@ final class RedisLibrary {
     if (args.count() < 2) {
       throw ScriptException.of("redis.log() requires two arguments or more.");
     }
-    Double level = Values.toNumber(args.get(1), args.meter());
+    Double level = LuaValues.toNumber(args.get(1), args.meter());
     if (level == null) {
       throw ScriptException.of("First argument must be a number (log level).");
     }
@@ -246,7 +246,7 @@ final class RedisLibrary {
   private static String message(Arguments args) {
     var message = new Buffer(args.meter());
     for (int number = 2; number <= args.count(); number++) {
-      LuaString text = Values.toText(args.get(number));
+      LuaString text = LuaValues.toText(args.get(number));
       if (text != null) {
         message.add(number == 2 ? "" : " ");
         message.add(text);

@@ -5,7 +5,7 @@ import dev.ebb.lua.value.LuaObject;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.LuaFunction;
 import java.util.EnumSet;
@@ -105,7 +105,7 @@ final class Registration {
   }
 
   private static String text(@Nullable Object value, String role) {
-    LuaString text = Values.toText(value);
+    LuaString text = LuaValues.toText(value);
     if (text == null) {
       throw ScriptException.of(role + CALLED + " must be a string");
     }

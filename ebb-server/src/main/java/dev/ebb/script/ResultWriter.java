@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.stats.Statistics;
 import dev.ebb.store.bytes.Bytes;
@@ -95,7 +95,7 @@ final class ResultWriter {
 
   private void write(@Nullable Object value, int depth, ReplyWriter reply) {
     if (value instanceof Double number) {
-      reply.integer(Values.toLong(number));
+      reply.integer(LuaValues.toLong(number));
     } else if (value instanceof LuaString string) {
       reply.bulk(view.wrap(string.bytes(), 0, string.length()));
     } else if (value instanceof LuaTable table) {

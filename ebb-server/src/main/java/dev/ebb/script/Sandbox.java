@@ -5,7 +5,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
 import dev.ebb.lua.vm.Closure;
@@ -203,7 +203,7 @@ final class Sandbox {
         metatable,
         "__index",
         args -> {
-          LuaString name = Values.toText(args.get(2));
+          LuaString name = LuaValues.toText(args.get(2));
           throw LuaError.of(
               name == null
                   ? "The name of a global variable must be a string or number"

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that stand for the types of reply which Lua lacks, such as {@code {ok = "OK"}}. */
@@ -39,10 +39,10 @@ final class Tagged {
   /** The reply for a value that was raised, or for an error that was returned. */
   static ScriptException toException(@Nullable Object error, String prefix, String suffix) {
     if (!(error instanceof LuaTable table)) {
-      return new ScriptException(prefix + "ERR " + lineOf(Values.describe(error)) + suffix);
+      return new ScriptException(prefix + "ERR " + lineOf(LuaValues.describe(error)) + suffix);
     }
-    LuaString text = Values.toText(table.getField(ERROR));
+    LuaString text = LuaValues.toText(table.getField(ERROR));
     String message = text == null ? "ERR unknown error" : lineOf(text);
-    return new ScriptException(prefix + message + suffix, Values.isTrue(table.getField(COUNTED)));
+    return new ScriptException(prefix + message + suffix, LuaValues.isTrue(table.getField(COUNTED)));
   }
 }

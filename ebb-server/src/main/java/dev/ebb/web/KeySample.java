@@ -1,6 +1,6 @@
 package dev.ebb.web;
 
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;

@@ -1,6 +1,6 @@
 package dev.ebb.web;
 
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.keyspace.MemoryUse;

@@ -2,7 +2,7 @@ package dev.ebb.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.insight.Explanation;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
@@ -70,7 +70,7 @@ public final class Site {
 
   private WebResponse guarded(WebRequest request, Answer answer, String... command)
       throws TimeoutException {
-    Optional<WebResponse> refusal = visitor.read(server -> Door.refusal(server, request, command));
+    Optional<WebResponse> refusal = visitor.read(server -> HttpAuth.refusal(server, request, command));
     return refusal.isPresent() ? refusal.get() : answer.get();
   }
 

@@ -1,6 +1,6 @@
 package dev.ebb.web;
 
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.ServerState;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;

@@ -1,7 +1,7 @@
 package dev.ebb.commands;
 
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandTable;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandTable;
 import dev.ebb.testing.GeneratedDocs;
 import java.io.IOException;
 import java.util.Comparator;

@@ -74,7 +74,7 @@ class ConfigDocsTest {
     if (directive.equals(Directives.DIR)) {
       return "the working folder";
     }
-    String value = Values.defaults().format(directive);
+    String value = DirectiveValues.defaults().format(directive);
     return value.isEmpty() ? "empty" : "`" + value + "`";
   }
 

@@ -2,9 +2,9 @@ package dev.ebb.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.command.Command;
-import dev.ebb.command.Flag;
-import dev.ebb.lua.value.Values;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Flag;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
@@ -55,7 +55,7 @@ class ScriptedCommandsTest {
       return elements.stream().map(ScriptedCommandsTest::asLuaHoldsIt).toList();
     }
     if (reply instanceof Long number) {
-      return Values.toLong((double) number);
+      return LuaValues.toLong((double) number);
     }
     return new Resp.Line('*', "-1").equals(reply) ? null : reply;
   }

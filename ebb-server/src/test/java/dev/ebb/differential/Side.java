@@ -1,8 +1,8 @@
 package dev.ebb.differential;
 
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandTable;
-import dev.ebb.command.Flag;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandTable;
+import dev.ebb.dispatch.Flag;
 import dev.ebb.commands.Commands;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.testing.Resp;

@@ -2,7 +2,7 @@ package dev.ebb.net;
 
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
-import dev.ebb.server.Server;
+import dev.ebb.lifecycle.Server;
 import dev.ebb.testing.Peer;
 import dev.ebb.testing.SocketClient;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ebb.config.Config;
 import dev.ebb.differential.Workload;
 import dev.ebb.net.Transport;
-import dev.ebb.server.Server;
+import dev.ebb.lifecycle.Server;
 import dev.ebb.testing.Contents;
 import dev.ebb.testing.Eventually;
 import dev.ebb.testing.Peer;

@@ -2,7 +2,7 @@ package dev.ebb.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.store.Store;
 import dev.ebb.store.budget.Claim;
 import dev.ebb.store.keyspace.Audit;

@@ -3,7 +3,7 @@ package dev.ebb.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.replication.Divergence;
-import dev.ebb.replication.History;
+import dev.ebb.replication.ReplicationBacklog;
 import dev.ebb.testing.Cluster;
 import dev.ebb.testing.Cluster.Node;
 import dev.ebb.testing.Resp;
@@ -343,13 +343,13 @@ final class Simulation implements AutoCloseable {
   }
 
   private boolean areInStep() {
-    History history = primary().server.state().replication.history;
+    ReplicationBacklog backlog = primary().server.state().replication.backlog;
     return nodes.stream()
         .map(node -> node.server.state())
         .allMatch(
             server ->
-                server.replication.history.id().equals(history.id())
-                    && server.replication.history.offset() == history.offset()
+                server.replication.backlog.id().equals(backlog.id())
+                    && server.replication.backlog.offset() == backlog.offset()
                     && server.persistence.refusal() == null
                     && !server.store.pool().isRefused());
   }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
-import dev.ebb.engine.ClientService;
+import dev.ebb.eventloop.ClientService;
 import dev.ebb.store.bytes.Bytes;
 import java.util.function.Function;
 

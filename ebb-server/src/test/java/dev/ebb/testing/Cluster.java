@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
-import dev.ebb.command.CommandTable;
-import dev.ebb.engine.ClientService;
+import dev.ebb.dispatch.CommandTable;
+import dev.ebb.eventloop.ClientService;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.ebb.testing;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandTable;
-import dev.ebb.command.Flag;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandTable;
+import dev.ebb.dispatch.Flag;
 import dev.ebb.commands.Commands;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.type.HashValue;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.config.Config;
-import dev.ebb.server.Server;
+import dev.ebb.lifecycle.Server;
 import dev.ebb.testing.Peer;
 import dev.ebb.testing.SocketClient;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.ebb.stacks;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.net.Transport;
-import dev.ebb.server.Server;
+import dev.ebb.lifecycle.Server;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;

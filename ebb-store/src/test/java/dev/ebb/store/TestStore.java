@@ -138,7 +138,7 @@ public final class TestStore implements AutoCloseable, RemovalListener {
     Verdict verdict =
         store.budget().hasRoomFor(bytes)
             ? Verdict.GRANTED
-            : store.budget().admit(new Demand().add(entry(key).footprint(), bytes), true);
+            : store.budget().reserve(new Demand().add(entry(key).footprint(), bytes), true);
     if (verdict == Verdict.GRANTED) {
       set(key, valueLength, deadline);
     }

@@ -31,7 +31,7 @@ public final class Churn extends Measure {
       names = "--maxmemory",
       paramLabel = "MB",
       defaultValue = "512",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "The limit, in megabytes.")
   int limitMegabytes;
 
@@ -39,7 +39,7 @@ public final class Churn extends Measure {
       names = "--keys",
       paramLabel = "N",
       defaultValue = "4000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Small keys. A tenth of them stay hot, and as many large ones follow.")
   int smallCount;
 

@@ -39,7 +39,7 @@ public final class CollectionTypes extends Measure {
       names = "--hashes",
       paramLabel = "N",
       defaultValue = "3000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Small hashes whose memory is measured.")
   int hashCount;
 
@@ -47,7 +47,7 @@ public final class CollectionTypes extends Measure {
       names = "--settle",
       paramLabel = "SECONDS",
       defaultValue = "2",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "Pause before memory is read, and after those hashes are deleted.")
   long settleMillis;
 
@@ -55,7 +55,7 @@ public final class CollectionTypes extends Measure {
       names = "--fields",
       paramLabel = "N",
       defaultValue = "10000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Hash fields that fall due.")
   int fieldCount;
 
@@ -63,7 +63,7 @@ public final class CollectionTypes extends Measure {
       names = "--wait",
       paramLabel = "SECONDS",
       defaultValue = "10",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "How long to wait for events after the last field's deadline.")
   long waitMillis;
 
@@ -71,7 +71,7 @@ public final class CollectionTypes extends Measure {
       names = "--large-set",
       paramLabel = "N",
       defaultValue = "3000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Members of the set that expires.")
   int largeSetSize;
 
@@ -79,7 +79,7 @@ public final class CollectionTypes extends Measure {
       names = "--window",
       paramLabel = "SECONDS",
       defaultValue = "3",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "How long to read after that set's deadline.")
   long windowMillis;
 
@@ -87,7 +87,7 @@ public final class CollectionTypes extends Measure {
       names = "--members",
       paramLabel = "N",
       defaultValue = "100000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Members that SADD, HSET and ZADD draw from.")
   int memberCount;
 
@@ -95,7 +95,7 @@ public final class CollectionTypes extends Measure {
       names = "--requests",
       paramLabel = "N",
       defaultValue = "1000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Requests in each timed run.")
   int requestCount;
 

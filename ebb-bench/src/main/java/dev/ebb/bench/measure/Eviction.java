@@ -19,7 +19,7 @@ public final class Eviction extends Rates {
       names = "--maxmemory",
       paramLabel = "MB",
       defaultValue = "128",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "The limit, in megabytes.")
   int limitMegabytes;
 

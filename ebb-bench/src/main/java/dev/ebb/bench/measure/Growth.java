@@ -35,7 +35,7 @@ public final class Growth extends Measure {
       names = "--count",
       paramLabel = "N",
       defaultValue = "10000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "How many to add.")
   int count;
 

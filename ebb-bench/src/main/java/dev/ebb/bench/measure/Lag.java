@@ -26,7 +26,7 @@ public final class Lag extends Measure {
       names = "--keys",
       paramLabel = "N",
       defaultValue = "50000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys that fall due.")
   int keyCount;
 
@@ -34,7 +34,7 @@ public final class Lag extends Measure {
       names = "--background",
       paramLabel = "N",
       defaultValue = "1000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys that live a day.")
   int backgroundCount;
 
@@ -42,7 +42,7 @@ public final class Lag extends Measure {
       names = "--spread",
       paramLabel = "SECONDS",
       defaultValue = "5",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "Time from the first deadline to the last.")
   long spreadMillis;
 
@@ -50,7 +50,7 @@ public final class Lag extends Measure {
       names = "--wait",
       paramLabel = "SECONDS",
       defaultValue = "10",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "How long to wait for events after the last deadline.")
   long waitMillis;
 

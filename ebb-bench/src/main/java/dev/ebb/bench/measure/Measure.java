@@ -36,7 +36,7 @@ abstract class Measure implements Runnable {
       names = "--port",
       paramLabel = "PORT",
       required = true,
-      converter = Values.Port.class,
+      converter = OptionTypes.Port.class,
       showDefaultValue = Visibility.NEVER,
       description = "The server's port.")
   int port;

@@ -14,7 +14,7 @@ public final class Memory extends Measure {
       names = "--keys",
       paramLabel = "N",
       defaultValue = "10000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys to load.")
   int keyCount;
 
@@ -22,7 +22,7 @@ public final class Memory extends Measure {
       names = "--settle",
       paramLabel = "SECONDS",
       defaultValue = "2",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "Pause before memory is read.")
   long settleMillis;
 

@@ -18,7 +18,7 @@ abstract class Rates extends Measure {
       names = "--connections",
       paramLabel = "N",
       defaultValue = "50",
-      converter = Values.SmallCount.class,
+      converter = OptionTypes.SmallCount.class,
       description = "Connections that send at once.")
   int connectionCount;
 
@@ -27,7 +27,7 @@ abstract class Rates extends Measure {
       paramLabel = "N",
       defaultValue = "1,32",
       split = ",",
-      converter = Values.SmallCount.class,
+      converter = OptionTypes.SmallCount.class,
       description = "Requests that a connection sends before it waits.")
   List<Integer> pipelines = new ArrayList<>();
 
@@ -35,7 +35,7 @@ abstract class Rates extends Measure {
       names = "--duration",
       paramLabel = "SECONDS",
       defaultValue = "1.5",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "Length of each run.")
   long runMillis;
 
@@ -43,7 +43,7 @@ abstract class Rates extends Measure {
       names = "--rounds",
       paramLabel = "N",
       defaultValue = "3",
-      converter = Values.SmallCount.class,
+      converter = OptionTypes.SmallCount.class,
       description = "Runs of each case, after one that warms up.")
   int rounds;
 

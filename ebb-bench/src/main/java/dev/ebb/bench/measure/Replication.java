@@ -31,7 +31,7 @@ public final class Replication extends Rates {
       names = "--replica-port",
       paramLabel = "PORT",
       required = true,
-      converter = Values.Port.class,
+      converter = OptionTypes.Port.class,
       showDefaultValue = Visibility.NEVER,
       description = "The port of a second, empty server on the same host.")
   int replicaPort;
@@ -40,7 +40,7 @@ public final class Replication extends Rates {
       names = "--keys",
       paramLabel = "N",
       defaultValue = "10000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys in the full sync.")
   int keyCount;
 
@@ -48,7 +48,7 @@ public final class Replication extends Rates {
       names = "--expiring",
       paramLabel = "N",
       defaultValue = "2000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys that share a deadline.")
   int expiringCount;
 

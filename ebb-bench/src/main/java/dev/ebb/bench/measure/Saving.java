@@ -35,7 +35,7 @@ public final class Saving extends Rates {
       names = "--keys",
       paramLabel = "N",
       defaultValue = "10000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys to save.")
   int keyCount;
 
@@ -43,7 +43,7 @@ public final class Saving extends Rates {
       names = "--overwrites",
       paramLabel = "N",
       defaultValue = "50",
-      converter = Values.SmallCount.class,
+      converter = OptionTypes.SmallCount.class,
       description = "Overwrites in each millisecond of a snapshot.")
   int overwritesPerMilli;
 

@@ -47,7 +47,7 @@ public final class Scripts extends Rates {
       names = "--keys",
       paramLabel = "N",
       defaultValue = "10000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Locks that others hold, and users that are limited.")
   int keyCount;
 

@@ -30,7 +30,7 @@ public final class Storm extends Measure {
       names = "--keys",
       paramLabel = "N",
       defaultValue = "2000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys that share the deadline.")
   int keyCount;
 
@@ -38,7 +38,7 @@ public final class Storm extends Measure {
       names = "--window",
       paramLabel = "SECONDS",
       defaultValue = "2",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "How long to read before the deadline, and at least how long after it.")
   long windowMillis;
 
@@ -46,7 +46,7 @@ public final class Storm extends Measure {
       names = "--wait",
       paramLabel = "SECONDS",
       defaultValue = "30",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "How long to wait for the keys to be reclaimed.")
   long waitMillis;
 
@@ -54,7 +54,7 @@ public final class Storm extends Measure {
       names = "--settle",
       paramLabel = "SECONDS",
       defaultValue = "10",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "Pause before resident memory is read.")
   long settleMillis;
 

@@ -28,7 +28,7 @@ public final class Strategies extends Measure {
       names = "--rate",
       paramLabel = "N",
       defaultValue = "20000",
-      converter = Values.Rate.class,
+      converter = OptionTypes.Rate.class,
       description = "Short-lived keys written per second.")
   int keysPerSecond;
 
@@ -36,7 +36,7 @@ public final class Strategies extends Measure {
       names = "--ttl",
       paramLabel = "SECONDS",
       defaultValue = "1",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "How long they live.")
   long ttlMillis;
 
@@ -44,7 +44,7 @@ public final class Strategies extends Measure {
       names = "--background",
       paramLabel = "N",
       defaultValue = "200000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys that live a day.")
   int backgroundCount;
 
@@ -52,7 +52,7 @@ public final class Strategies extends Measure {
       names = "--duration",
       paramLabel = "SECONDS",
       defaultValue = "15",
-      converter = Values.Seconds.class,
+      converter = OptionTypes.Seconds.class,
       description = "Length of each strategy's run.")
   long runMillis;
 

@@ -19,7 +19,7 @@ public final class Throughput extends Rates {
       names = "--keys",
       paramLabel = "N",
       defaultValue = "1000000",
-      converter = Values.Count.class,
+      converter = OptionTypes.Count.class,
       description = "Keys that GET and SET draw from.")
   int keyCount;
 

@@ -107,7 +107,7 @@ final class Trial {
     MemoryBudget budget = cache.store.budget();
     long bytes = Entry.stringFootprint(access.key().length(), access.valueBytes());
     if (!budget.hasRoomFor(bytes)
-        && budget.admit(new Demand().add(entry.footprint(), bytes), false) != Verdict.GRANTED) {
+        && budget.reserve(new Demand().add(entry.footprint(), bytes), false) != Verdict.GRANTED) {
       refused++;
       return;
     }

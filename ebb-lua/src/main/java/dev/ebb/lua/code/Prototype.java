@@ -6,7 +6,7 @@ import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.Census;
 import dev.ebb.lua.value.LuaObject;
 import dev.ebb.lua.value.LuaString;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -70,8 +70,8 @@ public final class Prototype extends LuaObject {
         target.add('d');
         target.addInteger(Double.doubleToLongBits(number), Long.BYTES, false);
       } else {
-        LuaString text = Values.describe(constant);
-        target.add(Values.typeName(constant));
+        LuaString text = LuaValues.describe(constant);
+        target.add(LuaValues.typeName(constant));
         target.addInteger(text.length(), Integer.BYTES, false);
         target.add(text);
       }

@@ -5,7 +5,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.NumberParser;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
 import dev.ebb.lua.vm.Event;
@@ -23,7 +23,7 @@ final class BaseLibrary {
   static void install(LuaTable globals) {
     globals.setField("_G", globals);
     globals.setField("_VERSION", LuaString.of("Lua 5.1"));
-    Builtin.define(globals, "type", args -> args.pushText(Values.typeName(args.any(1))));
+    Builtin.define(globals, "type", args -> args.pushText(LuaValues.typeName(args.any(1))));
     Builtin.define(globals, "tostring", BaseLibrary::toText);
     Builtin.define(globals, "tonumber", BaseLibrary::toNumber);
     Builtin.define(globals, "select", BaseLibrary::select);
@@ -37,7 +37,7 @@ final class BaseLibrary {
     Builtin.define(
         globals,
         "rawequal",
-        args -> args.push(Values.rawEquals(args.any(1), args.any(2), args.meter())));
+        args -> args.push(LuaValues.rawEquals(args.any(1), args.any(2), args.meter())));
     Builtin.define(globals, "rawget", args -> args.push(args.table(1).get(args.any(2))));
     Builtin.define(globals, "rawset", BaseLibrary::rawSet);
     Builtin.define(
@@ -58,13 +58,13 @@ final class BaseLibrary {
   private static void toText(Arguments args) {
     Object value = args.any(1);
     Object handler = args.lua().operations().metamethod(value, Event.TOSTRING);
-    args.push(handler == null ? Values.describe(value) : args.lua().call(handler, value));
+    args.push(handler == null ? LuaValues.describe(value) : args.lua().call(handler, value));
   }
 
   private static void toNumber(Arguments args) {
     int base = args.integerOr(2, 10);
     if (base == 10) {
-      args.push(Values.toNumber(args.any(1), args.meter()));
+      args.push(LuaValues.toNumber(args.any(1), args.meter()));
       return;
     }
     LuaString text = args.string(1);
@@ -102,7 +102,7 @@ final class BaseLibrary {
   }
 
   private static void check(Arguments args) {
-    if (!Values.isTrue(args.any(1))) {
+    if (!LuaValues.isTrue(args.any(1))) {
       throw LuaError.of(args.get(2) == null ? "assertion failed!" : args.string(2).toString());
     }
     args.pushFrom(1);
@@ -115,7 +115,7 @@ final class BaseLibrary {
 
   /** An error with the value, which is given a position if it is a string or a number. */
   static LuaError placed(Arguments args, @Nullable Object value, int level) {
-    LuaString text = Values.toText(value);
+    LuaString text = LuaValues.toText(value);
     if (text == null) {
       return LuaError.withValue(value);
     }
@@ -202,7 +202,7 @@ final class BaseLibrary {
     while (true) {
       boolean read = args.lua().callProtected(args, 0, null);
       Object value = args.result(3);
-      LuaString piece = Values.toText(value);
+      LuaString piece = LuaValues.toText(value);
       args.keepResults(1);
       if (!read || (piece == null && value != null)) {
         args.setResult(1, null);

@@ -6,7 +6,7 @@ import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.NumberFormats;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import java.util.Locale;
 
@@ -82,7 +82,7 @@ final class StringFormat {
 
   private void convert(char conversion) {
     switch (conversion) {
-      case 'd', 'i' -> signed(Values.toLong(args.number(argument)));
+      case 'd', 'i' -> signed(LuaValues.toLong(args.number(argument)));
       case 'u' -> unsigned(10, "");
       case 'o' -> unsigned(8, "0");
       case 'x' -> unsigned(16, "0x");
@@ -103,7 +103,7 @@ final class StringFormat {
   }
 
   private void unsigned(int base, String marker) {
-    long value = Values.toUnsignedLong(args.number(argument));
+    long value = LuaValues.toUnsignedLong(args.number(argument));
     String digits = toPrecision(Long.toUnsignedString(value, base));
     boolean marked = has('#') && (base == 8 ? !digits.startsWith("0") : value != 0);
     String cased = marker.equals("0X") ? digits.toUpperCase(Locale.ROOT) : digits;

@@ -6,7 +6,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
 import dev.ebb.lua.vm.Closure;
@@ -33,7 +33,7 @@ final class StringLibrary {
 
   private static void substring(Arguments args) {
     LuaString string = args.string(1);
-    long first = Math.max(1, Searches.absolute(Values.toLong(args.number(2)), string));
+    long first = Math.max(1, Searches.absolute(LuaValues.toLong(args.number(2)), string));
     long last = Math.min(string.length(), Searches.absolute(args.longOr(3, -1), string));
     args.push(
         first > last

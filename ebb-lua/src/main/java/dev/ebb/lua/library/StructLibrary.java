@@ -6,7 +6,7 @@ import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.NumberParser;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
 
@@ -51,7 +51,7 @@ final class StructLibrary {
         case 'd' ->
             out.addInteger(Double.doubleToRawLongBits(args.number(argument++)), size, bigEndian);
         case 'c', 's' -> packString(out, argument++);
-        default -> out.addInteger(Values.toUnsignedLong(args.number(argument++)), size, bigEndian);
+        default -> out.addInteger(LuaValues.toUnsignedLong(args.number(argument++)), size, bigEndian);
       }
     }
     args.push(out.build());
@@ -95,7 +95,7 @@ final class StructLibrary {
 
   private int takeSize(int lastResult) {
     Double previous =
-        lastResult == 0 ? null : Values.toNumber(args.result(lastResult), args.meter());
+        lastResult == 0 ? null : LuaValues.toNumber(args.result(lastResult), args.meter());
     if (previous == null) {
       throw LuaError.of("format 'c0' needs a previous size");
     }

@@ -5,7 +5,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
 import dev.ebb.lua.vm.Lua;
@@ -75,11 +75,11 @@ final class TableLibrary {
     for (long index = first; index <= last; index++) {
       args.meter().work(2);
       Object value = table.getAt((int) index);
-      LuaString text = Values.toText(value);
+      LuaString text = LuaValues.toText(value);
       if (text == null) {
         throw LuaError.of(
             "invalid value ("
-                + Values.typeName(value)
+                + LuaValues.typeName(value)
                 + ") at index "
                 + index
                 + " in table for 'concat'");
@@ -171,6 +171,6 @@ final class TableLibrary {
     lua.meter().work(2);
     return order == null
         ? lua.operations().less(first, second)
-        : Values.isTrue(lua.call(order, first, second));
+        : LuaValues.isTrue(lua.call(order, first, second));
   }
 }

@@ -49,7 +49,7 @@ final class HashPart {
     int mask = slots.length - 1;
     for (int slot = hash(key) & mask; ; slot = (slot + 1) & mask) {
       int entry = slots[slot] - 1;
-      if (entry < 0 || Values.rawEquals(key, entries[2 * entry], meter)) {
+      if (entry < 0 || LuaValues.rawEquals(key, entries[2 * entry], meter)) {
         return entry;
       }
     }

@@ -48,6 +48,6 @@ public final class LuaError extends RuntimeException {
 
   @Override
   public String getMessage() {
-    return Values.describe(value).toString();
+    return LuaValues.describe(value).toString();
   }
 }

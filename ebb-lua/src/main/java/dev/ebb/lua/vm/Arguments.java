@@ -5,7 +5,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +69,7 @@ public final class Arguments {
   }
 
   public LuaString string(int number) {
-    LuaString text = Values.toText(get(number));
+    LuaString text = LuaValues.toText(get(number));
     if (text == null) {
       throw typeError(number, "string");
     }
@@ -81,7 +81,7 @@ public final class Arguments {
   }
 
   public double number(int number) {
-    Double value = Values.toNumber(get(number), thread.meter);
+    Double value = LuaValues.toNumber(get(number), thread.meter);
     if (value == null) {
       throw typeError(number, "number");
     }
@@ -89,12 +89,12 @@ public final class Arguments {
   }
 
   public long longOr(int number, long absent) {
-    return get(number) == null ? absent : Values.toLong(number(number));
+    return get(number) == null ? absent : LuaValues.toLong(number(number));
   }
 
   /** The low 32 bits of the truncated number, which is what Lua's C functions see. */
   public int integer(int number) {
-    return (int) Values.toLong(number(number));
+    return (int) LuaValues.toLong(number(number));
   }
 
   public int integerOr(int number, int absent) {
@@ -158,7 +158,7 @@ public final class Arguments {
   }
 
   public LuaError typeError(int number, String expected) {
-    String actual = number > count ? "no value" : Values.typeName(get(number));
+    String actual = number > count ? "no value" : LuaValues.typeName(get(number));
     return error(number, expected + " expected, got " + actual);
   }
 

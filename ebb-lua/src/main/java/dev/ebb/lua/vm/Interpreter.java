@@ -55,7 +55,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import org.jspecify.annotations.Nullable;
 
 /** Runs {@link dev.ebb.lua.code.Instructions}. */
@@ -149,7 +149,7 @@ final class Interpreter {
           Object operand = value(stack, base, constants, b);
           store(thread, base + a, operations.arithmetic(Event.UNM, operand, operand));
         }
-        case NOT -> stack[base + a] = !Values.isTrue(value(stack, base, constants, b));
+        case NOT -> stack[base + a] = !LuaValues.isTrue(value(stack, base, constants, b));
         case LENGTH -> stack[base + a] = operations.length(value(stack, base, constants, b));
         case CONCAT -> store(thread, base + a, operations.concat(thread, base + b, c));
         case JUMP -> pc += a < 0 ? loopBack(a) : a;
@@ -175,7 +175,7 @@ final class Interpreter {
           }
         }
         case IF_TRUE, UNLESS_TRUE -> {
-          if (Values.isTrue(value(stack, base, constants, b)) == (op(instruction) == IF_TRUE)) {
+          if (LuaValues.isTrue(value(stack, base, constants, b)) == (op(instruction) == IF_TRUE)) {
             pc += a;
           }
         }
@@ -304,7 +304,7 @@ final class Interpreter {
   }
 
   private double forNumber(@Nullable Object value, String role) {
-    Double number = Values.toNumber(value, meter);
+    Double number = LuaValues.toNumber(value, meter);
     if (number == null) {
       throw LuaError.ofOperation("'for' " + role + " must be a number");
     }

@@ -7,7 +7,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import org.jspecify.annotations.Nullable;
 
 /** Lua's operators in full, with coercions and metamethods. The interpreter has the quick cases. */
@@ -90,8 +90,8 @@ public final class Operations {
 
   private @Nullable Object coercedArithmetic(
       Event event, @Nullable Object left, @Nullable Object right) {
-    Double x = Values.toNumber(left, meter);
-    Double y = Values.toNumber(right, meter);
+    Double x = LuaValues.toNumber(left, meter);
+    Double y = LuaValues.toNumber(right, meter);
     if (x != null && y != null) {
       return compute(event, x, y);
     }
@@ -155,7 +155,7 @@ public final class Operations {
   private LuaString join(@Nullable Object[] stack, int first, int last) {
     long length = 0;
     for (int slot = first; slot <= last; slot++) {
-      LuaString text = requireNonNull(Values.toText(stack[slot]));
+      LuaString text = requireNonNull(LuaValues.toText(stack[slot]));
       stack[slot] = text;
       length += text.length();
     }
@@ -188,9 +188,9 @@ public final class Operations {
   boolean equal(@Nullable Object left, @Nullable Object right) {
     if (left instanceof LuaTable && right instanceof LuaTable && left != right) {
       Object handler = sharedMetamethod(left, right, Event.EQ);
-      return handler != null && Values.isTrue(lua.call(handler, left, right));
+      return handler != null && LuaValues.isTrue(lua.call(handler, left, right));
     }
-    return Values.rawEquals(left, right, meter);
+    return LuaValues.rawEquals(left, right, meter);
   }
 
   public boolean less(@Nullable Object left, @Nullable Object right) {
@@ -204,7 +204,7 @@ public final class Operations {
     if (handler == null) {
       throw orderError(left, right);
     }
-    return Values.isTrue(lua.call(handler, left, right));
+    return LuaValues.isTrue(lua.call(handler, left, right));
   }
 
   boolean atMost(@Nullable Object left, @Nullable Object right) {
@@ -216,13 +216,13 @@ public final class Operations {
     }
     Object handler = sharedMetamethod(left, right, Event.LE);
     if (handler != null) {
-      return Values.isTrue(lua.call(handler, left, right));
+      return LuaValues.isTrue(lua.call(handler, left, right));
     }
     handler = sharedMetamethod(left, right, Event.LT);
     if (handler == null) {
       throw orderError(left, right);
     }
-    return !Values.isTrue(lua.call(handler, right, left));
+    return !LuaValues.isTrue(lua.call(handler, right, left));
   }
 
   private int compare(LuaString left, LuaString right) {
@@ -243,8 +243,8 @@ public final class Operations {
   }
 
   private static LuaError orderError(@Nullable Object left, @Nullable Object right) {
-    String first = Values.typeName(left);
-    String second = Values.typeName(right);
+    String first = LuaValues.typeName(left);
+    String second = LuaValues.typeName(right);
     return LuaError.ofOperation(
         "attempt to compare "
             + (first.equals(second) ? "two " + first + " values" : first + " with " + second));
@@ -253,7 +253,7 @@ public final class Operations {
   /** The error for an operand of the running instruction, with its name if it has one. */
   LuaError typeError(String action, @Nullable Object value, int operand) {
     Origin origin = lua.running.frame.originOf(operand);
-    String what = "a " + Values.typeName(value) + " value";
+    String what = "a " + LuaValues.typeName(value) + " value";
     return LuaError.ofOperation(
         "attempt to "
             + action

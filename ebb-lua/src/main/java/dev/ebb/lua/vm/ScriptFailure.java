@@ -1,6 +1,6 @@
 package dev.ebb.lua.vm;
 
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import org.jspecify.annotations.Nullable;
 
 /** An error that no script caught, and where it arose. */
@@ -31,6 +31,6 @@ public final class ScriptFailure extends Exception {
 
   @Override
   public String getMessage() {
-    return Values.describe(value).toString();
+    return LuaValues.describe(value).toString();
   }
 }

@@ -1,16 +1,16 @@
 package dev.ebb.commands.bitmap;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.OW;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.OW;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.commands.string.Strings;
 import dev.ebb.pubsub.KeyEvent;
@@ -18,7 +18,7 @@ import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ValueType;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -78,14 +78,14 @@ enum Operator {
       call.releaseEntries();
       length = Math.max(length, Strings.orEmpty(call.read(i)).length());
     }
-    try (Draft result = call.newDraft()) {
+    try (TemporaryValue result = call.newTemporary()) {
       combine(call, length, result);
       Results.store(call, result, 2, KeyEvent.SET);
     }
     call.reply().integer(length);
   }
 
-  private void combine(Call call, int length, Draft result) {
+  private void combine(Call call, int length, TemporaryValue result) {
     int words = Math.min(PIECE_WORDS, length / Long.BYTES + 1);
     ByteBuffer piece = ByteBuffer.allocate(words * Long.BYTES);
     long[] folded = new long[words];

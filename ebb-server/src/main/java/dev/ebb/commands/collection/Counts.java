@@ -1,7 +1,7 @@
 package dev.ebb.commands.collection;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.text.Integers;
 
 /** Reads the arguments that count elements, with Redis's errors. */

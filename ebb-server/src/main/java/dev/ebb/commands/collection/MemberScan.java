@@ -1,6 +1,6 @@
 package dev.ebb.commands.collection;
 
-import dev.ebb.command.Call;
+import dev.ebb.dispatch.Call;
 import dev.ebb.commands.key.Listing;
 import dev.ebb.commands.key.ScanOptions;
 import dev.ebb.resp.ReplyWriter;

@@ -1,7 +1,7 @@
 package dev.ebb.commands.collection;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 
 /**
  * The arguments that LMPOP and ZMPOP share: {@code numkeys key [key ...] WHERE [COUNT count]}.

@@ -1,17 +1,17 @@
 package dev.ebb.commands.collection;
 
-import static dev.ebb.command.Flag.BLOCKING;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.RW;
+import static dev.ebb.dispatch.Flag.BLOCKING;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
 
 import dev.ebb.client.Awaited;
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.KeySpec;
-import dev.ebb.command.Timeouts;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.KeySpec;
+import dev.ebb.dispatch.Timeouts;
 import dev.ebb.effect.Effect;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;

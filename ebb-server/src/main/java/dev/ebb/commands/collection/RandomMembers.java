@@ -1,11 +1,11 @@
 package dev.ebb.commands.collection;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.Members;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +105,7 @@ public final class RandomMembers<M extends Members> {
       selectInOrder(count, size);
       return;
     }
-    try (Draft seen = call.newDraft()) {
+    try (TemporaryValue seen = call.newTemporary()) {
       while (seen.set().size() < count) {
         members.draw();
         if (seen.set().add(members.element())) {

@@ -1,12 +1,12 @@
 package dev.ebb.commands.collection;
 
-import dev.ebb.command.Call;
+import dev.ebb.dispatch.Call;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.Members;
 import dev.ebb.store.type.ValueType;
 
@@ -27,7 +27,7 @@ public final class Results {
    * Puts a result in place of a key's value and deadline, as the STORE forms do. An empty result
    * deletes the key.
    */
-  public static void store(Call call, Draft result, int keyIndex, KeyEvent event) {
+  public static void store(Call call, TemporaryValue result, int keyIndex, KeyEvent event) {
     Entry target = call.write(keyIndex);
     if (!result.exists()) {
       KeyCommands.delete(call, target);
@@ -42,7 +42,7 @@ public final class Results {
   }
 
   /** Refuses a value whose size could not be known before it was built, if it is too large. */
-  public static void requireKept(Call call, Draft value, Entry target) {
+  public static void requireKept(Call call, TemporaryValue value, Entry target) {
     MemoryBudget budget = call.server().store.budget();
     long bytes = value.valueFootprint();
     boolean isKept =

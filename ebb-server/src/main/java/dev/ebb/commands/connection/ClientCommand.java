@@ -1,16 +1,16 @@
 package dev.ebb.commands.connection;
 
-import static dev.ebb.command.Category.CONNECTION;
-import static dev.ebb.command.Flag.ADMIN;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.dispatch.Category.CONNECTION;
+import static dev.ebb.dispatch.Flag.ADMIN;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.STALE;
 
 import dev.ebb.client.Session;
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
 import java.util.List;
 
 /** CLIENT, and those of its subcommands that concern only the caller. */

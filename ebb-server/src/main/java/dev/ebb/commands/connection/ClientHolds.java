@@ -1,10 +1,10 @@
 package dev.ebb.commands.connection;
 
 import dev.ebb.client.Client;
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
-import dev.ebb.command.ServerState;
-import dev.ebb.command.Timeouts;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.ServerState;
+import dev.ebb.dispatch.Timeouts;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import java.util.Objects;

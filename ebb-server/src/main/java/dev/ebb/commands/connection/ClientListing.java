@@ -2,9 +2,9 @@ package dev.ebb.commands.connection;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
-import dev.ebb.command.Call;
-import dev.ebb.command.ClientDescription;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.ClientDescription;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Spool;
 import dev.ebb.text.Integers;

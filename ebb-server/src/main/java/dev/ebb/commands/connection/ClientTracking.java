@@ -2,9 +2,9 @@ package dev.ebb.commands.connection;
 
 import dev.ebb.client.Tracker;
 import dev.ebb.client.Tracker.Mode;
-import dev.ebb.command.Call;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.text.Words;
 import java.util.ArrayList;

@@ -1,12 +1,12 @@
 package dev.ebb.commands.connection;
 
-import static dev.ebb.command.Flag.PUBSUB;
+import static dev.ebb.dispatch.Flag.PUBSUB;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 
 /** The kinds of client that CLIENT LIST and CLIENT KILL select by. */
 enum ClientType {

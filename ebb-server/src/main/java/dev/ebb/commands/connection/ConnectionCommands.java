@@ -1,19 +1,19 @@
 package dev.ebb.commands.connection;
 
-import static dev.ebb.command.Category.CONNECTION;
-import static dev.ebb.command.Flag.ALLOW_BUSY;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.NO_AUTH;
-import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.dispatch.Category.CONNECTION;
+import static dev.ebb.dispatch.Flag.ALLOW_BUSY;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.NO_AUTH;
+import static dev.ebb.dispatch.Flag.STALE;
 
 import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
 import java.util.List;

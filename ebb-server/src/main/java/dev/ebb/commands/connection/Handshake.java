@@ -1,10 +1,10 @@
 package dev.ebb.commands.connection;
 
 import dev.ebb.acl.Users;
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Integers;

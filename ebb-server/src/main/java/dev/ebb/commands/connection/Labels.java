@@ -1,7 +1,7 @@
 package dev.ebb.commands.connection;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 
 /** The words that a client attaches to its connection. */
 final class Labels {

@@ -1,20 +1,20 @@
 package dev.ebb.commands.dump;
 
-import static dev.ebb.command.Category.DANGEROUS;
-import static dev.ebb.command.Category.KEYSPACE;
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.OW;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Category.DANGEROUS;
+import static dev.ebb.dispatch.Category.KEYSPACE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.OW;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.commands.key.TimeForm;
@@ -27,8 +27,8 @@ import dev.ebb.resp.FrameHeaders;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.Store;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
-import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.TemporaryValue;
+import dev.ebb.store.type.ValueSlot;
 import dev.ebb.store.type.ValueType;
 import java.io.IOException;
 import java.util.List;
@@ -72,14 +72,14 @@ public final class DumpCommands {
       call.reply().nil();
       return;
     }
-    try (Draft payload = call.newDraft()) {
+    try (TemporaryValue payload = call.newTemporary()) {
       serialize(call, entry, payload);
       call.reply().bulk(payload.string());
     }
   }
 
-  /** Fills an empty draft with what DUMP gives for a key. */
-  static void serialize(Call call, Holder value, Draft payload) {
+  /** Fills an empty temporary value with what DUMP gives for a key. */
+  static void serialize(Call call, ValueSlot value, TemporaryValue payload) {
     PayloadWriter.write(
         value,
         call.server().config.get(PersistenceDirectives.RDBCOMPRESSION),
@@ -99,11 +99,11 @@ public final class DumpCommands {
       throw new CommandException("BUSYKEY Target key name already exists.");
     }
     long deadline = deadlineOf(call, options);
-    try (Draft value = call.newDraft()) {
+    try (TemporaryValue value = call.newTemporary()) {
       Payload payload = readPayload(call, value);
       if (deadline == Entry.NO_DEADLINE || !TimeForm.hasCome(call, deadline)) {
         Results.requireKept(call, value, entry);
-        try (Draft portable = call.newDraft()) {
+        try (TemporaryValue portable = call.newTemporary()) {
           // Redis could not replay the payload as it came.
           if (payload.isValkeys() && call.server().effects.isRead()) {
             serialize(call, value, portable);
@@ -132,7 +132,7 @@ public final class DumpCommands {
     return (options.absolute ? TimeForm.PXAT : TimeForm.PX).positiveDeadlineAt(call, 2);
   }
 
-  private static Payload readPayload(Call call, Draft value) {
+  private static Payload readPayload(Call call, TemporaryValue value) {
     Payload payload = Payload.of(call.argument(PAYLOAD));
     if (payload == null) {
       throw Errors.of("DUMP payload version or checksum are wrong");
@@ -157,7 +157,7 @@ public final class DumpCommands {
     return payload;
   }
 
-  private static void store(Call call, Draft value, Entry entry, long deadline, Options options) {
+  private static void store(Call call, TemporaryValue value, Entry entry, long deadline, Options options) {
     ValueType replaced = KeyCommands.typeOf(entry);
     value.moveTo(entry);
     entry.setDeadline(deadline);
@@ -174,7 +174,7 @@ public final class DumpCommands {
     }
   }
 
-  private static void log(Call call, long deadline, Draft portable, Options options) {
+  private static void log(Call call, long deadline, TemporaryValue portable, Options options) {
     boolean wasRelative = deadline != Entry.NO_DEADLINE && !options.absolute;
     if (wasRelative || portable.exists()) {
       Effect effect = call.logAs("RESTORE").argument(1).add(Math.max(0, deadline));

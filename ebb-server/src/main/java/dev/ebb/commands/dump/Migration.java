@@ -1,22 +1,22 @@
 package dev.ebb.commands.dump;
 
-import static dev.ebb.command.Category.DANGEROUS;
-import static dev.ebb.command.Category.KEYSPACE;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.INCOMPLETE;
-import static dev.ebb.command.KeySpec.Use.RW;
+import static dev.ebb.dispatch.Category.DANGEROUS;
+import static dev.ebb.dispatch.Category.KEYSPACE;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.INCOMPLETE;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.effect.Effect;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.text.Integers;
 import java.util.BitSet;
 import java.util.List;
@@ -157,7 +157,7 @@ final class Migration {
         entry.deadline() == Entry.NO_DEADLINE
             ? 0
             : Math.max(1, entry.deadline() - call.nowMillis());
-    try (Draft payload = call.newDraft()) {
+    try (TemporaryValue payload = call.newTemporary()) {
       DumpCommands.serialize(call, entry, payload);
       out.array(replace ? 5 : 4);
       out.bulk("RESTORE");

@@ -1,6 +1,6 @@
 package dev.ebb.commands.dump;
 
-import dev.ebb.command.CommandException;
+import dev.ebb.dispatch.CommandException;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Slice;
 import java.io.Closeable;

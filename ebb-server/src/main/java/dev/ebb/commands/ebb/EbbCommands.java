@@ -1,6 +1,6 @@
 package dev.ebb.commands.ebb;
 
-import dev.ebb.command.Command;
+import dev.ebb.dispatch.Command;
 import java.util.List;
 
 /** The commands that only Ebb has. */

@@ -1,11 +1,11 @@
 package dev.ebb.commands.ebb;
 
 import dev.ebb.client.Client;
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Flag;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Flag;
 import dev.ebb.insight.Forecast;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.text.Durations;

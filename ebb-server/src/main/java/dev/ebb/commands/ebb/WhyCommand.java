@@ -1,10 +1,10 @@
 package dev.ebb.commands.ebb;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Flag;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Flag;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.insight.Explanation;
 import java.util.Map;
 

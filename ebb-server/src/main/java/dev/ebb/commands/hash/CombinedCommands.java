@@ -1,21 +1,21 @@
 package dev.ebb.commands.hash;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.RW;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 import static dev.ebb.commands.hash.FieldRequest.FIELDS_SYNTAX;
 import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.store.type.HashValue.NO_DEADLINE;
 import static dev.ebb.store.type.HashValue.SAME_DEADLINE;
 import static dev.ebb.store.type.ValueType.HASH;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.effect.Effect;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;

@@ -5,9 +5,9 @@ import static dev.ebb.store.type.HashValue.NO_DEADLINE;
 import static dev.ebb.store.type.HashValue.SAME_DEADLINE;
 
 import dev.ebb.client.Origin;
-import dev.ebb.command.Call;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.commands.collection.Counts;
 import dev.ebb.commands.key.DeadlineCondition;
 import dev.ebb.commands.key.TimeForm;

@@ -1,18 +1,18 @@
 package dev.ebb.commands.key;
 
-import static dev.ebb.command.Category.CONNECTION;
-import static dev.ebb.command.Category.DANGEROUS;
-import static dev.ebb.command.Category.KEYSPACE;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.STALE;
-import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.dispatch.Category.CONNECTION;
+import static dev.ebb.dispatch.Category.DANGEROUS;
+import static dev.ebb.dispatch.Category.KEYSPACE;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.STALE;
+import static dev.ebb.dispatch.Flag.WRITE;
 
 import dev.ebb.client.Origin;
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.config.Directives;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.persistence.Saver;

@@ -1,16 +1,16 @@
 package dev.ebb.commands.key;
 
-import static dev.ebb.command.Category.KEYSPACE;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.RM;
-import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.dispatch.Category.KEYSPACE;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.RM;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;

@@ -1,6 +1,6 @@
 package dev.ebb.commands.key;
 
-import dev.ebb.command.Call;
+import dev.ebb.dispatch.Call;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
 

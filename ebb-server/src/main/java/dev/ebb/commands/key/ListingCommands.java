@@ -1,12 +1,12 @@
 package dev.ebb.commands.key;
 
-import static dev.ebb.command.Category.DANGEROUS;
-import static dev.ebb.command.Category.KEYSPACE;
-import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.dispatch.Category.DANGEROUS;
+import static dev.ebb.dispatch.Category.KEYSPACE;
+import static dev.ebb.dispatch.Flag.READONLY;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Postponed;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Postponed;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;

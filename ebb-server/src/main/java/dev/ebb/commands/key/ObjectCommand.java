@@ -1,15 +1,15 @@
 package dev.ebb.commands.key;
 
-import static dev.ebb.command.Category.KEYSPACE;
-import static dev.ebb.command.Category.STRING;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.dispatch.Category.KEYSPACE;
+import static dev.ebb.dispatch.Category.STRING;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.config.Directives;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;

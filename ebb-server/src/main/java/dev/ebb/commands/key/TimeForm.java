@@ -1,9 +1,9 @@
 package dev.ebb.commands.key;
 
 import dev.ebb.client.Origin;
-import dev.ebb.command.Call;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,27 +1,27 @@
 package dev.ebb.commands.key;
 
-import static dev.ebb.command.Category.KEYSPACE;
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.INSERT;
-import static dev.ebb.command.KeySpec.Use.OW;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.RW;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Category.KEYSPACE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.INSERT;
+import static dev.ebb.dispatch.KeySpec.Use.OW;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.ValueSlot;
 import dev.ebb.store.type.ValueType;
 import java.util.List;
 
@@ -157,7 +157,7 @@ final class TransferCommands {
         long keyBytes = Entry.stringFootprint(target.key().length(), 0);
         demand.add(target.footprint(), keyBytes + source.valueFootprint());
         demand.addPassing(
-            Math.max(0, Holder.roomToCopy(source.valueFootprint()) - demand.growth()));
+            Math.max(0, ValueSlot.roomToCopy(source.valueFootprint()) - demand.growth()));
       }
     }
   }

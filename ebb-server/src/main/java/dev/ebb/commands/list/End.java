@@ -1,6 +1,6 @@
 package dev.ebb.commands.list;
 
-import dev.ebb.command.Call;
+import dev.ebb.dispatch.Call;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;

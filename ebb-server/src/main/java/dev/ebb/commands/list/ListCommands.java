@@ -1,6 +1,6 @@
 package dev.ebb.commands.list;
 
-import dev.ebb.command.Command;
+import dev.ebb.dispatch.Command;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,15 +1,15 @@
 package dev.ebb.commands.list;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.INSERT;
-import static dev.ebb.command.KeySpec.Use.RW;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.INSERT;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ListValue;
 import dev.ebb.store.type.ValueType;

@@ -1,19 +1,19 @@
 package dev.ebb.commands.list;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.INSERT;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.RW;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.INSERT;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.collection.Counts;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.pubsub.KeyEvent;

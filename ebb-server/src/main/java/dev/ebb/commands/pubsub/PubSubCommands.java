@@ -1,16 +1,16 @@
 package dev.ebb.commands.pubsub;
 
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.PUBSUB;
-import static dev.ebb.command.Flag.STALE;
-import static dev.ebb.command.KeySpec.Use.NOT_KEY;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.PUBSUB;
+import static dev.ebb.dispatch.Flag.STALE;
+import static dev.ebb.dispatch.KeySpec.Use.NOT_KEY;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Glob;
 import java.util.ArrayList;

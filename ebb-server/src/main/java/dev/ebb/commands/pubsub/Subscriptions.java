@@ -1,17 +1,17 @@
 package dev.ebb.commands.pubsub;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.PUBSUB;
-import static dev.ebb.command.Flag.STALE;
-import static dev.ebb.command.KeySpec.Use.NOT_KEY;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.PUBSUB;
+import static dev.ebb.dispatch.Flag.STALE;
+import static dev.ebb.dispatch.KeySpec.Use.NOT_KEY;
 
 import dev.ebb.client.Client;
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.pubsub.PubSub;
 import dev.ebb.resp.ReplyWriter;
 import java.util.List;

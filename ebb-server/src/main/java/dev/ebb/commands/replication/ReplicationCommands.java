@@ -1,11 +1,11 @@
 package dev.ebb.commands.replication;
 
 import dev.ebb.client.Origin;
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Flag;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Flag;
 import dev.ebb.replication.Failover;
 import dev.ebb.replication.PrimaryLink;
 import dev.ebb.replication.Replica;

@@ -2,11 +2,11 @@ package dev.ebb.commands.replication;
 
 import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Flag;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Flag;
 import dev.ebb.replication.Failover;
 import dev.ebb.replication.PrimaryLink;
 import dev.ebb.replication.Replica;
@@ -60,7 +60,7 @@ final class SyncCommands {
       return;
     }
     if (replication.resume(call.client(), id, firstWanted - 1)) {
-      call.reply().status("CONTINUE " + replication.history.id());
+      call.reply().status("CONTINUE " + replication.backlog.id());
     } else {
       replication.startFromSnapshot(call.client(), false);
     }
@@ -71,7 +71,7 @@ final class SyncCommands {
       throw Errors.of("PSYNC FAILOVER can't be sent to a master.");
     }
     ReplicationCommands.refuseIfDiverged(replication);
-    if (!id.equalsIgnoreCase(replication.history.id())) {
+    if (!id.equalsIgnoreCase(replication.backlog.id())) {
       throw Errors.of("PSYNC FAILOVER replid must match my replid.");
     }
     replication.choosePrimary(null);
@@ -85,7 +85,7 @@ final class SyncCommands {
       throw new CommandException("NOMASTERLINK Can't SYNC while failing over");
     }
     PrimaryLink link = replication.link();
-    if (link != null && !(link.isUp() && replication.history.isRecording())) {
+    if (link != null && !(link.isUp() && replication.backlog.isRecording())) {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
     }
     Session session = call.session();

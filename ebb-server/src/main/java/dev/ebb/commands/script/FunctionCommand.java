@@ -1,19 +1,19 @@
 package dev.ebb.commands.script;
 
-import static dev.ebb.command.Flag.ALLOW_BUSY;
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.dispatch.Flag.ALLOW_BUSY;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.WRITE;
 import static dev.ebb.commands.script.Subcommands.ALL_SHARDS;
 import static dev.ebb.commands.script.Subcommands.ALL_SUCCEEDED;
 import static dev.ebb.commands.script.Subcommands.named;
 
 import dev.ebb.client.Origin;
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.rdb.Payload;
 import dev.ebb.rdb.PayloadWriter;

@@ -1,7 +1,7 @@
 package dev.ebb.commands.script;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import dev.ebb.script.Library;

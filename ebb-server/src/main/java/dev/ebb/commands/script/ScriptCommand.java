@@ -4,12 +4,12 @@ import static dev.ebb.commands.script.Subcommands.ALL_SHARDS;
 import static dev.ebb.commands.script.Subcommands.ALL_SUCCEEDED;
 import static dev.ebb.commands.script.Subcommands.named;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Flag;
-import dev.ebb.command.Help;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Flag;
+import dev.ebb.dispatch.Help;
 import dev.ebb.script.ScriptCache;
 import java.util.List;
 

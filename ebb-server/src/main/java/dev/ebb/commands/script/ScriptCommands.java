@@ -1,21 +1,21 @@
 package dev.ebb.commands.script;
 
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.NO_MANDATORY_KEYS;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.SKIP_MONITOR;
-import static dev.ebb.command.Flag.STALE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.RW;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.NO_MANDATORY_KEYS;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.SKIP_MONITOR;
+import static dev.ebb.dispatch.Flag.STALE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.script.Script;
 import dev.ebb.script.ScriptCache;
 import dev.ebb.text.Integers;

@@ -1,9 +1,9 @@
 package dev.ebb.commands.script;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Flag;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Flag;
 
 /** What SCRIPT and FUNCTION share. */
 final class Subcommands {

@@ -1,14 +1,14 @@
 package dev.ebb.commands.server;
 
-import static dev.ebb.command.Flag.ADMIN;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.dispatch.Flag.ADMIN;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.STALE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.store.bytes.Bytes;

@@ -1,13 +1,13 @@
 package dev.ebb.commands.server;
 
-import static dev.ebb.command.Flag.ADMIN;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.dispatch.Flag.ADMIN;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.STALE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Help;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Help;
 import dev.ebb.resp.ReplyWriter;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.ebb.commands.server;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Flag;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Flag;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.persistence.Saver;
 import java.util.List;

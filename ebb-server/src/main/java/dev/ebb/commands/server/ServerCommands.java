@@ -1,18 +1,18 @@
 package dev.ebb.commands.server;
 
-import static dev.ebb.command.Flag.ADMIN;
-import static dev.ebb.command.Flag.ALLOW_BUSY;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.NO_MULTI;
-import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.dispatch.Flag.ADMIN;
+import static dev.ebb.dispatch.Flag.ALLOW_BUSY;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.NO_MULTI;
+import static dev.ebb.dispatch.Flag.STALE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Shutdown;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Shutdown;
 import dev.ebb.commands.acl.AclCommand;
 import dev.ebb.commands.server.catalog.CommandCommand;
 import dev.ebb.commands.server.info.InfoCommand;

@@ -1,13 +1,13 @@
 package dev.ebb.commands.server;
 
-import static dev.ebb.command.Flag.ADMIN;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.dispatch.Flag.ADMIN;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.STALE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.stats.SlowLog;
 import dev.ebb.text.Integers;

@@ -1,24 +1,24 @@
 package dev.ebb.commands.set;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.OW;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.OW;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 import static dev.ebb.commands.set.SetCommands.named;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.collection.Counts;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ValueType;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -74,14 +74,14 @@ enum Algebra {
   }
 
   private void list(Call call) {
-    try (Draft combined = call.newDraft()) {
+    try (TemporaryValue combined = call.newTemporary()) {
       combine(new Operands(call, 1, call.count()), combined);
       SetCommands.replyWithAll(call, combined.set());
     }
   }
 
   private void store(Call call) {
-    try (Draft combined = call.newDraft()) {
+    try (TemporaryValue combined = call.newTemporary()) {
       combine(new Operands(call, 2, call.count()), combined);
       long size = combined.set().size();
       Results.store(call, combined, 1, stored);
@@ -89,7 +89,7 @@ enum Algebra {
     }
   }
 
-  private void combine(Operands operands, Draft combined) {
+  private void combine(Operands operands, TemporaryValue combined) {
     switch (this) {
       case SINTER -> operands.intersect(Long.MAX_VALUE, combined.set()::add);
       case SUNION -> operands.forEachMember(combined.set()::add);

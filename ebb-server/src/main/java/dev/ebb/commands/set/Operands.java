@@ -1,6 +1,6 @@
 package dev.ebb.commands.set;
 
-import dev.ebb.command.Call;
+import dev.ebb.dispatch.Call;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.type.SetValue;
 import dev.ebb.store.type.ValueType;

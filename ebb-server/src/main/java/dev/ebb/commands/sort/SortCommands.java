@@ -1,19 +1,19 @@
 package dev.ebb.commands.sort;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.OW;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.OW;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 import static dev.ebb.store.type.ValueType.ZSET;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.effect.Effect;
 import dev.ebb.pubsub.KeyEvent;
@@ -22,7 +22,7 @@ import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.CollectionValue;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ListValue;
 import dev.ebb.store.type.SetValue;
 import dev.ebb.store.type.ValueType;
@@ -197,7 +197,7 @@ public final class SortCommands {
       forEachValue(count, ordered, reply::bulk, reply::nil);
       return;
     }
-    try (Draft result = call.newDraft()) {
+    try (TemporaryValue result = call.newTemporary()) {
       Consumer<Bytes> append = value -> result.list().insert(result.list().size(), value);
       forEachValue(count, ordered, append, () -> append.accept(Bytes.EMPTY));
       call.addDirty(result.list().size());

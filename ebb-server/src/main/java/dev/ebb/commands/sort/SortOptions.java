@@ -1,9 +1,9 @@
 package dev.ebb.commands.sort;
 
-import static dev.ebb.command.Flag.WRITE;
+import static dev.ebb.dispatch.Flag.WRITE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 

@@ -1,16 +1,16 @@
 package dev.ebb.commands.stream;
 
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.RW;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
 import dev.ebb.client.Origin;
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;

@@ -1,22 +1,22 @@
 package dev.ebb.commands.stream;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.INSERT;
-import static dev.ebb.command.KeySpec.Use.RW;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.INSERT;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.StreamConsumer;
 import dev.ebb.store.type.StreamGroup;
 import dev.ebb.store.type.StreamId;
@@ -125,12 +125,12 @@ final class GroupCommand {
       stream.addGroup(call.argument(GROUP), id, options.entriesReadOf(stream));
       call.changedBookkeeping(entry, KeyEvent.XGROUP_CREATE);
     } else {
-      // In a draft, so that no stream is left behind if there is no room for the group.
-      try (Draft draft = call.newDraft()) {
-        draft.stream().create();
-        Streams.applyDirectives(call, draft.stream());
-        draft.stream().addGroup(call.argument(GROUP), id, options.entriesReadOf(stream));
-        draft.moveTo(entry);
+      // In a temporary value, so that no stream is left behind if there is no room for the group.
+      try (TemporaryValue temporary = call.newTemporary()) {
+        temporary.stream().create();
+        Streams.applyDirectives(call, temporary.stream());
+        temporary.stream().addGroup(call.argument(GROUP), id, options.entriesReadOf(stream));
+        temporary.moveTo(entry);
       }
       call.changed(entry, KeyEvent.XGROUP_CREATE);
     }

@@ -1,9 +1,9 @@
 package dev.ebb.commands.stream;
 
 import dev.ebb.client.Awaited;
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Postponed;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Postponed;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.budget.Verdict;

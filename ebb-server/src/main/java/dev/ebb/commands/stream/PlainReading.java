@@ -1,8 +1,8 @@
 package dev.ebb.commands.stream;
 
 import dev.ebb.client.Awaited;
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.StreamId;

@@ -1,14 +1,14 @@
 package dev.ebb.commands.stream;
 
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.StreamId;
 import dev.ebb.store.type.StreamValue;

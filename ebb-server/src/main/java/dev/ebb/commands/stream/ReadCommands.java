@@ -1,13 +1,13 @@
 package dev.ebb.commands.stream;
 
-import static dev.ebb.command.Flag.BLOCKING;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.dispatch.Flag.BLOCKING;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
 
-import dev.ebb.command.Command;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.KeySpec;
 import java.util.List;
 
 /** The commands that follow streams, and may wait for them. */

@@ -1,8 +1,8 @@
 package dev.ebb.commands.stream;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Timeouts;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Timeouts;
 
 /** The arguments of XREAD and XREADGROUP. */
 final class ReadOptions {

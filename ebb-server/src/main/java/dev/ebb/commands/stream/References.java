@@ -1,6 +1,6 @@
 package dev.ebb.commands.stream;
 
-import dev.ebb.command.Call;
+import dev.ebb.dispatch.Call;
 import dev.ebb.store.type.StreamGroup;
 import dev.ebb.store.type.StreamId;
 import dev.ebb.store.type.StreamValue;

@@ -1,6 +1,6 @@
 package dev.ebb.commands.stream;
 
-import dev.ebb.command.Command;
+import dev.ebb.dispatch.Command;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,11 +1,11 @@
 package dev.ebb.commands.stream;
 
 import dev.ebb.client.Origin;
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.resp.ReplyWriter;

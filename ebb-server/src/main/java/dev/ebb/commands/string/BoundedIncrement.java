@@ -2,8 +2,8 @@ package dev.ebb.commands.string;
 
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.commands.key.ExpiryCommands;
 import dev.ebb.commands.key.TimeForm;
 import dev.ebb.pubsub.KeyEvent;

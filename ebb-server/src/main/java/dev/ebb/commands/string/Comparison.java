@@ -2,8 +2,8 @@ package dev.ebb.commands.string;
 
 import com.dynatrace.hash4j.hashing.HashStream64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Pieces;
 import java.util.HexFormat;

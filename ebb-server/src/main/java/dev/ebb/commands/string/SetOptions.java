@@ -3,8 +3,8 @@ package dev.ebb.commands.string;
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
 import dev.ebb.client.Origin;
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.commands.key.TimeForm;
 import dev.ebb.store.keyspace.Entry;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.ebb.commands.string;
 
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Decimals;
 import java.math.BigDecimal;

@@ -1,22 +1,22 @@
 package dev.ebb.commands.transaction;
 
-import static dev.ebb.command.Category.TRANSACTION;
-import static dev.ebb.command.Flag.ALLOW_BUSY;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.NOSCRIPT;
-import static dev.ebb.command.Flag.SKIP_SLOWLOG;
-import static dev.ebb.command.Flag.STALE;
-import static dev.ebb.command.KeySpec.Use.RO;
+import static dev.ebb.dispatch.Category.TRANSACTION;
+import static dev.ebb.dispatch.Flag.ALLOW_BUSY;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.NOSCRIPT;
+import static dev.ebb.dispatch.Flag.SKIP_SLOWLOG;
+import static dev.ebb.dispatch.Flag.STALE;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
 
 import dev.ebb.client.Inbox;
 import dev.ebb.client.KeyName;
 import dev.ebb.client.Transaction;
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.CommandException;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import java.util.List;
 
 /** Starts, ends and guards transactions. The dispatcher queues the requests in between. */

@@ -1,25 +1,25 @@
 package dev.ebb.commands.zset;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.OW;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.OW;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 import static dev.ebb.commands.zset.SortedSetCommands.named;
 import static dev.ebb.store.type.ValueType.ZSET;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.collection.Counts;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.SortedSetValue;
 import dev.ebb.store.type.ValueType;
 import java.util.List;
@@ -88,8 +88,8 @@ enum Algebra {
         i = operands.takeOption(i);
       }
     }
-    try (Draft draft = call.newDraft()) {
-      SortedSetValue result = draft.sortedSet();
+    try (TemporaryValue temporary = call.newTemporary()) {
+      SortedSetValue result = temporary.sortedSet();
       switch (this) {
         case ZINTER -> operands.intersect(Long.MAX_VALUE, result::put);
         case ZUNION -> operands.unite(result);
@@ -97,7 +97,7 @@ enum Algebra {
       }
       Ranks all = Ranks.allOf(result);
       if (stores) {
-        Results.store(call, draft, 1, event);
+        Results.store(call, temporary, 1, event);
         call.reply().integer(all.count());
       } else {
         Layout.of(call.reply(), withScores).write(call.reply(), result, all, End.MIN);

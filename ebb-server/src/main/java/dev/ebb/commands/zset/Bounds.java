@@ -1,7 +1,7 @@
 package dev.ebb.commands.zset;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.type.SortedSetValue;
 import dev.ebb.text.Doubles;

@@ -2,11 +2,11 @@ package dev.ebb.commands.zset;
 
 import static dev.ebb.store.type.ValueType.ZSET;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Errors;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.Members;
 import dev.ebb.store.type.SortedSetValue;
 import dev.ebb.store.type.ValueType;
@@ -78,7 +78,7 @@ final class Operands {
   }
 
   void unite(SortedSetValue result) {
-    try (Draft order = call.newDraft()) {
+    try (TemporaryValue order = call.newTemporary()) {
       SortedSetValue bySize = sortBySize(order);
       for (int i = 0; i < count; i++) {
         call.releaseEntries();
@@ -98,7 +98,7 @@ final class Operands {
 
   /** Shows up to {@code limit} of the members that all sets have, and returns their number. */
   long intersect(long limit, ObjDoubleConsumer<Bytes> sink) {
-    try (Draft order = call.newDraft()) {
+    try (TemporaryValue order = call.newTemporary()) {
       SortedSetValue bySize = sortBySize(order);
       call.releaseEntries();
       Operand smallest = open(positionAt(bySize, 0));
@@ -144,7 +144,7 @@ final class Operands {
    * Lists the positions of the sets from the smallest up. Redis adds scores in that order, which
    * decides how a sum is rounded.
    */
-  private SortedSetValue sortBySize(Draft order) {
+  private SortedSetValue sortBySize(TemporaryValue order) {
     ByteBuffer position = ByteBuffer.allocate(Integer.BYTES);
     for (int i = 0; i < count; i++) {
       call.releaseEntries();

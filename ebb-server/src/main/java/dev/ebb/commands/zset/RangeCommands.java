@@ -1,29 +1,29 @@
 package dev.ebb.commands.zset;
 
-import static dev.ebb.command.Flag.DENYOOM;
-import static dev.ebb.command.Flag.FAST;
-import static dev.ebb.command.Flag.READONLY;
-import static dev.ebb.command.Flag.WRITE;
-import static dev.ebb.command.KeySpec.Use.ACCESS;
-import static dev.ebb.command.KeySpec.Use.DELETE;
-import static dev.ebb.command.KeySpec.Use.OW;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.RW;
-import static dev.ebb.command.KeySpec.Use.UPDATE;
+import static dev.ebb.dispatch.Flag.DENYOOM;
+import static dev.ebb.dispatch.Flag.FAST;
+import static dev.ebb.dispatch.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.WRITE;
+import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
+import static dev.ebb.dispatch.KeySpec.Use.DELETE;
+import static dev.ebb.dispatch.KeySpec.Use.OW;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
+import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 import static dev.ebb.commands.zset.SortedSetCommands.named;
 import static dev.ebb.commands.zset.SortedSetCommands.read;
 import static dev.ebb.commands.zset.SortedSetCommands.reading;
 import static dev.ebb.store.type.ValueType.ZSET;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.collection.Results;
 import dev.ebb.commands.zset.Bounds.Axis;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.SortedSetValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -100,7 +100,7 @@ final class RangeCommands {
     RangeQuery query = storedRange(call);
     SortedSetValue source = call.read(2, ZSET).sortedSet();
     Ranks ranks = query.in(source);
-    try (Draft result = call.newDraft()) {
+    try (TemporaryValue result = call.newTemporary()) {
       for (long i = 0; i < ranks.count(); i++) {
         ranks.visit(source, End.MIN, i);
         result.sortedSet().put(source.element(), source.score());

@@ -2,7 +2,7 @@ package dev.ebb.commands.acl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.command.Command;
+import dev.ebb.dispatch.Command;
 import dev.ebb.testing.Peer;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.Resp;

@@ -10,8 +10,8 @@ import static dev.ebb.testing.Resp.error;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.acl.User;
-import dev.ebb.command.Command;
-import dev.ebb.command.Flag;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Flag;
 import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;

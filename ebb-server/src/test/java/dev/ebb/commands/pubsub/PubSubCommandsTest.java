@@ -3,7 +3,7 @@ package dev.ebb.commands.pubsub;
 import static dev.ebb.testing.Resp.error;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.command.Call;
+import dev.ebb.dispatch.Call;
 import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;

@@ -6,8 +6,8 @@ import static dev.ebb.store.budget.Ledger.FEEDS_LINE;
 import static dev.ebb.store.budget.Ledger.LIMIT_LINE;
 import static dev.ebb.store.budget.Ledger.TOTAL_LINE;
 
-import dev.ebb.store.budget.Holders.Outcome;
-import dev.ebb.store.budget.Holders.Whom;
+import dev.ebb.store.budget.ClosableClients.Outcome;
+import dev.ebb.store.budget.ClosableClients.Whom;
 import dev.ebb.store.eviction.Evictor;
 import dev.ebb.store.expiry.Expirer;
 import dev.ebb.store.keyspace.Keyspace;
@@ -59,7 +59,7 @@ public final class MemoryBudget {
   private final Garbage garbage;
   private final Expirer expirer;
   private final Evictor evictor;
-  private Holders holders = Holders.NONE;
+  private ClosableClients closable = ClosableClients.NONE;
   private BooleanSupplier givesUpSnapshot = () -> false;
   private long maxBytes;
   private long exemptBytes;
@@ -90,8 +90,8 @@ public final class MemoryBudget {
     return ledger;
   }
 
-  public void mayClose(Holders holders) {
-    this.holders = holders;
+  public void mayClose(ClosableClients closable) {
+    this.closable = closable;
   }
 
   /** Names what ends the running snapshot, and tells whether there was one. */
@@ -272,7 +272,7 @@ public final class MemoryBudget {
   }
 
   /** Makes room for a write, under the limit and under the ceiling. */
-  public Verdict admit(Demand demand, boolean mayWait) {
+  public Verdict reserve(Demand demand, boolean mayWait) {
     if (!couldEverHold(demand.writtenBytes())
         || !couldEverFit(demand.writtenBytes(), demand.passingBytes() + demand.heldBytes())) {
       return Verdict.REFUSED;
@@ -352,18 +352,18 @@ public final class MemoryBudget {
    */
   public void makeRoomForBuffer(long bytes) {
     // Asking the pool maps blocks, which an idle server should not pay for.
-    boolean closed = holdersHoldMuch();
+    boolean closed = clientsHoldMuch();
     while (closed && !pool.tryRequire(bytes)) {
       closed = closeLargest(Whom.BEHIND) == Outcome.CLOSED;
     }
   }
 
   private Outcome closeLargest(Whom whom) {
-    return holdersHoldMuch() ? holders.closeLargest(whom) : Outcome.NOBODY;
+    return clientsHoldMuch() ? closable.closeLargest(whom) : Outcome.NOBODY;
   }
 
   /** Clients that hold little between them are not the cause, and closing one would not help. */
-  private boolean holdersHoldMuch() {
+  private boolean clientsHoldMuch() {
     return ledger.bytesOf(Claim.CLIENTS) + ledger.bytesOf(Claim.REPLICATION) > ledger.line(1);
   }
 

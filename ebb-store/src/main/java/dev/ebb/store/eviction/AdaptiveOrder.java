@@ -3,7 +3,7 @@ package dev.ebb.store.eviction;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.keyspace.Shield;
+import dev.ebb.store.keyspace.NoEvictFilter;
 import dev.ebb.store.keyspace.Usage;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.time.Time;
@@ -48,7 +48,7 @@ final class AdaptiveOrder {
 
   private final List<Database> databases;
   private final Usage usage;
-  private final Shield shield;
+  private final NoEvictFilter noEvictFilter;
   private final Eligibility eligibility;
   private final Learner learner;
   private final Time time;
@@ -81,7 +81,7 @@ final class AdaptiveOrder {
       RandomGenerator random) {
     this.databases = keyspace.databases();
     this.usage = keyspace.usage();
-    this.shield = keyspace.shield();
+    this.noEvictFilter = keyspace.noEvictFilter();
     this.eligibility = eligibility;
     this.learner = learner;
     this.time = time;
@@ -150,7 +150,7 @@ final class AdaptiveOrder {
       if (worth > worths[MAX_VICTIMS - 1]
           && worth < HARDLY_MORE * worths[0]
           && worth * (double) database.footprintOf(record) < IDLE_WORTH
-          && !shield.refuses(record)) {
+          && !noEvictFilter.refuses(record)) {
         victims[count++].note(database, record);
       }
     }
@@ -212,7 +212,7 @@ final class AdaptiveOrder {
                   * lifeShare(database, record)
                   / database.footprintOf(record);
       sampledWorths[i] = worth;
-      if (worth < worths[wanted - 1] && !shield.refuses(record)) {
+      if (worth < worths[wanted - 1] && !noEvictFilter.refuses(record)) {
         enlist(worth, databaseIndex, record);
       }
     }

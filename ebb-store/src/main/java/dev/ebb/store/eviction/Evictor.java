@@ -40,7 +40,7 @@ public final class Evictor {
     this.policy = policy;
     this.samples = samples;
     pool.clear();
-    keyspace.shield().forget();
+    keyspace.noEvictFilter().forget();
     eligibility.follow(policy);
     if (isAdaptive()) {
       if (!wasAdaptive) {
@@ -63,8 +63,8 @@ public final class Evictor {
     if (keys == 0) {
       return false;
     }
-    if (keyspace.shield().blocksPolicy()) {
-      return keyspace.shield().search(databases, policy.volatileOnly());
+    if (keyspace.noEvictFilter().blocksPolicy()) {
+      return keyspace.noEvictFilter().search(databases, policy.volatileOnly());
     }
     if (isAdaptive()) {
       adaptive.evictSome(keys);
@@ -77,7 +77,7 @@ public final class Evictor {
       default -> {
         sample(database, samples);
         for (int i = 0; i < sampled.size(); i++) {
-          if (!keyspace.shield().refuses(sampled.get(i))) {
+          if (!keyspace.noEvictFilter().refuses(sampled.get(i))) {
             pool.offer(database, sampled.get(i));
           }
         }
@@ -130,9 +130,9 @@ public final class Evictor {
   }
 
   private void evictSoonest(Database anyEligible) {
-    if (keyspace.shield().isUp()) {
+    if (keyspace.noEvictFilter().isUp()) {
       sample(anyEligible, samples);
-      keyspace.shield().evictSoonestOf(anyEligible, sampled);
+      keyspace.noEvictFilter().evictSoonestOf(anyEligible, sampled);
       return;
     }
     Database soonest = anyEligible;

@@ -49,7 +49,7 @@ public final class Expirer {
     boolean worked = false;
     for (int i = 0; i < wheels.size(); i++) {
       Timers timers = wheels.get(i);
-      worked |= timers.settleSome(reclaim) || timers.sweepSome();
+      worked |= timers.fireSome(reclaim) || timers.sweepSome();
     }
     return worked;
   }

@@ -12,7 +12,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One database. A command's lookup of a key passes {@link #admit}, which applies the expiry rule.
+ * One database. A command's lookup of a key passes {@link #expireIfNeeded}, which applies the expiry rule.
  *
  * <p>The first database to get a key has pages of its own for its records, which a flush releases
  * without visiting the keys. The others share theirs, at four bytes for each key: a partly filled
@@ -110,14 +110,14 @@ public final class Database {
   /** Points an entry at a key, present or not. This is no use of the key, as eviction sees it. */
   public Entry lookUp(Bytes key, long hash, Entry entry) {
     long record = table.find(hash, key);
-    return entry.point(this, key, hash, record == Memory.NONE ? record : admit(record));
+    return entry.point(this, key, hash, record == Memory.NONE ? record : expireIfNeeded(record));
   }
 
   /**
    * Reclaims what has lapsed in a record, unless such data is being kept. Returns where the record
    * is now, or {@link Memory#NONE} if commands may not see it.
    */
-  private long admit(long record) {
+  private long expireIfNeeded(long record) {
     int header = records.header(record);
     if (Records.hasDeadline(header)
         && shared.lapsedBeforeMillis() > records.deadline(record, header)) {
@@ -126,10 +126,10 @@ public final class Database {
       }
       return Memory.NONE;
     }
-    return fieldDeadlines.isIn(header) ? admitFields(record, header) : record;
+    return fieldDeadlines.isIn(header) ? expireFieldsIfNeeded(record, header) : record;
   }
 
-  private long admitFields(long record, int header) {
+  private long expireFieldsIfNeeded(long record, int header) {
     if (shared.lapsedBeforeMillis() <= fieldDeadlines.firstOf(record, header)) {
       return record;
     }
@@ -178,7 +178,7 @@ public final class Database {
       next = table.scan(next, (int) Math.min(left, SCAN_BATCH), scanned);
       records.prefetch(scanned);
       for (int i = 0; i < scanned.size(); i++) {
-        long record = admit(scanned.get(i));
+        long record = expireIfNeeded(scanned.get(i));
         if (record != Memory.NONE) {
           visitor.accept(pointAt(record, entry));
         }
@@ -242,7 +242,7 @@ public final class Database {
    * expired.
    */
   public Entry drawKey(Entry entry) {
-    long record = admit(randomRecord());
+    long record = expireIfNeeded(randomRecord());
     return record == Memory.NONE
         ? entry.point(this, Entry.NO_KEY, 0, record)
         : pointAt(record, entry);
@@ -303,10 +303,10 @@ public final class Database {
     return false;
   }
 
-  /** Removes a record to make room, unless the {@link Shield} covers it. */
+  /** Removes a record to make room, unless the {@link NoEvictFilter} covers it. */
   public void evict(long chosen) {
-    long record = shared.rule == LapseRule.RECLAIM ? admit(chosen) : chosen;
-    if (record != Memory.NONE && shared.shield.admitsEviction(record)) {
+    long record = shared.rule == LapseRule.RECLAIM ? expireIfNeeded(chosen) : chosen;
+    if (record != Memory.NONE && shared.noEvictFilter.allowsEviction(record)) {
       long hash = records.hashOf(record);
       shared.listener.evicted(number, tellLeaving(record, hash, RemovalListener.Cause.EVICTED));
       remove(record, hash);

@@ -6,8 +6,8 @@ import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.memory.SizeClasses;
 import dev.ebb.store.memory.Span;
-import dev.ebb.store.type.Draft;
-import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.TemporaryValue;
+import dev.ebb.store.type.ValueSlot;
 import dev.ebb.store.type.Kind;
 import dev.ebb.store.value.ChunkedStrings;
 import dev.ebb.store.value.Garbage;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * the command ends, or until the same key is changed through another entry. Except where a method
  * says otherwise, the key must exist.
  */
-public final class Entry extends Holder {
+public final class Entry extends ValueSlot {
   /** The deadline of a key that does not expire. */
   public static final long NO_DEADLINE = -1;
 
@@ -194,7 +194,7 @@ public final class Entry extends Holder {
 
   /** Gives another key, present or not, a copy of this value and deadline. */
   public void copyTo(Entry target) {
-    try (Draft copy = copy()) {
+    try (TemporaryValue copy = copy()) {
       copy.moveTo(target);
     }
     target.setDeadline(deadline());

@@ -5,7 +5,7 @@ import dev.ebb.store.bytes.KeyedHash;
 import dev.ebb.store.memory.Meter;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
-import dev.ebb.store.type.Draft;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.value.Garbage;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -180,8 +180,8 @@ public final class Keyspace {
     return shared.changeCount;
   }
 
-  public Draft newDraft() {
-    return new Draft(shared.values);
+  public TemporaryValue newTemporary() {
+    return new TemporaryValue(shared.values);
   }
 
   public long hash(Bytes key) {
@@ -192,8 +192,8 @@ public final class Keyspace {
     return shared.garbage;
   }
 
-  public Shield shield() {
-    return shared.shield;
+  public NoEvictFilter noEvictFilter() {
+    return shared.noEvictFilter;
   }
 
   public Usage usage() {

@@ -2,8 +2,8 @@ package dev.ebb.store.keyspace;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Span;
-import dev.ebb.store.type.Draft;
-import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.TemporaryValue;
+import dev.ebb.store.type.ValueSlot;
 import dev.ebb.store.type.Kind;
 import dev.ebb.store.type.ValueSpace;
 import dev.ebb.store.value.Garbage;
@@ -11,12 +11,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A key and its value as they were at a {@link Snapshot}'s moment. It can only be read. */
-public final class SavedKey extends Holder {
+public final class SavedKey extends ValueSlot {
   private final Shared shared;
   private final ValueSpace asItWas;
   private final Span keyView;
-  private @Nullable Draft frozenKey;
-  private @Nullable Draft frozenValue;
+  private @Nullable TemporaryValue frozenKey;
+  private @Nullable TemporaryValue frozenValue;
   private Garbage.@Nullable Sequence unforgotten;
   private long frozenFootprint;
   private int database;
@@ -43,8 +43,8 @@ public final class SavedKey extends Holder {
 
   /** Copies what the record holds, so that it may change. The copy must be {@link #release}d. */
   void freeze() {
-    Draft key = new Draft(shared.values);
-    Draft value = new Draft(shared.values);
+    TemporaryValue key = new TemporaryValue(shared.values);
+    TemporaryValue value = new TemporaryValue(shared.values);
     requireRoom(key().length());
     key.writeString(0, key());
     value.writeString(0, keyView.wrap(valueAddress(), valueLength()));

@@ -29,7 +29,7 @@ final class Shared {
   final ValueSpace values;
   final ChunkedStrings strings;
   final Records records;
-  final Shield shield;
+  final NoEvictFilter noEvictFilter;
   final TableSpace tables;
   final SharedHeap wheelPages;
   final SharedHeap recordPages;
@@ -57,7 +57,7 @@ final class Shared {
     this.values = new ValueSpace(chunks, garbage, hash, time, random);
     this.strings = values.strings;
     this.records = new Records(memory, strings, hash, time.nowMillis());
-    this.shield = new Shield(records, memory);
+    this.noEvictFilter = new NoEvictFilter(records, memory);
     this.tables = new TableSpace(pool, use.tables(), records);
     this.wheelPages = new SharedHeap(pool, use.wheels());
     this.recordPages = new SharedHeap(pool, use.records());

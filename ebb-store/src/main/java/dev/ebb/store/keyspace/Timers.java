@@ -68,7 +68,7 @@ public final class Timers {
     return wheelNow().backlog();
   }
 
-  /** When {@link #settleSome} will next have work, or {@link TimingWheel#NEVER}. */
+  /** When {@link #fireSome} will next have work, or {@link TimingWheel#NEVER}. */
   public long nextEventMillis() {
     return wheelNow().nextEventMillis();
   }
@@ -111,22 +111,22 @@ public final class Timers {
    * Works off one batch of what the wheel has handed back. Expired keys are removed if {@code
    * reclaim} is set, and otherwise parked until it is. Returns whether there was work.
    */
-  public boolean settleSome(boolean reclaim) {
-    return settleHandedBack(reclaim, false);
+  public boolean fireSome(boolean reclaim) {
+    return fireHandedBack(reclaim, false);
   }
 
-  /** Like {@link #settleSome}, but returns false as soon as no expired key can be left. */
+  /** Like {@link #fireSome}, but returns false as soon as no expired key can be left. */
   public boolean reclaimSome() {
-    return settleHandedBack(true, true);
+    return fireHandedBack(true, true);
   }
 
-  private boolean settleHandedBack(boolean reclaim, boolean onlyIfMaybeDue) {
+  private boolean fireHandedBack(boolean reclaim, boolean onlyIfMaybeDue) {
     entries.clear();
     if (reclaim) {
       wheel.takeParked(BATCH, entries);
     }
     wheelNow().takeHandedBack(onlyIfMaybeDue, BATCH, entries);
-    settleEntries(reclaim);
+    fireEntries(reclaim);
     return entries.size() > 0;
   }
 
@@ -137,7 +137,7 @@ public final class Timers {
     if (sweeping) {
       entries.clear();
       wheelNow().takeForSweep(BATCH, entries);
-      settleEntries(false);
+      fireEntries(false);
     }
     return sweeping;
   }
@@ -150,15 +150,15 @@ public final class Timers {
     table.prefetch(hashes, HASH_BITS);
   }
 
-  private void settleEntries(boolean reclaim) {
+  private void fireEntries(boolean reclaim) {
     prefetchEntries();
     for (int i = 0; i < entries.size(); i++) {
-      settle(entries.get(i), reclaim);
+      fire(entries.get(i), reclaim);
     }
   }
 
   /** Two keys may share an entry's bits. Then it speaks for both, so none is passed over. */
-  private void settle(long entry, boolean reclaim) {
+  private void fire(long entry, boolean reclaim) {
     owners.clear();
     table.collect(hashIn(entry), HASH_BITS, owners);
     for (int i = 0; i < owners.size(); i++) {
@@ -262,7 +262,7 @@ public final class Timers {
         record != Memory.NONE
             && (deadlineOf(record) < filedBefore || filedBefore == TimingWheel.NEVER);
     if (!inPlace || owners.size() > 1) {
-      settle(entries.get(0), false);
+      fire(entries.get(0), false);
     }
     return inPlace ? record : Memory.NONE;
   }

@@ -15,7 +15,7 @@ import java.util.BitSet;
  * wait in bins by how full they are: the fullest becomes current next, and compaction empties the
  * sparsest.
  *
- * <p>A page's free slots form a stack that is kept in some of them, the holders. A holder starts
+ * <p>A page's free slots form a stack that is kept in some of them, the clients. A holder starts
  * with the 2-byte offset of the next holder, which is full, and goes on with the offsets of other
  * free slots. A plain list would cost each allocation a cache miss to read the next link.
  */

@@ -91,7 +91,7 @@ public final class PackedRows extends Rows {
   }
 
   @Override
-  void settle(long spilledChange) {}
+  void finishChange(long spilledChange) {}
 
   @Override
   boolean enterNextLeaf() {

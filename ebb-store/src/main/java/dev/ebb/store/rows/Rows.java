@@ -107,7 +107,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
     int removed = stringOffset(index, string + 1) - at;
     long released = space.strings.release(items + at);
     long address = splice(at, removed, RowStrings.bytesFor(held.length()), 0);
-    settle(space.strings.write(address, held) - released);
+    finishChange(space.strings.write(address, held) - released);
   }
 
   /** Puts a row before the cursor. In an ordered shape, that is after a miss or at the very end. */
@@ -123,7 +123,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
       spilled += space.strings.write(address, row.string(i));
       address += RowStrings.bytesFor(row.string(i).length());
     }
-    settle(spilled);
+    finishChange(spilled);
   }
 
   /** Puts a row in its place in an ordered shape, where no other has its key. */
@@ -152,7 +152,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
     long released = releaseStrings(index, index + rows);
     int at = offsetOf(index);
     splice(at, offsetOf(index + rows) - at, 0, -rows);
-    settle(-released);
+    finishChange(-released);
   }
 
   /** Fills a row with the one at the cursor. */
@@ -173,7 +173,7 @@ public abstract sealed class Rows permits PackedRows, Tree {
   abstract long splice(int at, int removed, int added, int countChange);
 
   /** Ends a change, in which spilled strings came to take this much more memory. */
-  abstract void settle(long spilledChange);
+  abstract void finishChange(long spilledChange);
 
   abstract boolean enterNextLeaf();
 

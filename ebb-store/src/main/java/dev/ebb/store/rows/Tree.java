@@ -176,7 +176,7 @@ public final class Tree extends Rows {
   }
 
   @Override
-  void settle(long spilledChange) {
+  void finishChange(long spilledChange) {
     head.addFootprint(spilledChange);
     if (count == 0) {
       path.removeEmpty(path.height);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * must not have been read from the same value.
  */
 public abstract class CollectionValue {
-  final Holder holder;
+  final ValueSlot slot;
   final PackedRows packed;
   private final Kind packedKind;
   private final Kind treeKind;
@@ -25,11 +25,11 @@ public abstract class CollectionValue {
   /** Where the cursor is. */
   Rows cursor;
 
-  CollectionValue(Holder holder, Kind packedKind, Shape packedShape, Kind treeKind) {
-    this.holder = holder;
+  CollectionValue(ValueSlot slot, Kind packedKind, Shape packedShape, Kind treeKind) {
+    this.slot = slot;
     this.packedKind = packedKind;
     this.treeKind = treeKind;
-    this.packed = holder.packedRows(packedKind, packedShape);
+    this.packed = slot.packedRows(packedKind, packedShape);
     this.cursor = packed;
   }
 
@@ -39,7 +39,7 @@ public abstract class CollectionValue {
 
   /** Moves to the first element. Returns false if there is none. */
   public boolean first() {
-    return holder.exists() && rows().first();
+    return slot.exists() && rows().first();
   }
 
   /** Moves on from an element. Returns false if it was the last. */
@@ -54,7 +54,7 @@ public abstract class CollectionValue {
 
   /** The number of elements, with the fields of a hash that have lapsed and are still there. */
   public final long storedSize() {
-    return holder.exists() ? rows().size() : 0;
+    return slot.exists() ? rows().size() : 0;
   }
 
   /** Moves to a rank below {@link #storedSize}. Ranks last as long as the value is unchanged. */
@@ -69,20 +69,20 @@ public abstract class CollectionValue {
 
   /** The rows of a value that exists, which the cursor is to move in. */
   final Rows rows() {
-    cursor = holder.isPacked() ? packed : tree();
+    cursor = slot.isPacked() ? packed : tree();
     return cursor;
   }
 
   /** The first tree, which has the order of the elements. */
   final Tree tree() {
     if (tree == null) {
-      tree = holder.tree(treeKind, 0);
+      tree = slot.tree(treeKind, 0);
     }
     return tree;
   }
 
   final Row row() {
-    return holder.space.rows.row();
+    return slot.space.rows.row();
   }
 
   /**
@@ -90,14 +90,14 @@ public abstract class CollectionValue {
    * took another form, which voids the cursor.
    */
   final boolean makeRoom(int firstLength, int secondLength, boolean isNewRow) {
-    holder.space.rows.require(2L * firstLength + secondLength);
-    if (!holder.exists()) {
-      holder.startCollection(PackedRows.fits(firstLength, secondLength) ? packedKind : treeKind);
+    slot.space.rows.require(2L * firstLength + secondLength);
+    if (!slot.exists()) {
+      slot.startCollection(PackedRows.fits(firstLength, secondLength) ? packedKind : treeKind);
       return true;
     }
-    if (holder.isPacked() && !packed.hasRoomFor(firstLength, secondLength, isNewRow)) {
-      Kind kind = holder.kind().isTimed() ? Kind.TIMED_HASH : treeKind;
-      packed.moveOut(() -> holder.startCollection(kind), this::unpackRow);
+    if (slot.isPacked() && !packed.hasRoomFor(firstLength, secondLength, isNewRow)) {
+      Kind kind = slot.kind().isTimed() ? Kind.TIMED_HASH : treeKind;
+      packed.moveOut(() -> slot.startCollection(kind), this::unpackRow);
       return true;
     }
     return false;
@@ -108,7 +108,7 @@ public abstract class CollectionValue {
 
   final void deleteIfEmpty() {
     if (rows().size() == 0) {
-      holder.delete();
+      slot.delete();
     }
   }
 }

@@ -30,20 +30,20 @@ public final class HashValue extends Members {
   private final Bytes deadlineBytes = Bytes.of(deadlineBuffer.array());
   private @Nullable Tree deadlines;
 
-  HashValue(Holder holder) {
-    super(holder, Kind.PACKED_HASH, Shapes.PACKED_HASH, Kind.HASH);
+  HashValue(ValueSlot slot) {
+    super(slot, Kind.PACKED_HASH, Shapes.PACKED_HASH, Kind.HASH);
   }
 
   private Tree deadlines() {
     if (deadlines == null) {
-      deadlines = holder.tree(Kind.HASH, 1);
+      deadlines = slot.tree(Kind.HASH, 1);
     }
     return deadlines;
   }
 
   /** Whether some field has a deadline. */
   public boolean isTimed() {
-    return holder.exists() && holder.kind().isTimed();
+    return slot.exists() && slot.kind().isTimed();
   }
 
   /** The value at the cursor. */
@@ -69,11 +69,11 @@ public final class HashValue extends Members {
 
   @Override
   boolean isLive() {
-    return !holder.kind().isTimed() || !hasLapsed(deadline());
+    return !slot.kind().isTimed() || !hasLapsed(deadline());
   }
 
   private boolean hasLapsed(long deadline) {
-    return deadline != NO_DEADLINE && deadline < holder.lapsedBeforeMillis();
+    return deadline != NO_DEADLINE && deadline < slot.lapsedBeforeMillis();
   }
 
   /** The number of live fields. It voids the cursor. */
@@ -82,8 +82,8 @@ public final class HashValue extends Members {
     if (!isTimed()) {
       return super.size();
     }
-    if (!holder.isPacked()) {
-      deadlines().find(row().word(0, holder.lapsedBeforeMillis()).string(0, Bytes.EMPTY));
+    if (!slot.isPacked()) {
+      deadlines().find(row().word(0, slot.lapsedBeforeMillis()).string(0, Bytes.EMPTY));
       return super.size() - deadlines().rank();
     }
     long live = 0;
@@ -127,15 +127,15 @@ public final class HashValue extends Members {
 
   /** Adds a field, or replaces its value and deadline. Returns whether it is new. */
   public boolean put(Bytes field, Bytes value, long deadline) {
-    boolean stored = holder.exists() && locate(field);
+    boolean stored = slot.exists() && locate(field);
     if (makeRoom(field.length(), value.length(), !stored)) {
       locate(field);
     }
-    long oldDeadline = stored && holder.kind().isTimed() ? deadline() : NO_DEADLINE;
+    long oldDeadline = stored && slot.kind().isTimed() ? deadline() : NO_DEADLINE;
     boolean lapsed = hasLapsed(oldDeadline);
     if (lapsed) {
-      holder.fieldExpired(field, oldDeadline);
-      holder.fieldsExpired();
+      slot.fieldExpired(field, oldDeadline);
+      slot.fieldsExpired();
     }
     if (stored) {
       cursor.setString(VALUE, value);
@@ -151,14 +151,14 @@ public final class HashValue extends Members {
 
   /** Asks once for all that deadlines on fields with names of this total length may take. */
   public void requireRoomForDeadlines(long fields, long nameBytes) {
-    holder.space.rows.require(2 * nameBytes + fields * BYTES_PER_DEADLINE);
+    slot.space.rows.require(2 * nameBytes + fields * BYTES_PER_DEADLINE);
   }
 
   /** Sets the deadline of a field that is there, or clears it with {@link #NO_DEADLINE}. */
   public void setDeadline(Bytes field, long deadline) {
     long earliest = earliestDeadline();
     locate(field);
-    if (makeRoom(holder.isPacked() ? 0 : field.length(), 0, false)) {
+    if (makeRoom(slot.isPacked() ? 0 : field.length(), 0, false)) {
       locate(field);
     }
     long oldDeadline = deadline();
@@ -173,7 +173,7 @@ public final class HashValue extends Members {
     }
     markTimed(true);
     if (earliest == NO_DEADLINE || deadline < earliest) {
-      holder.scheduleFields(deadline);
+      slot.scheduleFields(deadline);
     }
   }
 
@@ -185,11 +185,11 @@ public final class HashValue extends Members {
   }
 
   private void markTimed(boolean timed) {
-    if (timed != holder.kind().isTimed()) {
+    if (timed != slot.kind().isTimed()) {
       Kind packedKind = timed ? Kind.PACKED_TIMED_HASH : Kind.PACKED_HASH;
       Kind treeKind = timed ? Kind.TIMED_HASH : Kind.HASH;
-      int length = holder.valueLength();
-      holder.reshapeValue(holder.isPacked() ? packedKind : treeKind, length, length);
+      int length = slot.valueLength();
+      slot.reshapeValue(slot.isPacked() ? packedKind : treeKind, length, length);
     }
   }
 
@@ -199,8 +199,8 @@ public final class HashValue extends Members {
     if (!isTimed()) {
       deleteIfEmpty();
     } else if (size() == 0 && rows().size() > 0) {
-      holder.allFieldsExpired(earliestDeadline(), true);
-      holder.delete();
+      slot.allFieldsExpired(earliestDeadline(), true);
+      slot.delete();
     } else {
       markTimed(earliestDeadline() != NO_DEADLINE);
       deleteIfEmpty();
@@ -217,7 +217,7 @@ public final class HashValue extends Members {
     if (!isTimed()) {
       return NO_DEADLINE;
     }
-    if (!holder.isPacked()) {
+    if (!slot.isPacked()) {
       return deadlines().first() ? deadlines().word(0) : NO_DEADLINE;
     }
     long earliest = NO_DEADLINE;
@@ -232,8 +232,8 @@ public final class HashValue extends Members {
   /** Removes some lapsed fields, of which there must be one; or the hash, if all have lapsed. */
   public void reclaimSome() {
     if (size() == 0) {
-      holder.allFieldsExpired(earliestDeadline(), false);
-      holder.delete();
+      slot.allFieldsExpired(earliestDeadline(), false);
+      slot.delete();
     } else {
       reclaimStep();
     }
@@ -241,7 +241,7 @@ public final class HashValue extends Members {
 
   /** Like {@link #reclaimSome}, but a large hash goes step by step even if all has lapsed. */
   public void reclaimGradually() {
-    if (holder.isPacked() || storedSize() <= RECLAIMED_PER_STEP) {
+    if (slot.isPacked() || storedSize() <= RECLAIMED_PER_STEP) {
       reclaimSome();
     } else {
       reclaimStep();
@@ -249,7 +249,7 @@ public final class HashValue extends Members {
   }
 
   private void reclaimStep() {
-    if (holder.isPacked()) {
+    if (slot.isPacked()) {
       for (long rank = rows().size() - 1; rank >= 0; rank--) {
         packed.seek(rank);
         reclaimIfLapsed();
@@ -261,23 +261,23 @@ public final class HashValue extends Members {
       }
     }
     markTimed(earliestDeadline() != NO_DEADLINE);
-    holder.fieldsExpired();
+    slot.fieldsExpired();
   }
 
   private void reclaimIfLapsed() {
     if (!isLive()) {
-      holder.fieldExpired(element(), deadline());
+      slot.fieldExpired(element(), deadline());
       removeRow();
     }
   }
 
   /** The stamp of the wheel entry that speaks for the fields of a timed hash. */
   public int stamp() {
-    return holder.space.memory.getByte(holder.valueAddress());
+    return slot.space.memory.getByte(slot.valueAddress());
   }
 
   public void setStamp(int stamp) {
-    holder.space.memory.putByte(holder.valueAddress(), (byte) stamp);
+    slot.space.memory.putByte(slot.valueAddress(), (byte) stamp);
   }
 
   @Override

@@ -5,8 +5,8 @@ import dev.ebb.store.rows.PackedRows;
 
 /** A list. Indexes count from 0, and must be in range. */
 public final class ListValue extends CollectionValue {
-  ListValue(Holder holder) {
-    super(holder, Kind.PACKED_LIST, Shapes.LIST, Kind.LIST);
+  ListValue(ValueSlot slot) {
+    super(slot, Kind.PACKED_LIST, Shapes.LIST, Kind.LIST);
   }
 
   /** Moves to an index, and returns the element there. */
@@ -42,7 +42,7 @@ public final class ListValue extends CollectionValue {
 
   public void removeRange(long index, long count) {
     if (count == rows().size()) {
-      holder.delete();
+      slot.delete();
     } else {
       cursor.removeRange(index, count);
     }

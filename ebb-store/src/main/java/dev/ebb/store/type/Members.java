@@ -13,13 +13,13 @@ public abstract class Members extends CollectionValue {
   /** Cursors stay exact in clients that read them as doubles. */
   private static final int HASH_BITS = 48;
 
-  Members(Holder holder, Kind packedKind, Shape packedShape, Kind treeKind) {
-    super(holder, packedKind, packedShape, treeKind);
+  Members(ValueSlot slot, Kind packedKind, Shape packedShape, Kind treeKind) {
+    super(slot, packedKind, packedShape, treeKind);
   }
 
   /** Moves to an element. Returns false if it is absent. */
   public boolean find(Bytes element) {
-    return holder.exists() && locate(element);
+    return slot.exists() && locate(element);
   }
 
   /** Removes the element at the cursor. */
@@ -52,7 +52,7 @@ public abstract class Members extends CollectionValue {
 
   /** Moves to an element drawn evenly from a collection that is not empty. */
   public void draw() {
-    rows().seek(holder.space.random.nextLong(cursor.size()));
+    rows().seek(slot.space.random.nextLong(cursor.size()));
   }
 
   /**
@@ -61,7 +61,7 @@ public abstract class Members extends CollectionValue {
    * element that was there throughout. The visitor must not change the collection.
    */
   public long scan(long position, long count, Runnable visitor) {
-    if (!holder.exists() || holder.isPacked()) {
+    if (!slot.exists() || slot.isPacked()) {
       for (boolean more = first(); more; more = next()) {
         visitor.run();
       }
@@ -91,7 +91,7 @@ public abstract class Members extends CollectionValue {
 
   /** Moves to an element's row in a value that exists, or to where {@link #byHash} would put it. */
   final boolean locate(Bytes element) {
-    if (holder.isPacked()) {
+    if (slot.isPacked()) {
       cursor = packed;
       return packed.findString(element);
     }
@@ -100,7 +100,7 @@ public abstract class Members extends CollectionValue {
   }
 
   final Row hashedRow(Bytes element) {
-    long hash = holder.space.hash.of(element) >>> (Long.SIZE - HASH_BITS);
+    long hash = slot.space.hash.of(element) >>> (Long.SIZE - HASH_BITS);
     return row().word(0, hash).string(0, element);
   }
 

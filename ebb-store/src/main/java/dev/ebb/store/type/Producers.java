@@ -93,7 +93,7 @@ public final class Producers {
   /** The entry that an idempotent ID made, if that is still known. */
   public @Nullable StreamId find(Bytes producer, Bytes idempotentId) {
     long number = names.find(StreamNames.PRODUCERS, producer);
-    long hash = stream.holder.space.hash.of(idempotentId);
+    long hash = stream.slot.space.hash.of(idempotentId);
     for (boolean more = byHash.seekAtLeast(keyOf(number, hash, 0));
         more && byHash.word(0) == number && byHash.word(1) == hash;
         more = byHash.next()) {
@@ -111,7 +111,7 @@ public final class Producers {
     stream.requireRoom(2L * producer.length() + idempotentId.length());
     long number = names.find(StreamNames.PRODUCERS, producer);
     number = number == StreamNames.NONE ? names.add(StreamNames.PRODUCERS, producer) : number;
-    long hash = stream.holder.space.hash.of(idempotentId);
+    long hash = stream.slot.space.hash.of(idempotentId);
     long turn = head.nextSerial();
     Row row = keyOf(number, hash, turn).word(3, entry.millis()).word(4, entry.sequence());
     byHash.add(row.string(0, idempotentId));
@@ -219,7 +219,7 @@ public final class Producers {
   }
 
   private long liveFromMillis() {
-    return Math.max(0, stream.holder.space.time.nowMillis() - seconds() * 1000 + 1);
+    return Math.max(0, stream.slot.space.time.nowMillis() - seconds() * 1000 + 1);
   }
 
   public StreamId entryId() {

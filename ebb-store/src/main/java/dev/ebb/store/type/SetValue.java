@@ -6,8 +6,8 @@ import dev.ebb.store.bytes.Bytes;
 public final class SetValue extends Members {
   private static final int MAX_INTEGER_LENGTH = 20;
 
-  SetValue(Holder holder) {
-    super(holder, Kind.PACKED_SET, Shapes.PACKED_SET, Kind.SET);
+  SetValue(ValueSlot slot) {
+    super(slot, Kind.PACKED_SET, Shapes.PACKED_SET, Kind.SET);
   }
 
   /** Returns whether the member is new. */

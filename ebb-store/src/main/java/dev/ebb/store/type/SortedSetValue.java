@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class SortedSetValue extends Members {
   private @Nullable Tree byHash;
 
-  SortedSetValue(Holder holder) {
-    super(holder, Kind.PACKED_ZSET, Shapes.ZSET_BY_SCORE, Kind.ZSET);
+  SortedSetValue(ValueSlot slot) {
+    super(slot, Kind.PACKED_ZSET, Shapes.ZSET_BY_SCORE, Kind.ZSET);
   }
 
   @Override
   Tree byHash() {
     if (byHash == null) {
-      byHash = holder.tree(Kind.ZSET, 1);
+      byHash = slot.tree(Kind.ZSET, 1);
     }
     return byHash;
   }
@@ -62,7 +62,7 @@ public final class SortedSetValue extends Members {
 
   /** The number of members whose score is below this one, or with {@code orEqual} not above. */
   public long countBelow(double score, boolean orEqual) {
-    if (!holder.exists()) {
+    if (!slot.exists()) {
       return 0;
     }
     rows().find(row().word(0, wordOf(score) + (orEqual ? 1 : 0)).string(0, Bytes.EMPTY));
@@ -112,7 +112,7 @@ public final class SortedSetValue extends Members {
     if (wordOf(score) == oldWord) {
       return;
     }
-    holder.space.rows.require(member.length());
+    slot.space.rows.require(member.length());
     if (cursor != packed) {
       cursor.setWord(1, wordOf(score));
       rows().find(row().word(0, oldWord).string(0, member));
@@ -135,7 +135,7 @@ public final class SortedSetValue extends Members {
 
   public void removeRange(long rank, long count) {
     if (count == rows().size()) {
-      holder.delete();
+      slot.delete();
       return;
     }
     cursor.seek(rank);

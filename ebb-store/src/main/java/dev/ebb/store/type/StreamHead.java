@@ -27,19 +27,19 @@ final class StreamHead {
   static final int IDMP_DUPLICATES = 72;
   static final int BYTES = 80;
 
-  private final Holder holder;
+  private final ValueSlot slot;
 
-  StreamHead(Holder holder) {
-    this.holder = holder;
+  StreamHead(ValueSlot slot) {
+    this.slot = slot;
   }
 
   long get(int field) {
-    return holder.exists() ? holder.space.memory.getLong(holder.valueAddress() + field) : 0;
+    return slot.exists() ? slot.space.memory.getLong(slot.valueAddress() + field) : 0;
   }
 
   void set(int field, long value) {
-    holder.beforeChange();
-    holder.space.memory.putLong(holder.valueAddress() + field, value);
+    slot.beforeChange();
+    slot.space.memory.putLong(slot.valueAddress() + field, value);
   }
 
   long increment(int field) {

@@ -23,7 +23,7 @@ public final class StreamValue {
   /** What a row of {@link #ENTRIES} takes besides the fields. */
   private static final int ROW_BYTES = 2 * Long.BYTES + 1;
 
-  final Holder holder;
+  final ValueSlot slot;
   final StreamHead head;
   final StreamNames names;
   private final IdentityHashMap<Shape, Tree> trees = new IdentityHashMap<>();
@@ -32,14 +32,14 @@ public final class StreamValue {
   private final EntryFields.Reader reader = new EntryFields.Reader();
   private final EntryFields.Builder builder;
 
-  StreamValue(Holder holder) {
-    this.holder = holder;
+  StreamValue(ValueSlot slot) {
+    this.slot = slot;
     for (int i = 0; i < Kind.STREAM.trees.size(); i++) {
-      trees.put(Kind.STREAM.trees.get(i), holder.tree(Kind.STREAM, i));
+      trees.put(Kind.STREAM.trees.get(i), slot.tree(Kind.STREAM, i));
     }
-    this.head = new StreamHead(holder);
+    this.head = new StreamHead(slot);
     this.entries = tree(ENTRIES);
-    this.builder = new EntryFields.Builder(holder.space.chunks);
+    this.builder = new EntryFields.Builder(slot.space.chunks);
     this.names = new StreamNames(this);
     this.producers = new Producers(this);
   }
@@ -50,22 +50,22 @@ public final class StreamValue {
   }
 
   Row row() {
-    return holder.space.rows.row();
+    return slot.space.rows.row();
   }
 
   /** Asks once for all that a change may take, so that a refusal cannot leave it half made. */
   void requireRoom(long stringBytes) {
-    holder.space.rows.require(stringBytes);
+    slot.space.rows.require(stringBytes);
   }
 
   /** Makes an absent stream an empty one. */
   public void create() {
-    holder.startCollection(Kind.STREAM);
+    slot.startCollection(Kind.STREAM);
     producers.configure(Producers.DEFAULT_SECONDS, Producers.DEFAULT_MAX_SIZE);
   }
 
   public long size() {
-    return holder.exists() ? entries.size() : 0;
+    return slot.exists() ? entries.size() : 0;
   }
 
   /** About what the fields and values of an entry take. The stream must not be empty. */
@@ -141,7 +141,7 @@ public final class StreamValue {
   public void append(StreamId id, EntryFields.Builder fields) {
     Bytes encoded = fields.encoded();
     requireRoom(encoded.length());
-    if (!holder.exists()) {
+    if (!slot.exists()) {
       create();
     }
     entries.append(keyOf(id).string(0, encoded));
@@ -164,12 +164,12 @@ public final class StreamValue {
 
   /** Moves to the entry with an ID. Returns false if there is none. */
   public boolean find(StreamId id) {
-    return holder.exists() && entries.find(keyOf(id));
+    return slot.exists() && entries.find(keyOf(id));
   }
 
   /** The number of entries before an ID, or with {@code orEqual} not after. It voids the cursor. */
   public long countBelow(StreamId id, boolean orEqual) {
-    if (!holder.exists()) {
+    if (!slot.exists()) {
       return 0;
     }
     boolean found = entries.find(keyOf(id));
@@ -207,7 +207,7 @@ public final class StreamValue {
   }
 
   public long groupCount() {
-    return holder.exists() ? names.count(StreamNames.GROUPS) : 0;
+    return slot.exists() ? names.count(StreamNames.GROUPS) : 0;
   }
 
   /** A group by its place in the order of names. */
@@ -216,7 +216,7 @@ public final class StreamValue {
   }
 
   public @Nullable StreamGroup group(Bytes name) {
-    long number = holder.exists() ? names.find(StreamNames.GROUPS, name) : StreamNames.NONE;
+    long number = slot.exists() ? names.find(StreamNames.GROUPS, name) : StreamNames.NONE;
     return number == StreamNames.NONE ? null : new StreamGroup(this, number);
   }
 

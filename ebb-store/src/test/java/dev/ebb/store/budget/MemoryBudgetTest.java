@@ -49,7 +49,7 @@ class MemoryBudgetTest {
     fillToLimit(EvictionPolicy.ALLKEYS_LRU, MB);
 
     assertThat(writeNewKey(MB)).isEqualTo(Verdict.REFUSED);
-    assertThat(budget.admit(new Demand().add(0, Entry.stringFootprint(1, 500L * MB)), true))
+    assertThat(budget.reserve(new Demand().add(0, Entry.stringFootprint(1, 500L * MB)), true))
         .isEqualTo(Verdict.REFUSED);
     assertThat(cache.evicted).isEmpty();
 
@@ -84,7 +84,7 @@ class MemoryBudgetTest {
     long bytes = Entry.stringFootprint(5, 2 * MB);
 
     int waits = 0;
-    while (budget.admit(new Demand().add(0, bytes), true) == Verdict.NOT_YET) {
+    while (budget.reserve(new Demand().add(0, bytes), true) == Verdict.NOT_YET) {
       assertThat(++waits).isLessThan(500);
       for (int i = 0; i < 200; i++) {
         assertThat(writeNewKey(200)).isEqualTo(Verdict.GRANTED);
@@ -100,7 +100,7 @@ class MemoryBudgetTest {
   void claimOfAWriterThatLeftLapses() {
     fillToLimit(EvictionPolicy.ALLKEYS_LRU, 4 * MB);
     cache.nanosPerReading = 50_000;
-    assertThat(budget.admit(new Demand().add(0, 2 * MB), true)).isEqualTo(Verdict.NOT_YET);
+    assertThat(budget.reserve(new Demand().add(0, 2 * MB), true)).isEqualTo(Verdict.NOT_YET);
     cache.evicted.clear();
 
     cache.advance(1000);

@@ -32,7 +32,7 @@ final class AuditTest {
 
   @Test
   void aValueWithoutAKeyIsALeakAndNoDamage() {
-    cache.keyspace.newDraft().writeString(50_000, Bytes.ofLatin1("x"));
+    cache.keyspace.newTemporary().writeString(50_000, Bytes.ofLatin1("x"));
 
     assertThat(cache.keyspace.audit().damage()).isNull();
     assertThat(cache.keyspace.audit().leakedBytes()).isBetween(50_000L, 60_000L);

@@ -10,7 +10,7 @@ import dev.ebb.store.memory.Meter;
 import dev.ebb.store.type.CollectionValue;
 import dev.ebb.store.type.EntryFields;
 import dev.ebb.store.type.HashValue;
-import dev.ebb.store.type.Holder;
+import dev.ebb.store.type.ValueSlot;
 import dev.ebb.store.type.PendingList;
 import dev.ebb.store.type.Producers;
 import dev.ebb.store.type.SortedSetValue;
@@ -219,7 +219,7 @@ class SnapshotTest {
     return key.database() + key.key().toLatin1();
   }
 
-  private static String describe(Holder value, long deadline) {
+  private static String describe(ValueSlot value, long deadline) {
     var text = new StringBuilder(value.type() + " " + deadline);
     if (value.type() == ValueType.STRING) {
       return text.append(value.string().toLatin1()).toString();

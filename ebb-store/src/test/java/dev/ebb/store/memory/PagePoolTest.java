@@ -193,14 +193,14 @@ class PagePoolTest {
 
   @Test
   void blockThatArrivesAfterClosingIsFreed() {
-    List<Runnable> errands = new ArrayList<>();
-    try (PagePool slow = new PagePool(64 * MB, source, errands::add)) {
+    List<Runnable> ioQueue = new ArrayList<>();
+    try (PagePool slow = new PagePool(64 * MB, source, ioQueue::add)) {
       new PageArray(slow).acquire(0);
     }
 
-    errands.forEach(Runnable::run);
+    ioQueue.forEach(Runnable::run);
 
-    assertThat(errands).isNotEmpty();
+    assertThat(ioQueue).isNotEmpty();
     assertThat(source.out).isZero();
   }
 

@@ -271,7 +271,7 @@ class CollectionsTest {
     if (entry.exists() && (entry.type() != ValueType.HASH || !store.keyspace.keepsLapsed())) {
       entry = store.entry("k");
       assertThat(entry.valueFootprint() - store.keyspace.memoryUse().largeValues().bytes())
-          .isBetween(1L, (long) Holder.MAX_INLINE_BYTES);
+          .isBetween(1L, (long) ValueSlot.MAX_INLINE_BYTES);
     }
     return true;
   }

@@ -8,7 +8,7 @@ import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.NumberParser;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import java.util.Locale;
 
@@ -190,7 +190,7 @@ final class JsonDecoder {
             Object value = readScalar(expected);
             yield value == JsonLibrary.NULL
                 ? "T_NULL"
-                : "T_" + Values.typeName(value).toUpperCase(Locale.ROOT);
+                : "T_" + LuaValues.typeName(value).toUpperCase(Locale.ROOT);
           }
         };
     return complaint(expected, found, start);

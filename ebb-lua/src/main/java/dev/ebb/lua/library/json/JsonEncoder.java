@@ -6,7 +6,7 @@ import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.NumberFormats;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +79,7 @@ final class JsonEncoder {
       throw LuaError.of("Cannot serialise, excessive nesting (" + depth + ")");
     }
     LuaTable metatable = table.metatable();
-    boolean marked = metatable != null && Values.isTrue(metatable.getField(JsonLibrary.ARRAY_MARK));
+    boolean marked = metatable != null && LuaValues.isTrue(metatable.getField(JsonLibrary.ARRAY_MARK));
     int length = marked ? table.length() : arrayLength(table);
     if (length == NO_ARRAY) {
       writeObject(table, depth);
@@ -136,6 +136,6 @@ final class JsonEncoder {
   }
 
   private static LuaError refusal(Object value, String reason) {
-    return LuaError.of("Cannot serialise " + Values.typeName(value) + ": " + reason);
+    return LuaError.of("Cannot serialise " + LuaValues.typeName(value) + ": " + reason);
   }
 }

@@ -4,7 +4,7 @@ import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import org.jspecify.annotations.Nullable;
 
 /** Writes values in their shortest MessagePack form. */
@@ -49,7 +49,7 @@ final class Packer {
   }
 
   private void writeNumber(double number) {
-    long whole = Values.toLong(number);
+    long whole = LuaValues.toLong(number);
     if ((double) whole != number) {
       if ((float) number == number) {
         tagged(0xCA, Float.floatToRawIntBits((float) number), Float.BYTES);

@@ -5,7 +5,7 @@ import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
 import dev.ebb.lua.value.Meter;
-import dev.ebb.lua.value.Values;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
 import dev.ebb.lua.vm.LuaFunction;
@@ -56,7 +56,7 @@ public final class Searches {
 
   private void find(Arguments args) {
     LuaString subject = args.string(1);
-    if (Values.isTrue(args.get(4)) || isPlain(args.string(2))) {
+    if (LuaValues.isTrue(args.get(4)) || isPlain(args.string(2))) {
       findPlain(args, subject.bytes(), args.string(2).bytes());
       return;
     }
@@ -135,7 +135,7 @@ public final class Searches {
     Match match = prepare(args, true);
     byte[] subject = args.string(1).bytes();
     int limit = args.integerOr(4, subject.length + 1);
-    LuaString template = Values.toText(args.get(3));
+    LuaString template = LuaValues.toText(args.get(3));
     if (template == null
         && !(args.get(3) instanceof LuaTable || args.get(3) instanceof LuaFunction)) {
       throw args.error(3, "string/function/table expected");
@@ -169,9 +169,9 @@ public final class Searches {
         args.get(3) instanceof LuaTable table
             ? args.lua().operations().index(table, match.capture(0))
             : args.lua().call(args.get(3), match.captures());
-    LuaString text = Values.isTrue(value) ? Values.toText(value) : match.whole();
+    LuaString text = LuaValues.isTrue(value) ? LuaValues.toText(value) : match.whole();
     if (text == null) {
-      throw LuaError.of("invalid replacement value (a " + Values.typeName(value) + ")");
+      throw LuaError.of("invalid replacement value (a " + LuaValues.typeName(value) + ")");
     }
     return text;
   }
@@ -188,7 +188,7 @@ public final class Searches {
       if (escaped < '0' || escaped > '9') {
         out.add(escaped);
       } else {
-        out.add(escaped == '0' ? match.whole() : Values.describe(match.capture(escaped - '1')));
+        out.add(escaped == '0' ? match.whole() : LuaValues.describe(match.capture(escaped - '1')));
       }
     }
   }

@@ -1,13 +1,13 @@
 package dev.ebb.commands.server.catalog;
 
-import static dev.ebb.command.Category.CONNECTION;
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.dispatch.Category.CONNECTION;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.STALE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Glob;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.ebb.commands.server.catalog;
 
-import dev.ebb.command.Command;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.resp.ReplyWriter;
 import java.util.ArrayList;
 import java.util.List;

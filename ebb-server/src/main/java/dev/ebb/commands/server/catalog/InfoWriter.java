@@ -1,12 +1,12 @@
 package dev.ebb.commands.server.catalog;
 
-import static dev.ebb.command.KeySpec.Use.OW;
-import static dev.ebb.command.KeySpec.Use.RO;
-import static dev.ebb.command.KeySpec.Use.RW;
+import static dev.ebb.dispatch.KeySpec.Use.OW;
+import static dev.ebb.dispatch.KeySpec.Use.RO;
+import static dev.ebb.dispatch.KeySpec.Use.RW;
 
-import dev.ebb.command.Command;
-import dev.ebb.command.Flag;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Flag;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.text.Words;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.ebb.commands.server.catalog;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Flag;
-import dev.ebb.command.KeySpec;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Flag;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.resp.QuotedRequest;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;

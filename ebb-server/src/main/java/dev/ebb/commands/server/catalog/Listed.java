@@ -1,6 +1,6 @@
 package dev.ebb.commands.server.catalog;
 
-import dev.ebb.command.Command;
+import dev.ebb.dispatch.Command;
 import java.util.List;
 
 /** A command or subcommand, with the name of its group. */

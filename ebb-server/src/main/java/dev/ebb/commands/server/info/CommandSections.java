@@ -1,7 +1,7 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.command.Command;
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.stats.CommandTally;
 import java.util.List;

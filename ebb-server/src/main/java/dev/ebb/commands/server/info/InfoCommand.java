@@ -1,12 +1,12 @@
 package dev.ebb.commands.server.info;
 
-import static dev.ebb.command.Flag.LOADING;
-import static dev.ebb.command.Flag.STALE;
+import static dev.ebb.dispatch.Flag.LOADING;
+import static dev.ebb.dispatch.Flag.STALE;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Category;
-import dev.ebb.command.Command;
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Category;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.ServerState;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;

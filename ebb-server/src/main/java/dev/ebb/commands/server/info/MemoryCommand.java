@@ -1,13 +1,13 @@
 package dev.ebb.commands.server.info;
 
-import static dev.ebb.command.Flag.READONLY;
+import static dev.ebb.dispatch.Flag.READONLY;
 
-import dev.ebb.command.Call;
-import dev.ebb.command.Command;
-import dev.ebb.command.Errors;
-import dev.ebb.command.Help;
-import dev.ebb.command.KeySpec;
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.Errors;
+import dev.ebb.dispatch.Help;
+import dev.ebb.dispatch.KeySpec;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;

@@ -1,6 +1,6 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.store.keyspace.MemoryUse;
 
 /** The figures that INFO and MEMORY STATS share. */

@@ -1,6 +1,6 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.persistence.AppendOnlyFile;
 import dev.ebb.persistence.Attempts;

@@ -1,8 +1,8 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.command.ServerState;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.ReplicationDirectives;
-import dev.ebb.replication.History;
+import dev.ebb.replication.ReplicationBacklog;
 import dev.ebb.replication.PrimaryLink;
 import dev.ebb.replication.Replica;
 import dev.ebb.replication.Replication;
@@ -33,7 +33,7 @@ final class ReplicationSection {
     }
     replicas(server, fields);
     fields.addChoice("master_failover_state", replication.failover.state());
-    history(replication, fields);
+    backlog(replication, fields);
   }
 
   private static void link(PrimaryLink link, Replication replication, Fields fields) {
@@ -43,7 +43,7 @@ final class ReplicationSection {
     fields.add("master_last_io_seconds_ago", link.isUp() ? link.silentSeconds() : -1);
     fields.addFlag("master_sync_in_progress", link.isSyncing());
     // Sentinel prefers the highest offset, and that of discarded data must not count.
-    boolean hasData = replication.history.isRecording();
+    boolean hasData = replication.backlog.isRecording();
     fields.add("slave_read_repl_offset", hasData ? link.receivedOffset() : 1);
     fields.add("slave_repl_offset", hasData ? replication.offset() : 1);
     if (link.isSyncing()) {
@@ -76,15 +76,15 @@ final class ReplicationSection {
     }
   }
 
-  private static void history(Replication replication, Fields fields) {
-    History history = replication.history;
-    fields.add("master_replid", history.id());
-    fields.add("master_replid2", history.formerId());
+  private static void backlog(Replication replication, Fields fields) {
+    ReplicationBacklog backlog = replication.backlog;
+    fields.add("master_replid", backlog.id());
+    fields.add("master_replid2", backlog.formerId());
     fields.add("master_repl_offset", replication.offset());
-    fields.add("second_repl_offset", history.formerEnd() < 0 ? -1 : history.formerEnd() + 1);
-    fields.addFlag("repl_backlog_active", history.isRecording());
+    fields.add("second_repl_offset", backlog.formerEnd() < 0 ? -1 : backlog.formerEnd() + 1);
+    fields.addFlag("repl_backlog_active", backlog.isRecording());
     fields.add("repl_backlog_size", replication.backlogBytes());
-    fields.add("repl_backlog_first_byte_offset", history.isRecording() ? history.start() + 1 : 0);
-    fields.add("repl_backlog_histlen", history.offset() - history.start());
+    fields.add("repl_backlog_first_byte_offset", backlog.isRecording() ? backlog.start() + 1 : 0);
+    fields.add("repl_backlog_histlen", backlog.offset() - backlog.start());
   }
 }

@@ -4,7 +4,7 @@ import static dev.ebb.testing.Resp.status;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.command.Command;
+import dev.ebb.dispatch.Command;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.TestClient;
 import dev.ebb.testing.TestServer;

@@ -1,0 +1,26 @@
+package dev.ebb.dispatch;
+
+/** A command's properties. In lower case, each name is the one that COMMAND INFO gives. */
+public enum Flag {
+  WRITE,
+  READONLY,
+  /** It may add data, so it has to be admitted under the memory limit. */
+  DENYOOM,
+  ADMIN,
+  PUBSUB,
+  NOSCRIPT,
+  /** It may wait for a key; see {@link Blocking}. */
+  BLOCKING,
+  LOADING,
+  STALE,
+  SKIP_MONITOR,
+  SKIP_SLOWLOG,
+  FAST,
+  /** It runs before the client has authenticated. */
+  NO_AUTH,
+  /** Its count of keys may be zero. */
+  NO_MANDATORY_KEYS,
+  NO_ASYNC_LOADING,
+  NO_MULTI,
+  ALLOW_BUSY
+}

@@ -1,0 +1,57 @@
+package dev.ebb.dispatch;
+
+import dev.ebb.client.Client;
+import dev.ebb.config.SecurityDirectives;
+import dev.ebb.replication.Host;
+import dev.ebb.store.keyspace.Keyspace;
+import java.io.IOException;
+
+/** Does for replication what only the whole server can. */
+final class ReplicationHost implements Host {
+  private static final String DISMISSED =
+      "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)";
+
+  private final ServerState server;
+
+  ReplicationHost(ServerState server) {
+    this.server = server;
+  }
+
+  @Override
+  public int port() {
+    int tlsPort = server.config.get(SecurityDirectives.TLS_PORT);
+    return tlsPort != 0 && server.config.get(SecurityDirectives.TLS_REPLICATION)
+        ? tlsPort
+        : server.port();
+  }
+
+  @Override
+  public void discardData() {
+    Keyspace keyspace = server.store.keyspace();
+    server.changes.tellClientsOfWhole(keyspace, database -> true);
+    keyspace.flushAll();
+    server.removals.clear();
+    server.scripts.libraries.clear();
+    server.replication.ownDeadlines.clear();
+  }
+
+  @Override
+  public void dataArrived() {
+    server.changes.tellClientsOfWhole(server.store.keyspace(), database -> true);
+  }
+
+  @Override
+  public void dismissBlockedClients() {
+    for (Client client : server.clients.all()) {
+      if (server.waits.interrupt(client, reply -> reply.error(DISMISSED))
+          || server.suspensions.interrupt(client, DISMISSED)) {
+        server.clients.closeAfterReplies(client);
+      }
+    }
+  }
+
+  @Override
+  public void fail(IOException cause) {
+    server.fail(cause);
+  }
+}

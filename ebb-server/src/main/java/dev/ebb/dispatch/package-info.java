@@ -1,0 +1,8 @@
+/**
+ * How a command is declared, checked and run, and what its handler is given: the call, the server's
+ * parts, and the door for changes.
+ */
+@NullMarked
+package dev.ebb.dispatch;
+
+import org.jspecify.annotations.NullMarked;

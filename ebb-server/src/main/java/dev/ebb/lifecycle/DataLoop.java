@@ -1,0 +1,265 @@
+package dev.ebb.lifecycle;
+
+import dev.ebb.client.Client;
+import dev.ebb.client.Connection;
+import dev.ebb.dispatch.ServerState;
+import dev.ebb.dispatch.Shutdown;
+import dev.ebb.commands.Commands;
+import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
+import dev.ebb.config.EmbeddedConfig;
+import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.config.WebDirectives;
+import dev.ebb.disk.Disk;
+import dev.ebb.eventloop.Engine;
+import dev.ebb.net.HttpListener;
+import dev.ebb.net.Network;
+import dev.ebb.persistence.DataFiles;
+import dev.ebb.script.Watchdog;
+import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.time.Time;
+import dev.ebb.text.Words;
+import dev.ebb.version.Version;
+import dev.ebb.web.Site;
+import dev.ebb.web.Visitor;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Queue;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The life of the data thread: poll the sockets, take the engine's turn, and again. */
+final class DataLoop implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DataLoop.class);
+
+  /** Data that loads within this time is never seen loading, and a fault in it fails the start. */
+  private static final long UNSEEN_LOAD_NANOS = 500_000_000;
+
+  private static final long DISK_POLL_NANOS = 200_000;
+  private static final long STOP_RETRY_NANOS = 5_000_000_000L;
+
+  /** A new connection takes a turn to be accepted, and another to be read. */
+  private static final int QUIET_TURNS = 3;
+
+  private static final int MAX_CATCH_UP_TURNS = 10_000;
+
+  /** What is asked of the server from outside. */
+  enum Stop {
+    /** It stays up, and tries again, for as long as the data cannot be saved. */
+    WHEN_SAVED,
+    IN_ANY_CASE
+  }
+
+  private final Config config;
+  private final ServerEnvironment environment;
+  private final Workers workers;
+  private final Queue<Runnable> visits = new ConcurrentLinkedQueue<>();
+  private final MemoryCeiling ceiling = MemoryCeiling.ofThisJvm();
+  private final PagePool pool;
+  private final ServerState state;
+  private final Engine engine;
+  private final Network network;
+  final Listeners listeners;
+  private volatile @Nullable Stop requestedStop;
+  private long nextStopNanos = System.nanoTime();
+  private @Nullable HttpListener http;
+
+  DataLoop(Config config, ServerEnvironment environment, Workers workers) {
+    this.config = config;
+    this.environment = environment;
+    this.workers = workers;
+    pool = new PagePool(ceiling.bytes(), workers.memory);
+    var secrets = new SecureRandom();
+    state =
+        new ServerState(
+            config,
+            new Time(environment.clock(), environment.stopwatchNanos()),
+            new SplittableRandom(secrets.nextLong()),
+            secrets,
+            pool,
+            ceiling.heapBytes(),
+            Commands.table(),
+            new Disk(workers.disk, this::wakeUp),
+            this::dial);
+    engine = new Engine(state);
+    network = new Network(environment.transport(), config, engine.clients(), workers::named);
+    listeners = new Listeners(state, network, environment.embedded());
+    engine.pollWhileBusy(this::pollBesideScript);
+  }
+
+  private void pollBesideScript() {
+    network.poll(0);
+    Watchdog.Running script = state.scripts.watchdog.running();
+    if (requestedStop != null && script != null && !script.host().hasWritten()) {
+      state.scripts.watchdog.haltForShutdown();
+    } else if (requestedStop == Stop.IN_ANY_CASE) {
+      state.shutdown.cutScriptShort();
+    }
+  }
+
+  /** Starts to listen, and to load the data. */
+  void start() throws IOException {
+    state.users.loadAtStart();
+    ClientCapacity.follow(config, ceiling.heapBytes());
+    listeners.start();
+    logSettings();
+    listenForHttp();
+    boolean loads = !environment.embedded() || EmbeddedConfig.asksForFiles(config);
+    state.start(
+        loads ? state.persistence.findDataFiles() : DataFiles.NONE,
+        () -> LOG.info("Ready to accept connections on {}", listeners.addresses()));
+    long startNanos = System.nanoTime();
+    while (state.persistence.loading.isOn()
+        && (environment.embedded() || System.nanoTime() - startNanos < UNSEEN_LOAD_NANOS)) {
+      runVisit();
+      LockSupport.parkNanos(Math.min(DISK_POLL_NANOS, engine.turn()));
+      throwFailure();
+    }
+  }
+
+  private void listenForHttp() throws IOException {
+    int httpPort = config.get(WebDirectives.HTTP_PORT);
+    if (httpPort != 0) {
+      http = new HttpListener(new Site(new Visitor(state, this::visit)), workers.named("ebb-http"));
+      http.listen(config.get(WebDirectives.HTTP_BIND), httpPort);
+    }
+  }
+
+  private void throwFailure() throws IOException {
+    IOException failure = state.failure();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void logSettings() {
+    long maxmemory = config.get(Directives.MAXMEMORY);
+    LOG.info(
+        "Ebb {} on Java {}, with {}",
+        Version.ebb(),
+        Runtime.version().feature(),
+        Words.lowerCase(environment.transport()));
+    LOG.info(
+        "maxmemory {}, maxmemory-policy {}, expire-strategy {}, hz {}, maxclients {}",
+        maxmemory == 0 ? "unlimited" : Long.toString(maxmemory),
+        Words.of(config.get(Directives.MAXMEMORY_POLICY)),
+        Words.of(config.get(Directives.EXPIRE_STRATEGY)),
+        config.get(Directives.HZ),
+        config.get(Directives.MAXCLIENTS));
+    LOG.info("Memory ceiling {}", ceiling.describe());
+    if (!config.ignoredDirectives().isEmpty()) {
+      LOG.warn(
+          "These directives have no effect: {}", String.join(", ", config.ignoredDirectives()));
+    }
+  }
+
+  ServerState state() {
+    return state;
+  }
+
+  /** Has the data thread run a task between two turns. Any thread may call this. */
+  void visit(Runnable task) {
+    visits.add(task);
+    wakeUp();
+  }
+
+  /**
+   * Serves what has reached the sockets, and sends what is ready. Steady traffic cannot hold it.
+   */
+  void catchUp() {
+    int quietTurns = 0;
+    for (int turn = 0; turn < MAX_CATCH_UP_TURNS && quietTurns < QUIET_TURNS; turn++) {
+      network.poll(0);
+      quietTurns = state.clients.scheduledCount() == 0 ? quietTurns + 1 : 0;
+      if (!state.isShuttingDown()) {
+        engine.turn();
+      }
+    }
+  }
+
+  void run() throws IOException {
+    long waitNanos = 0;
+    try (SchedulerTicker ticker = new SchedulerTicker(workers.named("ebb-ticker"))) {
+      if (Runtime.getRuntime().availableProcessors() == 1) {
+        ticker.start();
+      }
+      while (!state.isShuttingDown() && !stopsOnRequest()) {
+        network.poll(visits.isEmpty() ? waitNanos : 0);
+        runVisit();
+        waitNanos = engine.turn();
+        ticker.afterTurn(waitNanos == 0 && !state.persistence.loading.isOn());
+      }
+    }
+    engine.finish();
+    // The replies of the last turn still have to leave.
+    network.poll(0);
+    throwFailure();
+  }
+
+  private void runVisit() {
+    if (!visits.isEmpty()) {
+      visits.remove().run();
+    }
+  }
+
+  private boolean stopsOnRequest() {
+    Stop stop = requestedStop;
+    if (stop == null
+        || state.shutdown.isPending()
+        || (stop == Stop.WHEN_SAVED && System.nanoTime() - nextStopNanos < 0)) {
+      return false;
+    }
+    Set<Shutdown.Option> options =
+        stop == Stop.IN_ANY_CASE
+            ? EnumSet.of(Shutdown.Option.FORCE)
+            : EnumSet.noneOf(Shutdown.Option.class);
+    for (String word : config.get(PersistenceDirectives.SHUTDOWN_ON_SIGTERM)) {
+      if (!word.equals("default")) {
+        options.add(Shutdown.Option.valueOf(word.toUpperCase(Locale.ROOT)));
+      }
+    }
+    state.shutdown.request(options);
+    nextStopNanos = System.nanoTime() + STOP_RETRY_NANOS;
+    return state.isShuttingDown();
+  }
+
+  /** Ends {@link #run}. Any thread may call this. */
+  void requestStop(Stop stop) {
+    requestedStop = stop;
+    wakeUp();
+  }
+
+  private void dial(
+      InetSocketAddress address,
+      Function<Connection, Client> onConnection,
+      Consumer<String> onFailure) {
+    network.dial(address, onConnection, onFailure);
+  }
+
+  private void wakeUp() {
+    network.wakeUp();
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (http != null) {
+        http.close();
+      }
+      state.closeFiles();
+      network.close();
+    } finally {
+      pool.close();
+    }
+  }
+}

@@ -1,0 +1,309 @@
+package dev.ebb.store.type;
+
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.memory.Memory;
+import dev.ebb.store.memory.Span;
+import dev.ebb.store.rows.Home;
+import dev.ebb.store.rows.PackedRows;
+import dev.ebb.store.rows.RowSpace;
+import dev.ebb.store.rows.Shape;
+import dev.ebb.store.rows.Tree;
+import dev.ebb.store.value.ChunkedStrings;
+import dev.ebb.store.value.Garbage;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place that holds one value, or none: a key, or a {@link TemporaryValue}. The accessor of a collection
+ * may be used while the slot has a value of that type, or none, which then reads as empty. The
+ * first element creates the value, and the last one takes it along.
+ */
+public abstract class ValueSlot {
+  /** The longest string that lies in its record. */
+  public static final int MAX_INLINE_BYTES = 3800;
+
+  final ValueSpace space;
+  private final Memory memory;
+  private final Span stringView;
+  private @Nullable ListValue list;
+  private @Nullable SetValue set;
+  private @Nullable SortedSetValue sortedSet;
+  private @Nullable HashValue hash;
+  private @Nullable StreamValue stream;
+
+  protected ValueSlot(ValueSpace space) {
+    this.space = space;
+    this.memory = space.memory;
+    this.stringView = new Span(memory);
+  }
+
+  public abstract boolean exists();
+
+  /** Removes the value, which must exist. A large one is freed in slices. */
+  public abstract void delete();
+
+  protected abstract Kind kind();
+
+  protected abstract long valueAddress();
+
+  protected abstract int valueLength();
+
+  /**
+   * Gives the value, present or not, this kind and length, and returns its address. The first
+   * {@code keptBytes} are carried over, and so is a key's deadline.
+   */
+  protected abstract long reshapeValue(Kind kind, int length, int keptBytes);
+
+  /** Hears of a change that is about to be made to a value that exists. */
+  protected void beforeChange() {}
+
+  /** Hears that a field now has a deadline before all that the hash had. */
+  protected void scheduleFields(long deadline) {}
+
+  /** Hears of a lapsed field that is about to go. */
+  protected void fieldExpired(Bytes field, long deadline) {}
+
+  /** Hears that those were all for now. */
+  protected void fieldsExpired() {}
+
+  /** Hears that the hash is about to go, since all its fields have lapsed from a deadline on. */
+  protected void allFieldsExpired(long firstDeadline, boolean byCommand) {}
+
+  /** Fields with a deadline before this are not to be seen. */
+  protected long lapsedBeforeMillis() {
+    return space.time.nowMillis();
+  }
+
+  /** The type of a value that exists. */
+  public final ValueType type() {
+    return kind().type;
+  }
+
+  /** Whether a value that exists lies wholly in its record. */
+  public final boolean isPacked() {
+    return !kind().isChunked();
+  }
+
+  public final ListValue list() {
+    if (list == null) {
+      list = new ListValue(this);
+    }
+    return list;
+  }
+
+  public final SetValue set() {
+    if (set == null) {
+      set = new SetValue(this);
+    }
+    return set;
+  }
+
+  public final SortedSetValue sortedSet() {
+    if (sortedSet == null) {
+      sortedSet = new SortedSetValue(this);
+    }
+    return sortedSet;
+  }
+
+  public final HashValue hash() {
+    if (hash == null) {
+      hash = new HashValue(this);
+    }
+    return hash;
+  }
+
+  public final StreamValue stream() {
+    if (stream == null) {
+      stream = new StreamValue(this);
+    }
+    return stream;
+  }
+
+  /** A view of a string value, which is void after the next change to it. */
+  public final Bytes string() {
+    return kind() == Kind.CHUNKED_STRING
+        ? space.strings.view(chunkedString())
+        : stringView.wrap(valueAddress(), valueLength());
+  }
+
+  private long chunkedString() {
+    return memory.getLong(valueAddress());
+  }
+
+  /**
+   * Overwrites or extends a string from {@code offset} on, and fills any gap with zeros. An absent
+   * value is created, and a key's deadline is kept.
+   */
+  public final void writeString(int offset, Bytes part) {
+    int oldLength = exists() ? string().length() : 0;
+    int length = Math.max(oldLength, offset + part.length());
+    if (length <= MAX_INLINE_BYTES) {
+      long value = reshapeValue(Kind.INLINE_STRING, length, oldLength);
+      memory.zero(value + oldLength, offset - oldLength);
+      memory.write(value + offset, part, 0, part.length());
+      return;
+    }
+    long string = ChunkedStrings.EMPTY;
+    if (oldLength > MAX_INLINE_BYTES) {
+      beforeChange();
+      string = chunkedString();
+    } else {
+      requireRoom(ChunkedStrings.footprint(length));
+      string = exists() ? space.strings.create(string()) : string;
+    }
+    string = space.strings.write(string, offset, part);
+    memory.putLong(reshapeValue(Kind.CHUNKED_STRING, Long.BYTES, 0), string);
+  }
+
+  /** Asks once for all the parts of a large value, so that none is left behind by a refusal. */
+  protected void requireRoom(long bytes) {
+    space.chunks.pool().require(bytes + RowSpace.PAGE_SLACK_BYTES);
+  }
+
+  /** The memory that a value which exists holds, in its record and outside. */
+  public final long valueFootprint() {
+    return valueLength() + chunkedFootprint();
+  }
+
+  protected final long chunkedFootprint() {
+    long bytes = kind() == Kind.CHUNKED_STRING ? ChunkedStrings.footprint(string().length()) : 0;
+    for (int i = 0; i < kind().trees.size(); i++) {
+      bytes += tree(kind(), i).footprint();
+    }
+    return bytes;
+  }
+
+  /** Walks a value that exists, and tells whether its parts agree on its size. */
+  public final boolean isWellFormed() {
+    for (int i = 0; i < kind().trees.size(); i++) {
+      Tree tree = tree(kind(), i);
+      long rows = 0;
+      for (boolean more = tree.first(); more && rows <= tree.size(); more = tree.next()) {
+        rows++;
+      }
+      if (rows != tree.size()) {
+        return false;
+      }
+    }
+    return switch (type()) {
+      case STRING, STREAM -> true;
+      case LIST -> list().storedSize() > 0;
+      case SET -> set().storedSize() > 0;
+      case HASH -> hash().storedSize() > 0;
+      case ZSET ->
+          sortedSet().size() > 0 && (isPacked() || tree(kind(), 1).size() == sortedSet().size());
+    };
+  }
+
+  /** A new cursor in one of the trees that the value has while it is of this kind. */
+  final Tree tree(Kind kind, int index) {
+    return new Tree(space.rows, kind.trees.get(index), new Part(kind.treeOffset(index)));
+  }
+
+  final PackedRows packedRows(Kind kind, Shape shape) {
+    return new PackedRows(space.rows, shape, new Part(kind.prefixBytes));
+  }
+
+  /** Makes the value a collection with no rows, and keeps the prefix of one that exists. */
+  final void startCollection(Kind kind) {
+    int kept = exists() ? kind.prefixBytes : 0;
+    memory.zero(reshapeValue(kind, kind.emptyBytes(), kept) + kept, kind.emptyBytes() - kept);
+  }
+
+  /**
+   * The work of freeing what the value holds outside its record, for when it has let go of that.
+   */
+  protected final Garbage.Item remains() {
+    if (!exists() || isPacked()) {
+      return Garbage.NOTHING;
+    }
+    Garbage.Item elements = remainsOfElements();
+    Garbage.Item indexes = remainsOfIndexes();
+    return () -> elements.freeSome() || indexes.freeSome();
+  }
+
+  /** The part of {@link #remains} that frees a chunked string, or the first of the trees. */
+  protected final Garbage.Sequence remainsOfElements() {
+    return kind() == Kind.CHUNKED_STRING
+        ? space.strings.remains(chunkedString())
+        : tree(kind(), 0).remains();
+  }
+
+  /** The part of {@link #remains} that frees the other trees. */
+  protected final Garbage.Item remainsOfIndexes() {
+    if (kind().trees.size() <= 1) {
+      return Garbage.NOTHING;
+    }
+    List<Garbage.Item> trees = new ArrayList<>();
+    for (int i = 1; i < kind().trees.size(); i++) {
+      trees.add(tree(kind(), i).remains());
+    }
+    return () -> trees.stream().anyMatch(Garbage.Item::freeSome);
+  }
+
+  /** Hands the value to another slot in place of its own, without copying a large one. */
+  protected final void handValueTo(ValueSlot target) {
+    beforeChange();
+    Garbage.Item replaced = target.remains();
+    memory.copy(valueAddress(), target.reshapeValue(kind(), valueLength(), 0), valueLength());
+    space.garbage.discard(replaced);
+    if (!isPacked()) {
+      // All zeros name no chunks, so that deleting this slot's value frees nothing.
+      memory.zero(valueAddress(), valueLength());
+    }
+    if (target.kind().isTimed()) {
+      target.scheduleFields(target.hash().earliestDeadline());
+    }
+  }
+
+  /** What a copy of a value may take while it is made, since its nodes can fill differently. */
+  public static long roomToCopy(long valueFootprint) {
+    return valueFootprint / 4 * 5;
+  }
+
+  /** A copy of the value, which the caller must close. */
+  public final TemporaryValue copy() {
+    requireRoom(roomToCopy(valueFootprint()));
+    Kind kind = kind();
+    TemporaryValue copy = new TemporaryValue(space);
+    long address = copy.reshapeValue(kind, valueLength(), 0);
+    memory.copy(valueAddress(), address, valueLength());
+    if (kind == Kind.CHUNKED_STRING) {
+      memory.putLong(address, space.strings.create(string()));
+    }
+    for (int i = 0; i < kind.trees.size(); i++) {
+      memory.zero(address + kind.treeOffset(i), Tree.HEAD_BYTES);
+      Tree from = tree(kind, i);
+      Tree to = copy.tree(kind, i);
+      for (boolean more = from.first(); more; more = from.next()) {
+        to.append(from.copyTo(space.rows.row()));
+      }
+    }
+    return copy;
+  }
+
+  /** The part of the value that starts at an offset. */
+  private final class Part implements Home {
+    private final int offset;
+
+    Part(int offset) {
+      this.offset = offset;
+    }
+
+    @Override
+    public long address() {
+      return valueAddress() + offset;
+    }
+
+    @Override
+    public void beforeChange() {
+      ValueSlot.this.beforeChange();
+    }
+
+    @Override
+    public long resize(int bytes) {
+      return reshapeValue(kind(), offset + bytes, Math.min(valueLength(), offset + bytes)) + offset;
+    }
+  }
+}
