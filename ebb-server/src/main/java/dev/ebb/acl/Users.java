@@ -188,7 +188,9 @@ public final class Users {
             && defaultUser.rules().describe().equals(undeclaredDefault().describe());
     if (!hasFile() && !isImplied) {
       List<List<String>> lines = new ArrayList<>();
-      all().forEach(user -> lines.add(UserRules.wordsOf(user.name() + " " + user.rules().describe())));
+      all()
+          .forEach(
+              user -> lines.add(UserRules.wordsOf(user.name() + " " + user.rules().describe())));
       config.record(USER, List.copyOf(lines));
     }
   }

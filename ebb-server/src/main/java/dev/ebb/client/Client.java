@@ -36,9 +36,7 @@ public final class Client {
   private long behindSinceMillis = NOT_BEHIND;
   final ReplySurplus replySurplus;
   Stage stage = Stage.OPEN;
-  @Nullable Wait wait;
-  Suspensions.@Nullable Suspension suspension;
-  boolean paused;
+  @Nullable Block block;
   boolean scheduled;
   boolean disconnected;
   long overSoftLimitMillis = NOT_OVER_LIMIT;
@@ -79,22 +77,18 @@ public final class Client {
     return stage == Stage.OPEN;
   }
 
-  /**
-   * Whether it waits for a key, for the end of a pause, or for some work. Its later requests wait
-   * too.
-   */
+  /** Whether it waits for anything. Its later requests wait too. */
   public boolean isBlocked() {
-    return wait != null || paused || suspension != null;
+    return block != null;
   }
 
-  /** Whether it waits for work of the server's own, so that its requests will run before long. */
-  public boolean awaitsServer() {
-    return suspension != null && suspension.endsByItself();
+  public boolean isBlockedFor(Block.Reason reason) {
+    return block != null && block.reason == reason;
   }
 
-  /** Whether it waits for the server alone, and not for a key or for other servers. */
-  public boolean isHeldBack() {
-    return paused || awaitsServer();
+  /** Whether it waits for this server alone, and not for a key or for replicas. */
+  public boolean isPostponed() {
+    return isBlockedFor(Block.Reason.SERVER) || isBlockedFor(Block.Reason.PAUSE);
   }
 
   /** Notes whether much waits for it to be read. Runs whenever that has grown or shrunk. */
@@ -131,7 +125,7 @@ public final class Client {
 
   /** The request with which it waits for a key, if any. */
   public @Nullable Request blockedRequest() {
-    return wait == null ? null : wait.request();
+    return block == null || block.waiter == null ? null : block.waiter.request();
   }
 
   public boolean isClosed() {

@@ -71,7 +71,7 @@ public final class Clients {
    * The longest string that a client may send or build. A log has passed its own server's limit.
    */
   public long maxStringBytes(Client client) {
-    return client.session().origin == Origin.USER
+    return !client.session().isReplayed()
         ? config.get(Directives.PROTO_MAX_BULK_LEN)
         : Long.MAX_VALUE;
   }

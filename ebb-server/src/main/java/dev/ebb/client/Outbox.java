@@ -84,7 +84,10 @@ public final class Outbox {
     }
   }
 
-  /** Lets go of what waits for this batch or an earlier one. Returns whether any is still held. */
+  /**
+   * Releases the output that waits for this batch or an earlier one. Returns whether any is still
+   * held.
+   */
   boolean release(long batch) {
     while (firstHoldBatch != NO_BATCH && firstHoldBatch <= batch) {
       firstHoldBatch = secondHoldBatch;

@@ -86,8 +86,13 @@ public final class Session {
     replies = Replies.OFF;
   }
 
+  /** Whether its commands come from a file or a primary, and so have been checked and have run. */
+  public boolean isReplayed() {
+    return origin != Origin.USER;
+  }
+
   public void noteFault(String error) {
-    if (origin != Origin.USER) {
+    if (isReplayed()) {
       fault = fault == null ? error : fault;
       faultCount++;
     }
@@ -104,6 +109,6 @@ public final class Session {
 
   /** Whether it may be silent for long, or has a timeout of its own. */
   boolean isListening() {
-    return subscriptionCount > 0 || monitoring || replica || origin != Origin.USER;
+    return subscriptionCount > 0 || monitoring || replica || isReplayed();
   }
 }

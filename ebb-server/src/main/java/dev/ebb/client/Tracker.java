@@ -7,7 +7,7 @@ import java.util.TreeSet;
 public final class Tracker {
   public static final long NO_REDIRECT = 0;
 
-  /** Which keys the client hears of. */
+  /** Which keys the client gets invalidations for. */
   public enum Mode {
     /** All that it reads. */
     DEFAULT,
@@ -26,7 +26,7 @@ public final class Tracker {
 
   public boolean redirectIsBroken;
 
-  /** It does not hear of its own changes. */
+  /** It gets no invalidations for its own changes. */
   public boolean noLoop;
 
   /** CLIENT CACHING has made an exception for the next command, or transaction. */

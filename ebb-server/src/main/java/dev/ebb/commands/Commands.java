@@ -1,8 +1,5 @@
 package dev.ebb.commands;
 
-import dev.ebb.dispatch.Command;
-import dev.ebb.dispatch.CommandTable;
-import dev.ebb.dispatch.CommandTable.Group;
 import dev.ebb.commands.bitmap.BitmapCommands;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.dump.DumpCommands;
@@ -22,6 +19,9 @@ import dev.ebb.commands.stream.StreamCommands;
 import dev.ebb.commands.string.StringCommands;
 import dev.ebb.commands.transaction.TransactionCommands;
 import dev.ebb.commands.zset.SortedSetCommands;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.CommandTable;
+import dev.ebb.dispatch.CommandTable.Group;
 import java.util.List;
 
 /** Every command that Ebb has. */

@@ -5,7 +5,6 @@ import dev.ebb.acl.Selector;
 import dev.ebb.acl.User;
 import dev.ebb.acl.Vocabulary;
 import dev.ebb.client.Client;
-import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
 import dev.ebb.config.SecurityDirectives;
 import dev.ebb.resp.Request;
@@ -98,7 +97,7 @@ public final class AccessControl {
   }
 
   private static boolean isExempt(Client client) {
-    return client.session().user.isUnrestricted() || client.session().origin != Origin.USER;
+    return client.session().user.isUnrestricted() || client.session().isReplayed();
   }
 
   /** Returns if the client may make the request. */

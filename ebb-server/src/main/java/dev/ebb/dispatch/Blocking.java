@@ -1,7 +1,7 @@
 package dev.ebb.dispatch;
 
 import dev.ebb.client.Awaited;
-import dev.ebb.client.Wait;
+import dev.ebb.client.KeyWaiter;
 import dev.ebb.store.keyspace.Entry;
 import java.util.List;
 import java.util.Objects;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * or awaits again, which keeps its place in the queues and its first deadline. A timeout is
  * answered with a nil array, without the handler.
  *
- * <p>{@link Call#changed} is all that wakes clients. A change that has to be told to no one else,
+ * <p>{@link Call#changed} is all that wakes clients. A change that concerns only blocked clients,
  * as when a consumer group is destroyed, uses {@link #wake}.
  */
 public final class Blocking {
@@ -33,7 +33,7 @@ public final class Blocking {
 
   private final Call call;
   private final ServerState server;
-  private @Nullable Wait resumed;
+  private @Nullable KeyWaiter resumed;
   private boolean awaitsAgain;
 
   Blocking(Call call, ServerState server) {
@@ -62,8 +62,8 @@ public final class Blocking {
       awaitsAgain = true;
     } else {
       List<String> names = call.keptTexts(firstKey, firstKey + keyCount);
-      server.waits.begin(
-          new Wait(call.client(), call.request(), names, awaited, state, server.buffers),
+      server.blockingKeys.begin(
+          new KeyWaiter(call.client(), call.request(), names, awaited, state, server.buffers),
           timeoutMillis);
     }
   }
@@ -80,7 +80,7 @@ public final class Blocking {
 
   /** Has the clients that wait for a key run again after this command, and tells no one else. */
   public void wake(Entry entry) {
-    server.waits.changed(entry);
+    server.blockingKeys.changed(entry);
   }
 
   /**
@@ -88,16 +88,16 @@ public final class Blocking {
    * this many milliseconds. It asks anew in each run.
    */
   public void retryAfter(long millis) {
-    server.waits.retryAfter(call.client(), millis);
+    server.blockingKeys.retryAfter(call.client(), millis);
   }
 
   /** Like {@link #wake}, for a change that can only bring the time of a retry forward. */
   public void hasten(Entry entry) {
-    server.waits.hasten(entry);
+    server.blockingKeys.hasten(entry);
   }
 
-  void beginRerun(Wait wait) {
-    resumed = wait;
+  void beginRerun(KeyWaiter waiter) {
+    resumed = waiter;
     awaitsAgain = false;
   }
 

@@ -14,8 +14,8 @@ import dev.ebb.store.bytes.Slice;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.StreamId;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ValueType;
 import dev.ebb.text.Integers;
 import java.util.ArrayList;
@@ -383,12 +383,15 @@ public final class Call {
     return blocking;
   }
 
-  /** Tells that the keys which these databases hold now are about to go, or have just come. */
+  /**
+   * Must be called before the keys of these databases are dropped, and after others take their
+   * place.
+   */
   public void changedWhole(IntPredicate databases) {
     server.changes.changedWhole(keyspace, databases);
   }
 
-  /** Tells of a change that has just been made to a key. Every change must be told. */
+  /** Must be called after every change to a key. */
   public void changed(Entry entry, KeyEvent event) {
     if (!entry.exists()) {
       noteRemoval(entry, event);
@@ -409,7 +412,7 @@ public final class Call {
     }
   }
 
-  /** Tells of a change to the fields of a hash that the arguments at these indexes name. */
+  /** Reports a change to the fields of a hash that the arguments at these indexes name. */
   public void changed(Entry entry, KeyEvent event, BitSet fields) {
     if (server.events.namesFields()) {
       fields.stream().forEach(index -> server.events.noteField(argument(index)));

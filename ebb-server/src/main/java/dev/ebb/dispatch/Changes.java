@@ -1,7 +1,7 @@
 package dev.ebb.dispatch;
 
+import dev.ebb.client.BlockingKeys;
 import dev.ebb.client.ReplyGate;
-import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
 import dev.ebb.effect.EffectLog;
 import dev.ebb.insight.RemovalHistory;
@@ -20,14 +20,15 @@ import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 
 /**
- * The one door for changes: whatever a command or the store does to a key is told from here. Only
- * the history of removals hears from a command directly, since it names the client and the command.
+ * Passes each change to a key on to WATCH, blocked clients, the log, tracking, rules and keyspace
+ * events. Commands report to the history of removals directly, since that records the client and
+ * the command.
  */
 final class Changes implements RemovalListener {
   private final EffectLog effects;
   private final KeyspaceEvents events;
   private final Watches watches;
-  private final Waits waits;
+  private final BlockingKeys blockingKeys;
   private final Tracking tracking;
   private final Statistics statistics;
   private final RemovalHistory removals;
@@ -42,7 +43,7 @@ final class Changes implements RemovalListener {
       EffectLog effects,
       KeyspaceEvents events,
       Watches watches,
-      Waits waits,
+      BlockingKeys blockingKeys,
       Tracking tracking,
       Statistics statistics,
       RemovalHistory removals,
@@ -50,14 +51,14 @@ final class Changes implements RemovalListener {
     this.removals = removals;
     this.gate = gate;
     this.watches = watches;
-    this.waits = waits;
+    this.blockingKeys = blockingKeys;
     this.tracking = tracking;
     this.events = events;
     this.effects = effects;
     this.statistics = statistics;
   }
 
-  /** Names a part of the server that is made after the store, and has to hear of changes too. */
+  /** Adds a listener that can only be made after the store. */
   void alsoTell(BiConsumer<Entry, KeyEvent> follower) {
     this.follower = follower;
   }
@@ -74,7 +75,7 @@ final class Changes implements RemovalListener {
     } else {
       watches.removed(database, entry.key());
     }
-    waits.changed(entry);
+    blockingKeys.changed(entry);
     effects.noteChange();
     tracking.changed(entry.key());
     follower.accept(entry, event);
@@ -85,11 +86,11 @@ final class Changes implements RemovalListener {
     events.publish(event, database, entry.key());
   }
 
-  /** Tells of an entry that a feed has added to a stream, and has logged itself. */
+  /** A feed has added an entry to a stream. The feed has already logged that. */
   void appended(Entry stream) {
     int database = stream.database().number();
     watches.changed(database, stream.key());
-    waits.changed(stream);
+    blockingKeys.changed(stream);
     tracking.removed(stream.key());
     if (gate.mode() == ReplyGate.Mode.WRITERS_AND_READERS) {
       gate.noteWrite();
@@ -107,7 +108,7 @@ final class Changes implements RemovalListener {
     events.publish(event, entry.database().number(), entry.key());
   }
 
-  /** Tells that the keys which these databases hold now are about to go, or have just come. */
+  /** Called before the keys of these databases are dropped, and after others take their place. */
   void changedWhole(Keyspace keyspace, IntPredicate databases) {
     effects.noteChange();
     tellClientsOfWhole(keyspace, databases);
@@ -120,7 +121,7 @@ final class Changes implements RemovalListener {
   }
 
   void tellClientsOfWhole(Keyspace keyspace, IntPredicate databases) {
-    waits.changedWhole(databases);
+    blockingKeys.changedWhole(databases);
     tracking.changedWhole();
     rules.changedWhole();
     Entry entry = keyspace.newEntry();
@@ -147,7 +148,7 @@ final class Changes implements RemovalListener {
 
   private void removed(int database, Bytes key, KeyEvent event) {
     watches.removed(database, key);
-    waits.removed(database, key);
+    blockingKeys.removed(database, key);
     effects.removed(database, key);
     tracking.removed(key);
     events.publish(event, database, key);

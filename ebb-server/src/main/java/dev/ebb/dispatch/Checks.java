@@ -58,7 +58,7 @@ final class Checks {
     }
     Session session = client.session();
     if (server.persistence.restricts()
-        || (server.replication.writeRefusal() != null && session.origin == Origin.USER)
+        || (server.replication.writeRefusal() != null && !session.isReplayed())
         || server.replication.refusesReads()) {
       checkRestrictions(client, command, request);
     }
@@ -90,7 +90,7 @@ final class Checks {
     }
     // A message takes no room on the disk, and Sentinel's PING would wait behind its hello.
     if (persistence.isBehind() && !command.has(Flag.PUBSUB) && mayWrite(client, command, request)) {
-      server.suspensions.holdBack(client, () -> !persistence.isBehind(), 0);
+      server.blockedClients.postpone(client, () -> !persistence.isBehind(), 0);
       throw new Postponed();
     }
   }
@@ -104,7 +104,7 @@ final class Checks {
 
   void requireWritable(Client client) {
     String refusal = server.writeRefusal();
-    if (refusal != null && client.session().origin == Origin.USER) {
+    if (refusal != null && !client.session().isReplayed()) {
       throw new CommandException(refusal);
     }
   }
@@ -123,7 +123,7 @@ final class Checks {
       throw Errors.of("Replica can't interact with the keyspace");
     }
     if (server.pause.isOn()
-        && session.origin == Origin.USER
+        && !session.isReplayed()
         && !session.replica
         && (server.pause.coversReads() || mayWrite(client, command, request))) {
       server.pause.hold(client);

@@ -41,7 +41,7 @@ public final class ClientDescription {
         "tot-mem=" + (inputBytes + outputBytes),
         "events=" + (outputBytes > 0 ? "rw" : "r"),
         "cmd=" + client.lastCommand(),
-        "user=" + (session.origin == Origin.USER ? session.user.name() : "(superuser)"),
+        "user=" + (!session.isReplayed() ? session.user.name() : "(superuser)"),
         "redir=" + session.redirect(),
         "resp=" + (session.resp3 ? 3 : 2),
         "lib-name=" + session.libraryName,

@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A command's one declaration. Dispatch, prefetching, admission, COMMAND and the manual's table all
- * derive from it.
+ * A command's one declaration. Dispatch, prefetching, memory reservation, COMMAND and the manual's
+ * table all derive from it.
  */
 public final class Command {
   /** Runs a command: checks all that can fail, then changes, then replies. */

@@ -1,11 +1,11 @@
 package dev.ebb.dispatch;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.KeyWaiter;
 import dev.ebb.client.Origin;
 import dev.ebb.client.ReplyGate;
 import dev.ebb.client.Session;
 import dev.ebb.client.Transaction;
-import dev.ebb.client.Wait;
 import dev.ebb.dispatch.AccessControl.Moment;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Checks a request, admits it under the memory limit, runs it, and answers whatever goes wrong. */
+/** Checks a request, reserves memory for it, runs it, and answers whatever goes wrong. */
 public final class Dispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
@@ -75,7 +75,7 @@ public final class Dispatcher {
       session.tracker.beginRequest();
     }
     boolean done =
-        session.origin == Origin.USER
+        !session.isReplayed()
             ? attempt(client, command, request, Mode.SENT)
             : replay(client, command, request);
     if (done && session.tracker != null) {
@@ -88,7 +88,7 @@ public final class Dispatcher {
     serveReadyKeys();
     if (command != null
         && command.isExec()
-        && session.origin == Origin.USER
+        && !session.isReplayed()
         && !server.scripts.watchdog.isBusy()) {
       server.replication.takeChosenRole();
     }
@@ -97,7 +97,8 @@ public final class Dispatcher {
 
   /** See {@link MemoryReservations#reserveForArrival}. */
   public boolean reserveForArrival(Client client, SpooledRequest request, int bytes) {
-    return server.scripts.watchdog.isBusy() || reservations.reserveForArrival(client, request, bytes);
+    return server.scripts.watchdog.isBusy()
+        || reservations.reserveForArrival(client, request, bytes);
   }
 
   /** Answers a request that was too large to be kept. */
@@ -132,20 +133,22 @@ public final class Dispatcher {
   public void serveReadyKeys() {
     server.integrity.checkIfInDoubt();
     server.rules.deliverFeeds();
-    while (server.waits.hasReadyKeys()
+    while (server.blockingKeys.hasReadyKeys()
         && !server.pause.isOn()
         && !server.scripts.watchdog.isBusy()
         && !server.persistence.loading.isOn()) {
-      server.waits.serveReadyKeys(server.store.keyspace(), this::rerun);
+      server.blockingKeys.serveReadyKeys(server.store.keyspace(), this::rerun);
       server.integrity.checkIfInDoubt();
       server.rules.deliverFeeds();
     }
   }
 
-  private boolean rerun(Wait wait) {
-    call.blocking().beginRerun(wait);
+  private boolean rerun(KeyWaiter waiter) {
+    call.blocking().beginRerun(waiter);
     server.output.serveAside(
-        wait.client(), wait.isMuted(), () -> complete(wait.client(), wait.request(), Mode.RERUN));
+        waiter.client(),
+        waiter.isMuted(),
+        () -> complete(waiter.client(), waiter.request(), Mode.RERUN));
     return call.blocking().endRerun();
   }
 
@@ -329,7 +332,8 @@ public final class Dispatcher {
     }
     server.store.budget().makeRoomForBuffer(Spool.mostBytesFor(2 * request.byteCount()));
     transaction.add(request, demandBytes, TransactionDemand.outgrowsRequest(command));
-    transaction.addBookkeeping(command.keepsBooks() ? MemoryReservations.roughBytes(command, request) : 0);
+    transaction.addBookkeeping(
+        command.keepsBooks() ? MemoryReservations.roughBytes(command, request) : 0);
     reply.status("QUEUED");
   }
 
@@ -338,7 +342,7 @@ public final class Dispatcher {
     if (!(fault instanceof ScriptException failure && failure.isCounted())) {
       server.statistics.countError(error.reply());
     }
-    if (client.session().origin != Origin.USER) {
+    if (client.session().isReplayed()) {
       client
           .session()
           .noteFault(command == null ? error.reply() : command.name() + ": " + error.reply());

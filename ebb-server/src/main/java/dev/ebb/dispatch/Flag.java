@@ -4,7 +4,7 @@ package dev.ebb.dispatch;
 public enum Flag {
   WRITE,
   READONLY,
-  /** It may add data, so it has to be admitted under the memory limit. */
+  /** It may add data, so memory is reserved before it runs. */
   DENYOOM,
   ADMIN,
   PUBSUB,

@@ -136,7 +136,7 @@ final class MemoryReservations {
 
   /**
    * Makes room for as much as a script's request holds, and returns whether there is. A transaction
-   * that has been admitted is not stopped at a script.
+   * whose memory is reserved is not stopped at a script.
    */
   boolean makeRoomForScript(Call call) {
     long roughBytes = roughBytes(call.command(), call.request());
@@ -152,13 +152,17 @@ final class MemoryReservations {
     }
   }
 
-  /** Admits all writes of a transaction at once, so that it is not cut short in the middle. */
+  /**
+   * Reserves memory for all writes of a transaction at once, so that it is not cut short in the
+   * middle.
+   */
   void reserve(Call call, Client client, Transaction transaction) {
     if (transaction.isSpoiled()) {
       return;
     }
     if (transaction.bookkeepingBytes() > 0) {
-      reserveForBookkeeping(client, transaction.bookkeepingBytes() + transaction.demandBytes(), true);
+      reserveForBookkeeping(
+          client, transaction.bookkeepingBytes() + transaction.demandBytes(), true);
     }
     isTransactionReserved = transaction.demandBytes() > 0 || budget.hasRoomFor(0);
     if (transaction.demandBytes() == 0) {
@@ -185,7 +189,7 @@ final class MemoryReservations {
         budget.couldReceive(request.byteCount(), request.missingBytes())
             ? budget.makeRoom(0, needed, mayWait(client))
             : Verdict.REFUSED;
-    if (verdict == Verdict.REFUSED && client.session().origin == Origin.USER) {
+    if (verdict == Verdict.REFUSED && !client.session().isReplayed()) {
       request.drop();
     }
     return !mustWait(client, verdict, 0, needed);
@@ -193,7 +197,7 @@ final class MemoryReservations {
 
   /** An estimate is no reason to fail what has run elsewhere, while any room is left. */
   private boolean isTriedAnyway(Client client) {
-    return client.session().origin != Origin.USER && server.store.pool().tryRequire(0);
+    return client.session().isReplayed() && server.store.pool().tryRequire(0);
   }
 
   private void require(Client client, Demand wanted, boolean mayWait) {
@@ -217,7 +221,7 @@ final class MemoryReservations {
 
   private boolean mustWait(Client client, Verdict verdict, long growth, long passingBytes) {
     if (verdict == Verdict.WAIT) {
-      server.suspensions.holdBack(
+      server.blockedClients.postpone(
           client, () -> budget.fitsUnderCeiling(growth, passingBytes), RETRY_MILLIS);
     }
     return verdict == Verdict.WAIT || verdict == Verdict.NOT_YET;

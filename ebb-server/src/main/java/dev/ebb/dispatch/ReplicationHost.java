@@ -43,8 +43,7 @@ final class ReplicationHost implements Host {
   @Override
   public void dismissBlockedClients() {
     for (Client client : server.clients.all()) {
-      if (server.waits.interrupt(client, reply -> reply.error(DISMISSED))
-          || server.suspensions.interrupt(client, DISMISSED)) {
+      if (server.blockedClients.interrupt(client, DISMISSED)) {
         server.clients.closeAfterReplies(client);
       }
     }

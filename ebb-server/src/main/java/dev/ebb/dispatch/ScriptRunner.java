@@ -1,6 +1,5 @@
 package dev.ebb.dispatch;
 
-import dev.ebb.client.Origin;
 import dev.ebb.effect.EffectSink;
 import dev.ebb.resp.ReplyValues;
 import dev.ebb.resp.ReplyWriter;
@@ -77,7 +76,7 @@ public final class ScriptRunner implements ScriptHost {
 
   /** What a script has declared is judged before it starts, so that it is not cut short. */
   private void checkState(Script script) {
-    if (call.session().origin != Origin.USER) {
+    if (call.session().isReplayed()) {
       return;
     }
     if (server.replication.refusesReads() && !script.flags().contains(ScriptFlag.ALLOW_STALE)) {

@@ -1,15 +1,15 @@
 package dev.ebb.dispatch;
 
 import dev.ebb.acl.Users;
+import dev.ebb.client.BlockedClients;
+import dev.ebb.client.BlockingKeys;
 import dev.ebb.client.Client;
+import dev.ebb.client.ClientPause;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Dialer;
 import dev.ebb.client.HeapBudget;
 import dev.ebb.client.Output;
-import dev.ebb.client.Pause;
 import dev.ebb.client.ReplyGate;
-import dev.ebb.client.Suspensions;
-import dev.ebb.client.Waits;
 import dev.ebb.client.Watches;
 import dev.ebb.config.Config;
 import dev.ebb.disk.Disk;
@@ -69,9 +69,9 @@ public final class ServerState {
   public final Output output;
   public final PubSub pubSub;
   public final Watches watches;
-  public final Waits waits;
-  public final Suspensions suspensions;
-  public final Pause pause;
+  public final BlockingKeys blockingKeys;
+  public final BlockedClients blockedClients;
+  public final ClientPause pause;
   public final Tracking tracking;
   public final Monitors monitors;
   public final SlowLog slowLog;
@@ -127,11 +127,11 @@ public final class ServerState {
     clients = new Clients(config, time, buffers, users);
     gate = new ReplyGate(clients);
     output = new Output(config, time, clients, statistics, buffers, gate);
-    suspensions = new Suspensions(clients, output, gate, time);
+    blockedClients = new BlockedClients(clients, output, gate, time);
     heapBudget = new HeapBudget(heapBytes / 4);
     pubSub = new PubSub(output, heapBudget);
     watches = new Watches(heapBudget);
-    waits = new Waits(clients, output, heapBudget, time);
+    blockingKeys = new BlockingKeys(blockedClients, heapBudget);
     long trackingBytes = Math.min(MAX_TRACKING_BYTES, heapBytes / 8);
     tracking = new Tracking(config, clients, output, heapBudget, trackingBytes);
     monitors = new Monitors(output, time);
@@ -140,14 +140,15 @@ public final class ServerState {
     events = new KeyspaceEvents(config, pubSub, pacer, buffers);
     effects = new EffectLog(buffers);
     removals = new RemovalHistory(config, time);
-    changes = new Changes(effects, events, watches, waits, tracking, statistics, removals, gate);
+    changes =
+        new Changes(effects, events, watches, blockingKeys, tracking, statistics, removals, gate);
     store = new Store(ledger, time, random, secrets, changes);
     refusals = new Refusals(store.budget(), time);
     output.makeRoomWith(store.budget()::makeRoomForBuffer);
     rules = new KeyRules(config, time, store, buffers, effects, statistics, changes::appended);
     changes.obey(rules);
     forecaster = new Forecaster(store.keyspace(), time);
-    pause = new Pause(clients, store.keyspace(), time);
+    pause = new ClientPause(blockedClients, store.keyspace(), time);
     scripts = new Scripts(config, time, statistics, heapBytes);
     runId = Words.randomHex(secrets, RUN_ID_BYTES);
     persistence = new Persistence(config, time, store, clients, effects, gate, disk, runId);
@@ -219,9 +220,7 @@ public final class ServerState {
 
   /** Ends all that the server does for a client between its commands. */
   public void detach(Client client) {
-    waits.end(client);
-    suspensions.forget(client);
-    pause.forget(client);
+    blockedClients.unblock(client);
     endTransaction(client);
     pubSub.unsubscribeFromAll(client);
     tracking.stop(client);

@@ -110,7 +110,8 @@ final class TransactionDemand {
       boolean replaces =
           command.keys().stream().anyMatch(spec -> spec.uses().contains(KeySpec.Use.OW));
       inflow += replaces ? Math.max(0, sourceBytes + sourceInflow - targetBytes) : 0;
-      // An intersection or a difference may be tiny, so only the ceiling hears of its worst case.
+      // An intersection or a difference may be tiny, so its worst case counts against the ceiling,
+      // and not against maxmemory.
       if (replaces && command.mayGrow()) {
         needsForATime(sourceBytes + sourceInflow, whole);
       }

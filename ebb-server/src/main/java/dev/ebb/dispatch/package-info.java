@@ -1,6 +1,6 @@
 /**
  * How a command is declared, checked and run, and what its handler is given: the call, the server's
- * parts, and the door for changes.
+ * parts, and how changes are passed on.
  */
 @NullMarked
 package dev.ebb.dispatch;

@@ -1,10 +1,9 @@
 package dev.ebb.eventloop;
 
 import dev.ebb.client.Client;
-import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.Directives;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.budget.ClosableClients;
 import java.util.Comparator;
@@ -93,7 +92,7 @@ final class ClientEvictor implements ClosableClients {
 
   private static boolean counts(Client client) {
     Session session = client.session();
-    return session.origin == Origin.USER && !session.replica && !session.noEvict;
+    return !session.isReplayed() && !session.replica && !session.noEvict;
   }
 
   @Override
@@ -106,7 +105,7 @@ final class ClientEvictor implements ClosableClients {
     for (Client client : server.clients.all()) {
       long bytes = freedByClosing(client);
       boolean isSpared = client.session().noEvict && whom != Whom.ANYBODY;
-      if (bytes > leastBytes && client.session().origin == Origin.USER && !isSpared) {
+      if (bytes > leastBytes && !client.session().isReplayed() && !isSpared) {
         long behindMillis = client.behindMillis(nowMillis);
         someAreBehind |= behindMillis >= 0;
         if (whom == Whom.ANYBODY
@@ -134,7 +133,7 @@ final class ClientEvictor implements ClosableClients {
 
   private boolean isSlowSender(Client client) {
     return client.inbox().heldBytes() >= Client.NOTABLE_BYTES
-        && !client.isHeldBack()
+        && !client.isPostponed()
         && server.time.steadyMillis() - client.activeMillis() >= SLOW_SENDER_MILLIS;
   }
 

@@ -1,13 +1,14 @@
 package dev.ebb.eventloop;
 
 import dev.ebb.client.Arrivals;
+import dev.ebb.client.Block;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Connection;
 import dev.ebb.client.Origin;
+import dev.ebb.config.Directives;
 import dev.ebb.dispatch.Dispatcher;
 import dev.ebb.dispatch.ServerState;
-import dev.ebb.config.Directives;
 import dev.ebb.eventloop.RequestRunner.Stop;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.stats.Counter;
@@ -15,6 +16,7 @@ import dev.ebb.store.budget.UnsentReplies;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import dev.ebb.store.memory.Spool;
+import dev.ebb.store.time.BackgroundJob;
 import dev.ebb.text.Words;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * Takes clients from their arrival to their release. The public methods are the events of a
  * connection; they only take note, and commands run later, in the engine's turn.
  */
-public final class ClientService {
+public final class ClientService implements BackgroundJob {
   private static final Logger LOG = LoggerFactory.getLogger(ClientService.class);
 
   private static final String PROTECTED_MODE_ERROR =
@@ -115,7 +117,8 @@ public final class ClientService {
     clients.noteDisconnected(client);
   }
 
-  void keepHouse() {
+  @Override
+  public void keepHouse(long periodNanos) {
     inputLimits.keepHouse();
     evictor.enforce();
     clients.closeIdle();
@@ -150,7 +153,7 @@ public final class ClientService {
       if (client == scripting) {
         scripting.connection().pauseReading(true);
         clients.schedule(scripting);
-      } else if (client != null && client.session().origin != Origin.USER) {
+      } else if (client != null && client.session().isReplayed()) {
         clients.schedule(client);
       } else if (client != null) {
         attendOrClose(client);
@@ -227,7 +230,9 @@ public final class ClientService {
     inputLimits.apply(client, stop);
     if (stop == Stop.NEEDS_TURN) {
       clients.schedule(client);
-    } else if (stop != Stop.NEEDS_READER && client.inbox().hasEnded() && !client.awaitsServer()) {
+    } else if (stop != Stop.NEEDS_READER
+        && client.inbox().hasEnded()
+        && !client.isBlockedFor(Block.Reason.SERVER)) {
       clients.closeAfterReplies(client);
     }
   }

@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.ebb.client.Client;
+import dev.ebb.config.Directives;
 import dev.ebb.dispatch.Dispatcher;
 import dev.ebb.dispatch.ServerState;
-import dev.ebb.config.Directives;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.store.Store;
 import dev.ebb.store.time.Time;
@@ -14,30 +14,17 @@ import java.util.Objects;
 
 /**
  * One turn of the data thread: serve the clients that have sent something, keep house when that is
- * due, and give the store a slice for its background work. The caller polls sockets between turns.
+ * due, and give the background jobs a slice. The caller polls sockets between turns.
  */
 public final class Engine {
-  private static final long SLICE_NANOS = 100_000;
-
-  /**
-   * A slice may last a number of quarters of the time that clients just took. It gains a quarter
-   * with each turn that leaves work undone, so that writers cannot outrun it.
-   */
-  private static final int MAX_QUARTERS = 8;
-
-  /** One slow command must not be followed by a slice as long. */
-  private static final long MAX_SLICE_NANOS = 1_000_000;
-
   private final ServerState server;
   private final Time time;
   private final Store store;
   private final Persistence persistence;
   private final Dispatcher dispatcher;
   private final ClientService clientService;
+  private final BackgroundJobs jobs;
   private long lastHousekeepingNanos;
-  private long servedNanos;
-  private int quarters = 1;
-  private boolean sliceDeferred;
 
   public Engine(ServerState server) {
     this.server = server;
@@ -46,6 +33,15 @@ public final class Engine {
     this.persistence = server.persistence;
     this.dispatcher = new Dispatcher(server);
     this.clientService = new ClientService(server, dispatcher);
+    this.jobs =
+        new BackgroundJobs(
+            server.rules::deliverFeeds,
+            store,
+            clientService,
+            server.forecaster,
+            persistence,
+            server.replication,
+            server.tracking);
     this.lastHousekeepingNanos = time.nanos();
     StoreSettings.follow(server.config, store);
   }
@@ -76,7 +72,8 @@ public final class Engine {
     time.tick();
     server.pause.endIfDue(startNanos);
     dispatcher.serveReadyKeys();
-    server.waits.timeOut(startNanos);
+    server.blockedClients.timeOut(startNanos);
+    server.blockingKeys.markRetries(startNanos);
     persistence.exchange();
     boolean workLeft = server.replication.exchange();
     boolean served = clientService.serveScheduled();
@@ -91,31 +88,32 @@ public final class Engine {
     store.expirer().hold(server.pacer.shouldWait() || persistence.isBehind());
     if (nowNanos - lastHousekeepingNanos >= periodNanos) {
       lastHousekeepingNanos = nowNanos;
-      keepHouse(nowNanos, periodNanos);
+      time.tick();
+      jobs.keepHouse(periodNanos);
+      server.statistics.keepHouse(nowNanos);
     }
-
-    servedNanos += nowNanos - startNanos;
-    // Replies leave at the next poll, so a slice that is known to be needed lets them go first.
-    sliceDeferred = served && quarters > 1 && !sliceDeferred;
-    workLeft |= sliceDeferred || runSlice();
+    workLeft |= jobs.runSlice(served, nowNanos - startNanos);
     dispatcher.serveReadyKeys();
-    workLeft |= server.tracking.endTurn();
+    server.tracking.sendBroadcasts();
     workLeft |= persistence.exchange();
     workLeft |= server.replication.exchange() || persistence.snapshots.isDue();
     persistence.endTurn(nowNanos);
-    long untilResumption = server.suspensions.review(nowNanos);
+    server.blockedClients.unblockSatisfied();
     if (workLeft || server.clients.scheduledCount() > 0) {
       return 0;
     }
     long untilHousekeeping = lastHousekeepingNanos + periodNanos - nowNanos;
     long untilTimeout =
-        Math.min(server.waits.nanosUntilTimeout(nowNanos), server.pause.nanosLeft(nowNanos));
-    return sleepNanos(Math.min(untilHousekeeping, Math.min(untilTimeout, untilResumption)));
+        Math.min(
+            server.blockedClients.nanosUntilTimeout(nowNanos),
+            server.blockingKeys.nanosUntilRetry(nowNanos));
+    return sleepNanos(
+        Math.min(untilHousekeeping, Math.min(untilTimeout, server.pause.nanosLeft(nowNanos))));
   }
 
   /** After the last turn: sends the replies that were waiting for the disk. */
   public void finish() {
-    server.suspensions.review(time.nanos());
+    server.blockedClients.unblockSatisfied();
     clientService.serveScheduled();
   }
 
@@ -125,28 +123,5 @@ public final class Engine {
     boolean deadlineIsFirst = deadlineMillis - time.nowMillis() <= NANOSECONDS.toMillis(mostNanos);
     return Math.max(
         0, deadlineIsFirst ? Math.min(mostNanos, time.nanosUntil(deadlineMillis)) : mostNanos);
-  }
-
-  /** Returns whether work is left. */
-  private boolean runSlice() {
-    long share = Math.min(MAX_SLICE_NANOS, servedNanos * quarters / 4);
-    servedNanos = 0;
-    long budgetNanos = Math.max(SLICE_NANOS, share);
-    boolean workLeft = store.runSlice(budgetNanos);
-    server.rules.deliverFeeds();
-    workLeft |= server.forecaster.runSlice(budgetNanos);
-    workLeft |= persistence.runSlice(budgetNanos);
-    quarters = workLeft ? Math.min(MAX_QUARTERS, quarters + 1) : 1;
-    return workLeft;
-  }
-
-  private void keepHouse(long nowNanos, long periodNanos) {
-    time.tick();
-    store.keepHouse(periodNanos);
-    server.rules.deliverFeeds();
-    clientService.keepHouse();
-    persistence.keepHouse();
-    server.replication.keepHouse();
-    server.statistics.keepHouse(nowNanos);
   }
 }

@@ -2,9 +2,8 @@ package dev.ebb.eventloop;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Inbox;
-import dev.ebb.client.Origin;
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.Directives;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.eventloop.RequestRunner.Stop;
 import dev.ebb.stats.Counter;
 import java.util.HashMap;
@@ -45,7 +44,7 @@ final class InputLimits {
   /** Applies the limits after a client's commands have stopped for this turn. */
   void apply(Client client, Stop stop) {
     // A log is fed at the pace at which it runs, and must be taken whatever it holds.
-    if (client.session().origin != Origin.USER) {
+    if (client.session().isReplayed()) {
       return;
     }
     Inbox inbox = client.inbox();
@@ -81,24 +80,23 @@ final class InputLimits {
       case NEEDS_INPUT -> false;
       case NEEDS_READER -> client.outbox().awaitsDisk();
       case NEEDS_TURN -> true;
-      case NEEDS_WAKING -> client.isHeldBack();
+      case NEEDS_WAKING -> client.isPostponed();
     };
   }
 
   /**
-   * Stops the reading until the client's turn, since one poll goes on for as long as bytes come.
-   * Nobody is judged yet: what a stranger has sent may start with AUTH.
+   * Stops the reading until the client's turn, since one poll goes on for as long as bytes come. A
+   * client that has not logged in is not closed yet, since its input may start with AUTH.
    */
   void afterArrival(Client client) {
     boolean floods =
-        client.inbox().bytesSinceTurn() > readAheadBytes()
-            && client.session().origin == Origin.USER;
+        client.inbox().bytesSinceTurn() > readAheadBytes() && !client.session().isReplayed();
     if (floods || isFullStranger(client)) {
       client.connection().pauseReading(true);
     }
   }
 
-  /** Closes a stranger for what is left once its requests have run and its replies were offered. */
+  /** Closes a client that has not logged in, if too much is still held for it after its turn. */
   void afterFlush(Client client) {
     // Under CLIENT PAUSE its AUTH has not had its turn.
     if (isFullStranger(client) && !client.isBlocked() && !client.isClosed()) {

@@ -126,7 +126,7 @@ final class RequestRunner {
     if (mustWait(client)) {
       return Stop.NEEDS_READER;
     }
-    boolean isLog = client.session().origin != Origin.USER;
+    boolean isLog = client.session().isReplayed();
     if (client.session().origin == Origin.FILE
         && position < windowEnd()
         && window.array()[position] != '*') {

@@ -1,13 +1,14 @@
 package dev.ebb.insight;
 
 import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.time.BackgroundJob;
 import dev.ebb.store.time.Time;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.BooleanSupplier;
 
 /** Works on forecasts in slices, one after the other. */
-public final class Forecaster {
+public final class Forecaster implements BackgroundJob {
   /** A small keyspace needs no slice. */
   private static final int STEPS_AT_ONCE = 32;
 
@@ -35,7 +36,7 @@ public final class Forecaster {
     return forecast;
   }
 
-  /** Returns whether work is left. */
+  @Override
   public boolean runSlice(long budgetNanos) {
     if (orders.isEmpty()) {
       return false;

@@ -2,8 +2,6 @@ package dev.ebb.lifecycle;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
-import dev.ebb.dispatch.ServerState;
-import dev.ebb.dispatch.Shutdown;
 import dev.ebb.commands.Commands;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
@@ -11,6 +9,8 @@ import dev.ebb.config.EmbeddedConfig;
 import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.config.WebDirectives;
 import dev.ebb.disk.Disk;
+import dev.ebb.dispatch.ServerState;
+import dev.ebb.dispatch.Shutdown;
 import dev.ebb.eventloop.Engine;
 import dev.ebb.net.HttpListener;
 import dev.ebb.net.Network;

@@ -1,10 +1,10 @@
 package dev.ebb.lifecycle;
 
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
 import dev.ebb.config.SecurityDirectives;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.net.Network;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.ebb.lifecycle;
 
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.EmbeddedConfig;
+import dev.ebb.dispatch.ServerState;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -211,7 +211,7 @@ final class SocketConnection extends ChannelInboundHandlerAdapter implements Con
       return;
     }
     ByteBuf copy = bufferFor(count).writeBytes(array, offset, count);
-    // A write that leaves room needs nobody to hear of its end.
+    // A write that leaves room needs no listener, since nobody waits for its end.
     if (unsentBytes() + count <= ASSURED_BYTES / 2) {
       channel.write(copy, channel.voidPromise());
     } else {

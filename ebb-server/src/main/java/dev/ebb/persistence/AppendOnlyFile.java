@@ -99,7 +99,8 @@ public final class AppendOnlyFile {
   }
 
   private void setGateMode() {
-    ReplyGate.Mode waiting = isStrict() ? ReplyGate.Mode.WRITERS_AND_READERS : ReplyGate.Mode.WRITERS;
+    ReplyGate.Mode waiting =
+        isStrict() ? ReplyGate.Mode.WRITERS_AND_READERS : ReplyGate.Mode.WRITERS;
     gate.setMode(config.get(APPENDONLY) ? waiting : ReplyGate.Mode.NOBODY);
   }
 

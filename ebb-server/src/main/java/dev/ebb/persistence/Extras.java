@@ -11,7 +11,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * What snapshots hold beside keys. Other parts of the server say what, and hear of it on loading.
+ * What snapshots hold beside keys. Other parts of the server add to it when saving, and receive it
+ * when loading.
  */
 public final class Extras implements RdbReader.Listener {
   /** Takes what a file holds. The bytes are void after the call. */

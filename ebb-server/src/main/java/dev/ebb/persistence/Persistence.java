@@ -13,6 +13,7 @@ import dev.ebb.effect.EffectLog;
 import dev.ebb.store.Store;
 import dev.ebb.store.budget.Claim;
 import dev.ebb.store.budget.Ledger;
+import dev.ebb.store.time.BackgroundJob;
 import dev.ebb.store.time.Time;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** All of one server's dealings with its files, as the loop and the commands see them. */
-public final class Persistence implements AutoCloseable {
+public final class Persistence implements BackgroundJob, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
 
   /** While data is loaded, clients have little to ask, so slices can be long. */
@@ -204,9 +205,8 @@ public final class Persistence implements AutoCloseable {
     return started;
   }
 
-  /**
-   * Loads, or works on a snapshot for about {@code budgetNanos}. Returns whether work may be left.
-   */
+  /** Loads, or works on a snapshot. */
+  @Override
   public boolean runSlice(long budgetNanos) {
     if (loader != null) {
       loadSome(loader);
@@ -226,7 +226,8 @@ public final class Persistence implements AutoCloseable {
     return true;
   }
 
-  public void keepHouse() {
+  @Override
+  public void keepHouse(long periodNanos) {
     if (opened && !loading.isOn()) {
       if (!store.keyspace().isFrozen()) {
         saver.keepHouse();

@@ -48,7 +48,8 @@ public final class Payload {
    *
    * @param watcher runs after every few tens of kilobytes, and may throw to end the reading
    */
-  public void readValue(Keyspace keyspace, TemporaryValue target, Runnable watcher) throws IOException {
+  public void readValue(Keyspace keyspace, TemporaryValue target, Runnable watcher)
+      throws IOException {
     RdbInput input = input();
     try (ReadContext context = new ReadContext(input, keyspace)) {
       ValueReader reader = context.start(context.encodingOf(input.uint8(), version));

@@ -52,7 +52,8 @@ final class PlainReader implements ValueReader {
       case SET -> context.addMember(element);
       case ZSET -> context.addScored(element, Double.longBitsToDouble(input.int64()));
       case ZSET_WITH_TEXT_SCORES -> context.addScored(element, textScore());
-      case VALKEY_TIMED_HASH -> context.addField(element, context.second.bytes(), deadlineAfterRow());
+      case VALKEY_TIMED_HASH ->
+          context.addField(element, context.second.bytes(), deadlineAfterRow());
       default -> context.addField(element, context.second.bytes(), deadline);
     }
   }

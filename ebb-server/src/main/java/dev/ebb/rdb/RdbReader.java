@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * keys from before the fault stay in the keyspace.
  */
 public final class RdbReader implements AutoCloseable {
-  /** Hears of what a file holds beside keys. The bytes are void after the call. */
+  /** Receives what a file holds beside keys. The bytes are void after the call. */
   public interface Listener {
     void aux(Bytes name, Bytes value) throws IOException;
 

@@ -2,8 +2,8 @@ package dev.ebb.rdb;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Keyspace;
-import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.HashValue;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ValueType;
 import java.io.IOException;
 

@@ -56,7 +56,9 @@ final class StreamWriter {
 
   /** Writes some tens of kilobytes. Returns whether the stream is complete. */
   boolean finish() {
-    for (long stop = work() + RdbOutput.PIECE_BYTES; part != Part.END && work() < stop; rowsSeen++) {
+    for (long stop = work() + RdbOutput.PIECE_BYTES;
+        part != Part.END && work() < stop;
+        rowsSeen++) {
       switch (part) {
         case NODE -> writeNode();
         case GROUP -> writeGroup();

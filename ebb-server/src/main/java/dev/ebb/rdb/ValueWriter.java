@@ -95,7 +95,9 @@ public final class ValueWriter {
     }
     CollectionValue rows = collectionOf(value);
     rows.seekStored(rank);
-    for (long stop = output.work() + RdbOutput.PIECE_BYTES; output.work() < stop; stop -= ROW_WORK) {
+    for (long stop = output.work() + RdbOutput.PIECE_BYTES;
+        output.work() < stop;
+        stop -= ROW_WORK) {
       if (finishRow(value, rows)) {
         rank++;
         if (!rows.nextStored()) {

@@ -1,8 +1,8 @@
 package dev.ebb.replication;
 
 import dev.ebb.disk.Disk;
-import dev.ebb.disk.IoQueue;
 import dev.ebb.disk.FileErrors;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.disk.IoWorker;
 import dev.ebb.disk.TemporaryFiles;
 import dev.ebb.rdb.Crc64;

@@ -103,7 +103,7 @@ final class FullSync implements SnapshotOrder {
     }
   }
 
-  /** Runs as an queued job. */
+  /** Runs on the I/O thread. */
   void read(ByteBuffer piece, long position) throws IOException {
     if (channel == null) {
       channel = FileChannel.open(file);

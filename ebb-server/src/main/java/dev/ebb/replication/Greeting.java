@@ -18,7 +18,8 @@ final class Greeting {
   /** Valkey sends deadlines of fields only to a replica that claims a version which has them. */
   private static final String VALKEY_VERSION = "9.1.0";
 
-  private static final Pattern CONTINUE = Pattern.compile("\\+CONTINUE(?: (" + ReplicationBacklog.ID + "))?");
+  private static final Pattern CONTINUE =
+      Pattern.compile("\\+CONTINUE(?: (" + ReplicationBacklog.ID + "))?");
   private static final Pattern FULL =
       Pattern.compile("\\+FULLRESYNC (" + ReplicationBacklog.ID + ") (\\d{1,18})");
 
@@ -35,7 +36,11 @@ final class Greeting {
   private int awaitedOptions;
 
   /** With {@code takesOver}, the other server is a replica so far, and is asked to swap roles. */
-  Greeting(PrimaryConnection connection, ReplicationBacklog backlog, Surroundings server, boolean takesOver) {
+  Greeting(
+      PrimaryConnection connection,
+      ReplicationBacklog backlog,
+      Surroundings server,
+      boolean takesOver) {
     this.connection = connection;
     this.backlog = backlog;
     this.takesOver = takesOver;

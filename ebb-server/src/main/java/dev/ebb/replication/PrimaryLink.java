@@ -2,8 +2,8 @@ package dev.ebb.replication;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Connection;
-import dev.ebb.disk.IoQueue;
 import dev.ebb.disk.FileErrors;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.persistence.DataFiles;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.store.memory.MemoryExhaustedException;
@@ -125,7 +125,7 @@ public final class PrimaryLink {
     stageMillis = server.time().runningMillis();
   }
 
-  /** Looking a name up blocks, so it is an queued job. */
+  /** Looking a name up blocks, so it runs on the I/O thread. */
   private void resolve() {
     enter(Stage.DIALING);
     long attempt = ++attempts;

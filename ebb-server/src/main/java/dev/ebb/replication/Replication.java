@@ -17,6 +17,7 @@ import dev.ebb.disk.IoQueue;
 import dev.ebb.rdb.RdbWriter;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.time.BackgroundJob;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A server's role, and all that follows from it, as the loop and the commands see it. */
-public final class Replication implements AutoCloseable {
+public final class Replication implements BackgroundJob, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
   private static final Bytes PING = Bytes.ofLatin1("*1\r\n$4\r\nPING\r\n");
   private static final Bytes GETACK =
@@ -238,7 +239,6 @@ public final class Replication implements AutoCloseable {
     }
     if (link != null) {
       link.advance();
-      busy |= !ownDeadlines.isEmpty() && !server.pause().isOn() && ownDeadlines.expireSome();
     } else if (acknowledgementsWanted) {
       acknowledgementsWanted = false;
       tellReplicas(GETACK);
@@ -283,7 +283,14 @@ public final class Replication implements AutoCloseable {
     }
   }
 
-  public void keepHouse() {
+  /** On a writable replica, expires the keys to which its own clients gave a deadline. */
+  @Override
+  public boolean runSlice(long budgetNanos) {
+    return !ownDeadlines.isEmpty() && !server.pause().isOn() && ownDeadlines.expireSome();
+  }
+
+  @Override
+  public void keepHouse(long periodNanos) {
     long now = server.time().runningMillis();
     if (server.secondsSince(houseKeptMillis) < 1) {
       return;

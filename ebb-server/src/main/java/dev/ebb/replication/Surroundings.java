@@ -1,9 +1,9 @@
 package dev.ebb.replication;
 
+import dev.ebb.client.ClientPause;
 import dev.ebb.client.Clients;
 import dev.ebb.client.Dialer;
 import dev.ebb.client.Output;
-import dev.ebb.client.Pause;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.config.ReplicationDirectives;
@@ -27,7 +27,7 @@ public record Surroundings(
     Chunks buffers,
     Clients clients,
     Output output,
-    Pause pause,
+    ClientPause pause,
     ExpiryPacer pacer,
     Statistics statistics,
     EffectLog effects,

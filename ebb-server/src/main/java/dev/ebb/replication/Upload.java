@@ -2,8 +2,8 @@ package dev.ebb.replication;
 
 import dev.ebb.client.Client;
 import dev.ebb.client.Output;
-import dev.ebb.disk.IoQueue;
 import dev.ebb.disk.FileErrors;
+import dev.ebb.disk.IoQueue;
 import dev.ebb.store.bytes.Slice;
 import java.nio.ByteBuffer;
 

@@ -17,9 +17,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The key rules in force, as the doors for lookups and changes see them. Without rules, each hook
- * is one test of a flag. A replica and a replayed log get what the rules did as plain commands, so
- * there they do nothing.
+ * Applies the key rules whenever a command uses or changes a key, or the store removes one. Without
+ * rules, each hook is one test of a flag. A replica and a replayed log get what the rules did as
+ * plain commands, so there they do nothing.
  */
 public final class KeyRules {
   private final Config config;
@@ -34,7 +34,7 @@ public final class KeyRules {
   private boolean anyForbidEviction;
   private boolean feedsResized;
 
-  /** {@code tellAppended} hears of each entry that is added to a feed's stream. */
+  /** {@code tellAppended} is called for each entry that is added to a feed's stream. */
   public KeyRules(
       Config config,
       Time time,

@@ -17,7 +17,7 @@ public final class RuleBook {
   /** The feeds' streams come first, so that they meet no rule. */
   private final GlobSet patterns;
 
-  // A command tells of one key several times in a row.
+  // A command reports several changes to one key in a row, so the last match is cached.
   private long lastHash;
   private int lastMatch = GlobSet.NONE;
 

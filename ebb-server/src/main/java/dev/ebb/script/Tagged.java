@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
-import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.LuaValues;
+import dev.ebb.lua.value.Meter;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that stand for the types of reply which Lua lacks, such as {@code {ok = "OK"}}. */
@@ -43,6 +43,7 @@ final class Tagged {
     }
     LuaString text = LuaValues.toText(table.getField(ERROR));
     String message = text == null ? "ERR unknown error" : lineOf(text);
-    return new ScriptException(prefix + message + suffix, LuaValues.isTrue(table.getField(COUNTED)));
+    return new ScriptException(
+        prefix + message + suffix, LuaValues.isTrue(table.getField(COUNTED)));
   }
 }

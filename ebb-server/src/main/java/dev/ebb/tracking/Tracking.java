@@ -8,6 +8,7 @@ import dev.ebb.client.Tracker;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
 import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.time.BackgroundJob;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +18,7 @@ import java.util.Set;
  * Tells clients when a key that they may have cached is no longer valid. Whatever the table has no
  * room for is invalidated at once, so a cache is never left with a key that nobody follows.
  */
-public final class Tracking {
+public final class Tracking implements BackgroundJob {
   /** A longer key is never copied to the heap. */
   static final int MAX_KEY_BYTES = 64 << 10;
 
@@ -132,12 +133,19 @@ public final class Tracking {
     return client.id() != author || !Objects.requireNonNull(client.session().tracker).noLoop;
   }
 
-  /** Sends this turn's broadcasts, and shrinks the table a little. Returns whether work is left. */
-  public boolean endTurn() {
+  /** Runs at the end of each turn. */
+  public void sendBroadcasts() {
+    if (inUse) {
+      broadcasts.send();
+    }
+  }
+
+  /** Shrinks the table toward a lowered limit. */
+  @Override
+  public boolean runSlice(long budgetNanos) {
     if (!inUse) {
       return false;
     }
-    broadcasts.send();
     for (int i = 0; i < DROPS_PER_TURN && hasTooManyKeys(); i++) {
       dropOldest();
     }

@@ -1,7 +1,7 @@
 package dev.ebb.web;
 
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.Directives;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.store.keyspace.Database;
 import java.util.function.ToLongFunction;
 

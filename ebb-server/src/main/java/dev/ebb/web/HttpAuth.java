@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.acl.User;
 import dev.ebb.acl.Users;
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.Directives;
 import dev.ebb.config.WebDirectives;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.stats.Counter;
 import java.util.Base64;
 import java.util.Locale;

@@ -70,7 +70,8 @@ public final class Site {
 
   private WebResponse guarded(WebRequest request, Answer answer, String... command)
       throws TimeoutException {
-    Optional<WebResponse> refusal = visitor.read(server -> HttpAuth.refusal(server, request, command));
+    Optional<WebResponse> refusal =
+        visitor.read(server -> HttpAuth.refusal(server, request, command));
     return refusal.isPresent() ? refusal.get() : answer.get();
   }
 

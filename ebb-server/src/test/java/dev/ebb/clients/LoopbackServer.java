@@ -2,8 +2,8 @@ package dev.ebb.clients;
 
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
-import dev.ebb.net.Transport;
 import dev.ebb.lifecycle.Server;
+import dev.ebb.net.Transport;
 import dev.ebb.testing.ManualClock;
 import dev.ebb.testing.Peer;
 import java.io.IOException;

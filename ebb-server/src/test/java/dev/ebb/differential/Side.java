@@ -1,9 +1,9 @@
 package dev.ebb.differential;
 
+import dev.ebb.commands.Commands;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.CommandTable;
 import dev.ebb.dispatch.Flag;
-import dev.ebb.commands.Commands;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.testing.Resp;
 import java.util.ArrayList;

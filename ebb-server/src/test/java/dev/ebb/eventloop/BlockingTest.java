@@ -6,12 +6,12 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.client.Awaited;
+import dev.ebb.commands.Commands;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.CommandTable;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.Timeouts;
-import dev.ebb.commands.Commands;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;

@@ -7,9 +7,9 @@ import static dev.ebb.testing.Resp.status;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.commands.Commands;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.CommandTable;
-import dev.ebb.commands.Commands;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.testing.Resp;

@@ -2,9 +2,9 @@ package dev.ebb.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.commands.Commands;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.CommandTable;
-import dev.ebb.commands.Commands;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.Resp;
 import dev.ebb.testing.TestClient;

@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ebb.config.Config;
 import dev.ebb.differential.Workload;
-import dev.ebb.net.Transport;
 import dev.ebb.lifecycle.Server;
+import dev.ebb.net.Transport;
 import dev.ebb.testing.Contents;
 import dev.ebb.testing.Eventually;
 import dev.ebb.testing.Peer;

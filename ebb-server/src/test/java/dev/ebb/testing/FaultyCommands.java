@@ -1,10 +1,10 @@
 package dev.ebb.testing;
 
+import dev.ebb.commands.Commands;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.CommandTable;
 import dev.ebb.dispatch.Flag;
-import dev.ebb.commands.Commands;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.type.HashValue;
 import java.util.ArrayList;

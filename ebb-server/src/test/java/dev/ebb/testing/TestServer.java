@@ -1,12 +1,12 @@
 package dev.ebb.testing;
 
 import dev.ebb.client.Dialer;
-import dev.ebb.dispatch.CommandTable;
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.commands.Commands;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import dev.ebb.disk.Disk;
+import dev.ebb.dispatch.CommandTable;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.eventloop.Engine;
 import dev.ebb.persistence.DataFiles;
 import dev.ebb.store.memory.BlockSource;

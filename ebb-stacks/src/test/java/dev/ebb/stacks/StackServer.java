@@ -2,8 +2,8 @@ package dev.ebb.stacks;
 
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
-import dev.ebb.net.Transport;
 import dev.ebb.lifecycle.Server;
+import dev.ebb.net.Transport;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;

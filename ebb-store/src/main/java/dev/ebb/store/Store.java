@@ -8,6 +8,7 @@ import dev.ebb.store.expiry.Expirer;
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.keyspace.RemovalListener;
 import dev.ebb.store.memory.PagePool;
+import dev.ebb.store.time.BackgroundJob;
 import dev.ebb.store.time.Time;
 import java.util.random.RandomGenerator;
 
@@ -15,7 +16,7 @@ import java.util.random.RandomGenerator;
  * The data, and the work that keeps it on time and within its memory. One thread owns a store: it
  * runs commands against the {@link #keyspace}, and calls {@link #runSlice} in between.
  */
-public final class Store {
+public final class Store implements BackgroundJob {
   private static final long PAGE_REVIEW_NANOS = 1_000_000_000;
 
   private final PagePool pool;
@@ -70,7 +71,7 @@ public final class Store {
     return keyspace.memoryUse().totalBytes();
   }
 
-  /** Does background work for about {@code budgetNanos}. Returns whether any may be left. */
+  @Override
   public boolean runSlice(long budgetNanos) {
     if (keyspace.isFrozen() || !step()) {
       return false;
@@ -93,7 +94,7 @@ public final class Store {
     return freed || pool.compactSome() || pool.shrinkSome() || keyspace.ageSome();
   }
 
-  /** The store's share of housekeeping, which runs once every {@code periodNanos}. */
+  @Override
   public void keepHouse(long periodNanos) {
     expirer.sample(periodNanos);
     pool.retryAfterRefusal(periodNanos);

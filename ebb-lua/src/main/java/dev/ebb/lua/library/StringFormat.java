@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
-import dev.ebb.lua.value.NumberFormats;
 import dev.ebb.lua.value.LuaValues;
+import dev.ebb.lua.value.NumberFormats;
 import dev.ebb.lua.vm.Arguments;
 import java.util.Locale;
 

@@ -4,9 +4,9 @@ import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.NumberParser;
-import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import dev.ebb.lua.vm.Builtin;
 
@@ -51,7 +51,8 @@ final class StructLibrary {
         case 'd' ->
             out.addInteger(Double.doubleToRawLongBits(args.number(argument++)), size, bigEndian);
         case 'c', 's' -> packString(out, argument++);
-        default -> out.addInteger(LuaValues.toUnsignedLong(args.number(argument++)), size, bigEndian);
+        default ->
+            out.addInteger(LuaValues.toUnsignedLong(args.number(argument++)), size, bigEndian);
       }
     }
     args.push(out.build());

@@ -4,8 +4,8 @@ import dev.ebb.lua.code.Origin;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
-import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.LuaValues;
+import dev.ebb.lua.value.Meter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -54,8 +54,8 @@ import dev.ebb.lua.code.Prototype;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
-import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.LuaValues;
+import dev.ebb.lua.value.Meter;
 import org.jspecify.annotations.Nullable;
 
 /** Runs {@link dev.ebb.lua.code.Instructions}. */

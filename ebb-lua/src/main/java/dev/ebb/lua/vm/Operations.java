@@ -6,8 +6,8 @@ import dev.ebb.lua.code.Origin;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
-import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.LuaValues;
+import dev.ebb.lua.value.Meter;
 import org.jspecify.annotations.Nullable;
 
 /** Lua's operators in full, with coercions and metamethods. The interpreter has the quick cases. */

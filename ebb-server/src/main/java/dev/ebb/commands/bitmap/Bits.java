@@ -1,8 +1,8 @@
 package dev.ebb.commands.bitmap;
 
+import dev.ebb.commands.string.Strings;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Errors;
-import dev.ebb.commands.string.Strings;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;

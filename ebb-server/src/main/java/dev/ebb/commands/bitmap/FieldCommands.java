@@ -1,5 +1,6 @@
 package dev.ebb.commands.bitmap;
 
+import static dev.ebb.commands.bitmap.BitmapCommands.named;
 import static dev.ebb.dispatch.Flag.DENYOOM;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.READONLY;
@@ -9,13 +10,12 @@ import static dev.ebb.dispatch.KeySpec.Use.RO;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 import static dev.ebb.dispatch.KeySpec.Use.VARIABLE_FLAGS;
-import static dev.ebb.commands.bitmap.BitmapCommands.named;
 
+import dev.ebb.commands.string.Strings;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.string.Strings;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;

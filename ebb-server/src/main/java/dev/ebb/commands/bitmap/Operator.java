@@ -7,12 +7,12 @@ import static dev.ebb.dispatch.KeySpec.Use.OW;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
+import dev.ebb.commands.collection.Results;
+import dev.ebb.commands.string.Strings;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.collection.Results;
-import dev.ebb.commands.string.Strings;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.bytes.Bytes;

@@ -1,8 +1,8 @@
 package dev.ebb.commands.collection;
 
-import dev.ebb.dispatch.Call;
 import dev.ebb.commands.key.Listing;
 import dev.ebb.commands.key.ScanOptions;
+import dev.ebb.dispatch.Call;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.Members;

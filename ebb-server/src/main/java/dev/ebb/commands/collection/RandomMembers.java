@@ -5,8 +5,8 @@ import dev.ebb.dispatch.Errors;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.Members;
+import dev.ebb.store.type.TemporaryValue;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 

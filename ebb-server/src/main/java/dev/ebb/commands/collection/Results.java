@@ -1,20 +1,20 @@
 package dev.ebb.commands.collection;
 
-import dev.ebb.dispatch.Call;
 import dev.ebb.commands.key.KeyCommands;
+import dev.ebb.dispatch.Call;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.budget.MemoryBudget;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.Members;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ValueType;
 
 /** The ways in which a command leaves a collection behind. */
 public final class Results {
   private Results() {}
 
-  /** Tells that elements have been removed, and that the key went with them if it did. */
+  /** Reports the removal of elements, and the deletion of the key if they were its last. */
   public static void removed(Call call, Entry entry, KeyEvent event, long count) {
     call.addDirty(count);
     call.changed(entry, event);

@@ -5,10 +5,8 @@ import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.ServerState;
 import dev.ebb.dispatch.Timeouts;
-import dev.ebb.resp.ReplyWriter;
 import dev.ebb.resp.Request;
 import java.util.Objects;
-import java.util.function.Consumer;
 
 /** CLIENT PAUSE, UNPAUSE and UNBLOCK. */
 final class ClientHolds {
@@ -37,13 +35,8 @@ final class ClientHolds {
       server.tallyOf(Objects.requireNonNull(server.commands.resolve(request))).failed++;
       server.statistics.countError(UNBLOCKED);
     }
-    Consumer<ReplyWriter> answer =
-        withError ? reply -> reply.error(UNBLOCKED) : ReplyWriter::nilArray;
-    call.reply()
-        .oneOrZero(
-            client != null
-                && (server.waits.interrupt(client, answer)
-                    || server.suspensions.interrupt(client, withError ? UNBLOCKED : null)));
+    String error = withError ? UNBLOCKED : null;
+    call.reply().oneOrZero(client != null && server.blockedClients.interrupt(client, error));
   }
 
   /** Reads the optional last word, which is {@code first} unless given. */

@@ -3,7 +3,6 @@ package dev.ebb.commands.connection;
 import dev.ebb.acl.User;
 import dev.ebb.client.Client;
 import dev.ebb.client.Clients;
-import dev.ebb.client.Origin;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.ClientDescription;
 import dev.ebb.dispatch.Errors;
@@ -74,7 +73,7 @@ final class ClientKill {
       case USER -> {
         User user = call.server().users.find(call.text(index));
         require(user != null, "No such user '" + Errors.excerpt(value) + "'");
-        yield client -> client.session().user == user && client.session().origin == Origin.USER;
+        yield client -> client.session().user == user && !client.session().isReplayed();
       }
       case ADDR ->
           client -> value.contentEquals(Bytes.ofLatin1(client.connection().remoteAddress()));

@@ -8,7 +8,6 @@ import static dev.ebb.dispatch.Flag.NOSCRIPT;
 import static dev.ebb.dispatch.Flag.NO_AUTH;
 import static dev.ebb.dispatch.Flag.STALE;
 
-import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
@@ -87,7 +86,7 @@ public final class ConnectionCommands {
   private static void reset(Call call) {
     ServerState server = call.server();
     Session session = call.session();
-    if (session.replica || session.origin != Origin.USER) {
+    if (session.replica || session.isReplayed()) {
       throw Errors.of("can only reset normal client connections");
     }
     server.detach(call.client());

@@ -10,15 +10,15 @@ import static dev.ebb.dispatch.KeySpec.Use.OW;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
+import dev.ebb.commands.collection.Results;
+import dev.ebb.commands.key.KeyCommands;
+import dev.ebb.commands.key.TimeForm;
+import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.CommandException;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.collection.Results;
-import dev.ebb.commands.key.KeyCommands;
-import dev.ebb.commands.key.TimeForm;
-import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.effect.Effect;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.rdb.Payload;
@@ -137,7 +137,7 @@ public final class DumpCommands {
     if (payload == null) {
       throw Errors.of("DUMP payload version or checksum are wrong");
     }
-    // A compressed payload can hold far more than the request for which it was admitted.
+    // A compressed payload can hold far more than was reserved for the request.
     Store store = call.server().store;
     long usedBefore = store.usedBytes();
     boolean isPromised = call.isNested() && !call.isInScript();
@@ -157,7 +157,8 @@ public final class DumpCommands {
     return payload;
   }
 
-  private static void store(Call call, TemporaryValue value, Entry entry, long deadline, Options options) {
+  private static void store(
+      Call call, TemporaryValue value, Entry entry, long deadline, Options options) {
     ValueType replaced = KeyCommands.typeOf(entry);
     value.moveTo(entry);
     entry.setDeadline(deadline);

@@ -8,11 +8,11 @@ import static dev.ebb.dispatch.KeySpec.Use.DELETE;
 import static dev.ebb.dispatch.KeySpec.Use.INCOMPLETE;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 
+import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.effect.Effect;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;

@@ -54,7 +54,7 @@ final class ForecastCommand {
       write(forecast, call.reply());
     } else {
       call.server()
-          .suspensions
+          .blockedClients
           .awaitServer(client, forecast::isComplete, reply -> write(forecast, reply));
     }
   }

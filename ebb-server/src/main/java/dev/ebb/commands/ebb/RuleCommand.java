@@ -5,13 +5,13 @@ import static dev.ebb.dispatch.Flag.LOADING;
 import static dev.ebb.dispatch.Flag.NOSCRIPT;
 import static dev.ebb.dispatch.Flag.STALE;
 
+import dev.ebb.config.ConfigException;
+import dev.ebb.config.KeyDirectives;
+import dev.ebb.config.KeyRule;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.Help;
-import dev.ebb.config.ConfigException;
-import dev.ebb.config.KeyDirectives;
-import dev.ebb.config.KeyRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

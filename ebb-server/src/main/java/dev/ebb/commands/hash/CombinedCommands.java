@@ -1,5 +1,7 @@
 package dev.ebb.commands.hash;
 
+import static dev.ebb.commands.hash.FieldRequest.FIELDS_SYNTAX;
+import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.dispatch.Flag.DENYOOM;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.WRITE;
@@ -7,8 +9,6 @@ import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.DELETE;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
-import static dev.ebb.commands.hash.FieldRequest.FIELDS_SYNTAX;
-import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.store.type.HashValue.NO_DEADLINE;
 import static dev.ebb.store.type.HashValue.SAME_DEADLINE;
 import static dev.ebb.store.type.ValueType.HASH;

@@ -1,5 +1,7 @@
 package dev.ebb.commands.hash;
 
+import static dev.ebb.commands.hash.FieldRequest.FIELDS_SYNTAX;
+import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.READONLY;
 import static dev.ebb.dispatch.Flag.WRITE;
@@ -7,15 +9,13 @@ import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
-import static dev.ebb.commands.hash.FieldRequest.FIELDS_SYNTAX;
-import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.store.type.HashValue.NO_DEADLINE;
 import static dev.ebb.store.type.ValueType.HASH;
 
+import dev.ebb.commands.key.TimeForm;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.key.TimeForm;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.HashValue;

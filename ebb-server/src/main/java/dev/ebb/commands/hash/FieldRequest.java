@@ -4,13 +4,12 @@ import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.store.type.HashValue.NO_DEADLINE;
 import static dev.ebb.store.type.HashValue.SAME_DEADLINE;
 
-import dev.ebb.client.Origin;
-import dev.ebb.dispatch.Call;
-import dev.ebb.dispatch.CommandException;
-import dev.ebb.dispatch.Errors;
 import dev.ebb.commands.collection.Counts;
 import dev.ebb.commands.key.DeadlineCondition;
 import dev.ebb.commands.key.TimeForm;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.CommandException;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.text.Integers;
 import java.util.EnumSet;
 import java.util.Set;
@@ -61,7 +60,7 @@ final class FieldRequest {
       throw Errors.of("missing FIELDS argument");
     }
     // Valkey allows XX beside GT or LT, and passes that on to its replicas.
-    if (conditions.size() > 1 && call.session().origin == Origin.USER) {
+    if (conditions.size() > 1 && !call.session().isReplayed()) {
       throw Errors.of("Multiple condition flags specified");
     }
   }

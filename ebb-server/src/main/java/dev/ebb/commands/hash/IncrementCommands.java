@@ -1,19 +1,19 @@
 package dev.ebb.commands.hash;
 
+import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.dispatch.Flag.DENYOOM;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.WRITE;
 import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
-import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.store.type.ValueType.HASH;
 
+import dev.ebb.commands.string.Sums;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.string.Sums;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;

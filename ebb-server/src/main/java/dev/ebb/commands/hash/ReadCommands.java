@@ -1,18 +1,18 @@
 package dev.ebb.commands.hash;
 
+import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.READONLY;
 import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
-import static dev.ebb.commands.hash.HashCommands.named;
 import static dev.ebb.store.type.ValueType.HASH;
 
-import dev.ebb.dispatch.Call;
-import dev.ebb.dispatch.Command;
-import dev.ebb.dispatch.KeySpec;
 import dev.ebb.commands.collection.MemberScan;
 import dev.ebb.commands.collection.MemberType;
 import dev.ebb.commands.collection.RandomMembers;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Command;
+import dev.ebb.dispatch.KeySpec;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.HashValue;
 import java.util.List;

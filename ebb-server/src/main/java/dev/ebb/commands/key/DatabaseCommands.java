@@ -9,11 +9,10 @@ import static dev.ebb.dispatch.Flag.READONLY;
 import static dev.ebb.dispatch.Flag.STALE;
 import static dev.ebb.dispatch.Flag.WRITE;
 
-import dev.ebb.client.Origin;
+import dev.ebb.config.Directives;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
-import dev.ebb.config.Directives;
 import dev.ebb.persistence.Persistence;
 import dev.ebb.persistence.Saver;
 import dev.ebb.resp.ReplyWriter;
@@ -138,12 +137,10 @@ public final class DatabaseCommands {
     persistence.saver.cancel();
     if (persistence.saver.hasRules() && !persistence.loading.isOn()) {
       boolean waits =
-          !call.isNested()
-              && call.session().origin == Origin.USER
-              && !persistence.snapshots.isBusy();
+          !call.isNested() && !call.session().isReplayed() && !persistence.snapshots.isBusy();
       Saver.Save save = persistence.saver.request();
       if (waits) {
-        call.server().suspensions.awaitServer(call.client(), save::hasEnded, ReplyWriter::ok);
+        call.server().blockedClients.awaitServer(call.client(), save::hasEnded, ReplyWriter::ok);
         return;
       }
     }

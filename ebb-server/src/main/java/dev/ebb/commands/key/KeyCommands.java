@@ -109,7 +109,7 @@ public final class KeyCommands {
     return entry.exists() ? entry.type() : null;
   }
 
-  /** Tells that a key's whole value has taken the place of one of a type, or of none. */
+  /** Reports that a key's whole value was replaced. A null type means that the key is new. */
   public static void tellReplaced(Call call, Entry entry, @Nullable ValueType replaced) {
     call.changed(entry, replaced == null ? KeyEvent.NEW : KeyEvent.OVERWRITTEN);
     if (replaced != null && replaced != entry.type()) {

@@ -5,12 +5,12 @@ import static dev.ebb.dispatch.Category.STRING;
 import static dev.ebb.dispatch.Flag.READONLY;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 
+import dev.ebb.config.Directives;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.Help;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.config.Directives;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.eviction.EvictionPolicy;

@@ -1,6 +1,5 @@
 package dev.ebb.commands.key;
 
-import dev.ebb.client.Origin;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.CommandException;
 import dev.ebb.dispatch.Errors;
@@ -54,7 +53,7 @@ public enum TimeForm {
     }
     long deadline = instantOf(call, amount);
     // Valkey has no such limit, and what a primary has accepted is valid.
-    if (deadline > MAX_FIELD_DEADLINE && call.session().origin == Origin.USER) {
+    if (deadline > MAX_FIELD_DEADLINE && !call.session().isReplayed()) {
       throw invalidTime(call);
     }
     return deadline;

@@ -9,12 +9,12 @@ import static dev.ebb.dispatch.KeySpec.Use.INSERT;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 
 import dev.ebb.client.Awaited;
+import dev.ebb.commands.collection.Results;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Category;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.KeySpec;
 import dev.ebb.dispatch.Timeouts;
-import dev.ebb.commands.collection.Results;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ListValue;
 import dev.ebb.store.type.ValueType;

@@ -1,21 +1,21 @@
 package dev.ebb.commands.list;
 
+import static dev.ebb.commands.collection.Pops.ONE_BARE;
 import static dev.ebb.dispatch.Flag.BLOCKING;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.WRITE;
 import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.DELETE;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
-import static dev.ebb.commands.collection.Pops.ONE_BARE;
 
+import dev.ebb.commands.collection.Counts;
+import dev.ebb.commands.collection.Pops;
+import dev.ebb.commands.collection.Results;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Category;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.collection.Counts;
-import dev.ebb.commands.collection.Pops;
-import dev.ebb.commands.collection.Results;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ListValue;
 import dev.ebb.store.type.ValueType;

@@ -9,13 +9,13 @@ import static dev.ebb.dispatch.KeySpec.Use.INSERT;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 
+import dev.ebb.commands.collection.Counts;
+import dev.ebb.commands.collection.Results;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Category;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.collection.Counts;
-import dev.ebb.commands.collection.Results;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.resp.DeferredReply;
 import dev.ebb.resp.ReplyWriter;

@@ -1,6 +1,5 @@
 package dev.ebb.commands.replication;
 
-import dev.ebb.client.Origin;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Category;
 import dev.ebb.dispatch.Command;
@@ -60,7 +59,7 @@ public final class ReplicationCommands {
       return;
     }
     replication.choosePrimary(primary);
-    if (!call.isNested() && call.session().origin == Origin.USER) {
+    if (!call.isNested() && !call.session().isReplayed()) {
       replication.takeChosenRole();
     }
     call.reply().ok();

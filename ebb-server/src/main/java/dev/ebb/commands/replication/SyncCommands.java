@@ -1,6 +1,5 @@
 package dev.ebb.commands.replication;
 
-import dev.ebb.client.Origin;
 import dev.ebb.client.Session;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
@@ -89,7 +88,7 @@ final class SyncCommands {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
     }
     Session session = call.session();
-    return !session.replica && !session.monitoring && session.origin == Origin.USER;
+    return !session.replica && !session.monitoring && !session.isReplayed();
   }
 
   private static void configure(Call call) {

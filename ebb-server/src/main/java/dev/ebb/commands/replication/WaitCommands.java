@@ -1,12 +1,12 @@
 package dev.ebb.commands.replication;
 
+import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Category;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.Flag;
 import dev.ebb.dispatch.Timeouts;
-import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.persistence.AppendOnlyFile;
 import dev.ebb.replication.Replication;
 import dev.ebb.resp.ReplyWriter;
@@ -95,7 +95,7 @@ public final class WaitCommands {
       answer.accept(call.reply());
     } else {
       call.server().replication.askForAcknowledgements();
-      call.server().suspensions.awaitOthers(call.client(), isOver, answer, timeoutMillis);
+      call.server().blockedClients.awaitReplicas(call.client(), isOver, answer, timeoutMillis);
     }
   }
 }

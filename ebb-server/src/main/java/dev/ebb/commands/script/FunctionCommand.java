@@ -1,20 +1,19 @@
 package dev.ebb.commands.script;
 
+import static dev.ebb.commands.script.Subcommands.ALL_SHARDS;
+import static dev.ebb.commands.script.Subcommands.ALL_SUCCEEDED;
+import static dev.ebb.commands.script.Subcommands.named;
 import static dev.ebb.dispatch.Flag.ALLOW_BUSY;
 import static dev.ebb.dispatch.Flag.DENYOOM;
 import static dev.ebb.dispatch.Flag.NOSCRIPT;
 import static dev.ebb.dispatch.Flag.WRITE;
-import static dev.ebb.commands.script.Subcommands.ALL_SHARDS;
-import static dev.ebb.commands.script.Subcommands.ALL_SUCCEEDED;
-import static dev.ebb.commands.script.Subcommands.named;
 
-import dev.ebb.client.Origin;
+import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Category;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.Help;
-import dev.ebb.config.PersistenceDirectives;
 import dev.ebb.rdb.Payload;
 import dev.ebb.rdb.PayloadWriter;
 import dev.ebb.script.FunctionLibraries;
@@ -87,7 +86,7 @@ final class FunctionCommand {
     }
     Policy policy = last > 2 ? Policy.REPLACE : Policy.APPEND;
     try (FunctionLibraries.Addition addition =
-        libraries(call).beginAddition(call.session().origin == Origin.USER)) {
+        libraries(call).beginAddition(!call.session().isReplayed())) {
       String name = addition.compile(call.argument(last), policy);
       addition.commit(policy);
       call.logAsItCame();
@@ -134,7 +133,7 @@ final class FunctionCommand {
       throw Errors.of("DUMP payload version or checksum are wrong");
     }
     try (FunctionLibraries.Addition addition =
-        libraries(call).beginAddition(call.session().origin == Origin.USER)) {
+        libraries(call).beginAddition(!call.session().isReplayed())) {
       List<String> names = new ArrayList<>();
       payload.readFunctions(
           call.server().store.keyspace(),

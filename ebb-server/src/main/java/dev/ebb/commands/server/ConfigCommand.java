@@ -5,12 +5,12 @@ import static dev.ebb.dispatch.Flag.LOADING;
 import static dev.ebb.dispatch.Flag.NOSCRIPT;
 import static dev.ebb.dispatch.Flag.STALE;
 
+import dev.ebb.config.Config;
+import dev.ebb.config.ConfigException;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.Help;
-import dev.ebb.config.Config;
-import dev.ebb.config.ConfigException;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.text.Glob;
 import java.util.ArrayList;

@@ -45,7 +45,7 @@ final class SaveCommands {
     Saver.Save save = persistence.saver.request();
     persistence.snapshots.beginNext();
     call.server()
-        .suspensions
+        .blockedClients
         .awaitServer(
             call.client(),
             save::hasEnded,

@@ -8,15 +8,15 @@ import static dev.ebb.dispatch.Flag.NOSCRIPT;
 import static dev.ebb.dispatch.Flag.NO_MULTI;
 import static dev.ebb.dispatch.Flag.STALE;
 
+import dev.ebb.commands.acl.AclCommand;
+import dev.ebb.commands.server.catalog.CommandCommand;
+import dev.ebb.commands.server.info.InfoCommand;
+import dev.ebb.commands.server.info.MemoryCommand;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.CommandException;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.Shutdown;
-import dev.ebb.commands.acl.AclCommand;
-import dev.ebb.commands.server.catalog.CommandCommand;
-import dev.ebb.commands.server.info.InfoCommand;
-import dev.ebb.commands.server.info.MemoryCommand;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.util.EnumSet;
@@ -114,7 +114,7 @@ public final class ServerCommands {
       throw new CommandException(failure);
     }
     call.server()
-        .suspensions
+        .blockedClients
         .awaitServer(call.client(), () -> !shutdown.isPending(), reply -> reply.error(failure));
   }
 }

@@ -1,5 +1,6 @@
 package dev.ebb.commands.set;
 
+import static dev.ebb.commands.set.SetCommands.named;
 import static dev.ebb.dispatch.Flag.DENYOOM;
 import static dev.ebb.dispatch.Flag.READONLY;
 import static dev.ebb.dispatch.Flag.WRITE;
@@ -7,14 +8,13 @@ import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.OW;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
-import static dev.ebb.commands.set.SetCommands.named;
 
+import dev.ebb.commands.collection.Counts;
+import dev.ebb.commands.collection.Results;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.collection.Counts;
-import dev.ebb.commands.collection.Results;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;

@@ -38,7 +38,9 @@ final class Addition {
         idempotence == null ? Bytes.EMPTY : idempotence.idempotentId(call, firstField);
     StreamId earlier = findEarlier(entry, idempotentId);
     // Redis logs a duplicate as it came. It stays one, however much later it is replayed.
-    if (idempotence != null && givenId == null && (earlier != null || Streams.isReplayed(call))) {
+    if (idempotence != null
+        && givenId == null
+        && (earlier != null || call.session().isReplayed())) {
       turnAway(entry, earlier);
       return;
     }
@@ -68,7 +70,7 @@ final class Addition {
     if (index < call.count() && !call.is(index, "*")) {
       lacksSequence = Ids.lacksSequence(call.argument(index));
       givenId = lacksSequence ? Ids.withoutSequence(call.argument(index)) : Ids.at(call, index);
-      if (idempotence != null && !Streams.isReplayed(call)) {
+      if (idempotence != null && !call.session().isReplayed()) {
         throw Errors.of("syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs");
       }
     }

@@ -6,7 +6,6 @@ import static dev.ebb.dispatch.KeySpec.Use.DELETE;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 
-import dev.ebb.client.Origin;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
@@ -183,7 +182,7 @@ final class ClaimCommands {
       }
       // The client's clock may be ahead of the server's, which is no reason to refuse.
       // A primary's time is right, even where this server's clock is behind.
-      boolean isAhead = deliveredMillis > call.nowMillis() && call.session().origin == Origin.USER;
+      boolean isAhead = deliveredMillis > call.nowMillis() && !call.session().isReplayed();
       if (deliveredMillis < 0 || isAhead) {
         deliveredMillis = call.nowMillis();
       }

@@ -16,11 +16,11 @@ import dev.ebb.dispatch.Help;
 import dev.ebb.dispatch.KeySpec;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.StreamConsumer;
 import dev.ebb.store.type.StreamGroup;
 import dev.ebb.store.type.StreamId;
 import dev.ebb.store.type.StreamValue;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ValueType;
 import java.util.List;
 

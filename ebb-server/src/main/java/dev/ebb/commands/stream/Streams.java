@@ -1,13 +1,12 @@
 package dev.ebb.commands.stream;
 
-import dev.ebb.client.Origin;
+import dev.ebb.config.Config;
+import dev.ebb.config.Directives;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Category;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.CommandException;
 import dev.ebb.dispatch.Errors;
-import dev.ebb.config.Config;
-import dev.ebb.config.Directives;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
@@ -25,13 +24,6 @@ final class Streams {
 
   static Command.Builder declare(String name, int arity) {
     return Command.named(name).arity(arity).categories(Category.STREAM);
-  }
-
-  /**
-   * Whether the command comes from a log or a primary, which may use forms that clients may not.
-   */
-  static boolean isReplayed(Call call) {
-    return call.session().origin != Origin.USER;
   }
 
   /** Gives a new stream the configured limits for idempotent IDs. */

@@ -1,9 +1,9 @@
 package dev.ebb.commands.stream;
 
-import dev.ebb.dispatch.Call;
-import dev.ebb.dispatch.Errors;
 import dev.ebb.config.Config;
 import dev.ebb.config.Directives;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.effect.Effect;
 import dev.ebb.store.type.StreamId;
 import dev.ebb.store.type.StreamValue;
@@ -75,7 +75,7 @@ final class Trim {
       throw Errors.of("syntax error, XTRIM must be called with a trimming strategy");
     }
     // Redis and Valkey leave LIMIT in place when they log an approximate trim as an exact one.
-    if (limit != UNTOLD && !approximate && !Streams.isReplayed(call)) {
+    if (limit != UNTOLD && !approximate && !call.session().isReplayed()) {
       throw Errors.of("syntax error, LIMIT cannot be used without the special ~ option");
     }
   }

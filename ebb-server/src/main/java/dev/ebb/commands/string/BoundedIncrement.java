@@ -2,10 +2,10 @@ package dev.ebb.commands.string;
 
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
-import dev.ebb.dispatch.Call;
-import dev.ebb.dispatch.Errors;
 import dev.ebb.commands.key.ExpiryCommands;
 import dev.ebb.commands.key.TimeForm;
+import dev.ebb.dispatch.Call;
+import dev.ebb.dispatch.Errors;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.keyspace.Entry;
 import java.math.BigDecimal;

@@ -13,11 +13,11 @@ import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 import static dev.ebb.dispatch.KeySpec.Use.VARIABLE_FLAGS;
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
+import dev.ebb.commands.key.ExpiryCommands;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.key.ExpiryCommands;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.type.ValueType;

@@ -5,11 +5,11 @@ import static dev.ebb.dispatch.Flag.READONLY;
 import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 
+import dev.ebb.commands.string.CommonSubsequence.Run;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.string.CommonSubsequence.Run;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.keyspace.Entry;

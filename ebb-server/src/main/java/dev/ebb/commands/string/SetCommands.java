@@ -12,11 +12,11 @@ import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
 import static dev.ebb.dispatch.KeySpec.Use.VARIABLE_FLAGS;
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
+import dev.ebb.commands.key.TimeForm;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Estimator;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.key.TimeForm;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.budget.Demand;

@@ -2,10 +2,9 @@ package dev.ebb.commands.string;
 
 import static dev.ebb.store.keyspace.Entry.NO_DEADLINE;
 
-import dev.ebb.client.Origin;
+import dev.ebb.commands.key.TimeForm;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Errors;
-import dev.ebb.commands.key.TimeForm;
 import dev.ebb.store.keyspace.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -79,8 +78,7 @@ final class SetOptions {
   private boolean takePair(Call call, int index, Dialect dialect) {
     TimeForm form = TimeForm.namedAt(call, index);
     // Of a time that was given twice, Valkey makes only the last absolute for its replicas.
-    if (form != null
-        && (timeForm == null || timeForm == form || call.session().origin != Origin.USER)) {
+    if (form != null && (timeForm == null || timeForm == form || call.session().isReplayed())) {
       timeForm = form;
       timeIndex = index + 1;
       return true;

@@ -1,8 +1,8 @@
 package dev.ebb.commands.string;
 
+import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Errors;
-import dev.ebb.commands.key.KeyCommands;
 import dev.ebb.effect.Effect;
 import dev.ebb.resp.FrameHeaders;
 import dev.ebb.stats.Counter;

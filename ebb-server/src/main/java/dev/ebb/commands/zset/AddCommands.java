@@ -1,12 +1,12 @@
 package dev.ebb.commands.zset;
 
+import static dev.ebb.commands.zset.SortedSetCommands.named;
 import static dev.ebb.dispatch.Flag.DENYOOM;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.WRITE;
 import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
-import static dev.ebb.commands.zset.SortedSetCommands.named;
 import static dev.ebb.store.type.ValueType.ZSET;
 
 import dev.ebb.dispatch.Call;

@@ -1,5 +1,6 @@
 package dev.ebb.commands.zset;
 
+import static dev.ebb.commands.zset.SortedSetCommands.named;
 import static dev.ebb.dispatch.Flag.DENYOOM;
 import static dev.ebb.dispatch.Flag.READONLY;
 import static dev.ebb.dispatch.Flag.WRITE;
@@ -7,20 +8,19 @@ import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.OW;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
-import static dev.ebb.commands.zset.SortedSetCommands.named;
 import static dev.ebb.store.type.ValueType.ZSET;
 
+import dev.ebb.commands.collection.Counts;
+import dev.ebb.commands.collection.Results;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.collection.Counts;
-import dev.ebb.commands.collection.Results;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.SortedSetValue;
+import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ValueType;
 import java.util.List;
 import java.util.stream.IntStream;

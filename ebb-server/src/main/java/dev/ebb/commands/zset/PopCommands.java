@@ -1,22 +1,22 @@
 package dev.ebb.commands.zset;
 
+import static dev.ebb.commands.collection.Pops.ONE_BARE;
+import static dev.ebb.commands.zset.SortedSetCommands.named;
 import static dev.ebb.dispatch.Flag.BLOCKING;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.WRITE;
 import static dev.ebb.dispatch.KeySpec.Use.ACCESS;
 import static dev.ebb.dispatch.KeySpec.Use.DELETE;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
-import static dev.ebb.commands.collection.Pops.ONE_BARE;
-import static dev.ebb.commands.zset.SortedSetCommands.named;
 import static dev.ebb.store.type.ValueType.ZSET;
 
+import dev.ebb.commands.collection.Counts;
+import dev.ebb.commands.collection.Pops;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Category;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.Errors;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.collection.Counts;
-import dev.ebb.commands.collection.Pops;
 import dev.ebb.resp.ReplyWriter;
 import dev.ebb.store.keyspace.Entry;
 import java.util.List;

@@ -1,5 +1,8 @@
 package dev.ebb.commands.zset;
 
+import static dev.ebb.commands.zset.SortedSetCommands.named;
+import static dev.ebb.commands.zset.SortedSetCommands.read;
+import static dev.ebb.commands.zset.SortedSetCommands.reading;
 import static dev.ebb.dispatch.Flag.DENYOOM;
 import static dev.ebb.dispatch.Flag.FAST;
 import static dev.ebb.dispatch.Flag.READONLY;
@@ -10,21 +13,18 @@ import static dev.ebb.dispatch.KeySpec.Use.OW;
 import static dev.ebb.dispatch.KeySpec.Use.RO;
 import static dev.ebb.dispatch.KeySpec.Use.RW;
 import static dev.ebb.dispatch.KeySpec.Use.UPDATE;
-import static dev.ebb.commands.zset.SortedSetCommands.named;
-import static dev.ebb.commands.zset.SortedSetCommands.read;
-import static dev.ebb.commands.zset.SortedSetCommands.reading;
 import static dev.ebb.store.type.ValueType.ZSET;
 
+import dev.ebb.commands.collection.Results;
+import dev.ebb.commands.zset.Bounds.Axis;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.KeySpec;
-import dev.ebb.commands.collection.Results;
-import dev.ebb.commands.zset.Bounds.Axis;
 import dev.ebb.pubsub.KeyEvent;
 import dev.ebb.store.budget.Demand;
 import dev.ebb.store.keyspace.Entry;
-import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.SortedSetValue;
+import dev.ebb.store.type.TemporaryValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.ebb.commands.zset;
 
+import dev.ebb.commands.zset.Bounds.Axis;
 import dev.ebb.dispatch.Call;
 import dev.ebb.dispatch.Errors;
-import dev.ebb.commands.zset.Bounds.Axis;
 import dev.ebb.store.type.SortedSetValue;
 import org.jspecify.annotations.Nullable;
 

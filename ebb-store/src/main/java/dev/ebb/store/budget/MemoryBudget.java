@@ -421,7 +421,7 @@ public final class MemoryBudget {
   }
 
   /**
-   * Takes back what writes that were not admitted one by one have added beyond the limit. Returns
+   * Evicts what a script's writes, which reserve no memory, have added beyond the limit. Returns
    * false if that takes more than a slice.
    *
    * @param usedBeforeBytes what was in use before them, which a lowered limit can be less than

@@ -3,7 +3,10 @@ package dev.ebb.store.eviction;
 import dev.ebb.store.keyspace.Database;
 import java.util.List;
 
-/** Which keys the policy may take. {@link Database#evict} also spares those under the no-evict filter. */
+/**
+ * Which keys the policy may take. {@link Database#evict} also spares those under the no-evict
+ * filter.
+ */
 final class Eligibility {
   private final List<Database> databases;
   private boolean volatileOnly;

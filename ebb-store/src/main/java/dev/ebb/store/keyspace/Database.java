@@ -12,7 +12,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One database. A command's lookup of a key passes {@link #expireIfNeeded}, which applies the expiry rule.
+ * One database. A command's lookup of a key passes {@link #expireIfNeeded}, which applies the
+ * expiry rule.
  *
  * <p>The first database to get a key has pages of its own for its records, which a flush releases
  * without visiting the keys. The others share theirs, at four bytes for each key: a partly filled

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps keys from eviction by their names, under any policy. When nearly all keys are covered, a
- * policy's draws find no other. The no-evict filter then takes over: it tries the exposed keys that were
- * written last, and then walks the tables, so that "nothing is left" is a fact and not bad luck.
+ * policy's draws find no other. The no-evict filter then takes over: it tries the exposed keys that
+ * were written last, and then walks the tables, so that "nothing is left" is a fact and not bad
+ * luck.
  */
 public final class NoEvictFilter {
   private static final int REFUSALS_BEFORE_SEARCH = 256;
@@ -99,7 +100,7 @@ public final class NoEvictFilter {
     }
   }
 
-  /** While the no-evict filter is up, it has to hear of each write to a key that it does not cover. */
+  /** Must be called for each write to an evictable key, so that a search can try those first. */
   public void noteExposed(Entry entry) {
     int last = slotOf(recentEnd - 1);
     if (recentEnd > recentStart

@@ -26,8 +26,8 @@ import dev.ebb.store.value.ChunkedStrings;
  * </pre>
  *
  * Era 0 means no deadline. Eras 1 to 30 are the high bits of a 4-byte deadline, which reaches four
- * years from the store's start. Era 31 means an 8-byte deadline. The stamp tells which wheel entry
- * speaks for the record (see {@link Timers}).
+ * years from the store's start. Era 31 means an 8-byte deadline. A timer is valid only while its
+ * stamp equals the record's (see {@link Timers}).
  *
  * <p>A 16-byte key with a 32-byte value and a deadline takes 60 bytes.
  */

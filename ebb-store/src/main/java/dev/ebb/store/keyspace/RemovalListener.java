@@ -4,8 +4,8 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.type.HashValue;
 
 /**
- * Hears of each key that the store removes of its own accord, just before it goes. A listener must
- * not call back into the store, and the key's bytes are void once it returns.
+ * Called just before the store expires or evicts a key. A listener must not call back into the
+ * store, and the key's bytes are void once it returns.
  */
 public interface RemovalListener {
   /** Why the store removes a key. */
@@ -32,7 +32,8 @@ public interface RemovalListener {
   /**
    * A hash goes because all its fields have lapsed, the first of them {@code lagMillis} ago.
    *
-   * @param byCommand whether a command has just removed the last live field, and will tell of it
+   * @param byCommand whether a command has just removed the last live field, and will report the
+   *     deletion itself
    */
   void allFieldsExpired(int database, Bytes key, HashValue hash, long lagMillis, boolean byCommand);
 

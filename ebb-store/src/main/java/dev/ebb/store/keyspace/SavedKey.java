@@ -2,9 +2,9 @@ package dev.ebb.store.keyspace;
 
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Span;
+import dev.ebb.store.type.Kind;
 import dev.ebb.store.type.TemporaryValue;
 import dev.ebb.store.type.ValueSlot;
-import dev.ebb.store.type.Kind;
 import dev.ebb.store.type.ValueSpace;
 import dev.ebb.store.value.Garbage;
 import java.util.Objects;

@@ -98,7 +98,7 @@ public final class Snapshot implements AutoCloseable {
   }
 
   /**
-   * Lets go of some chunks that have been read. Returns whether there were any.
+   * Frees the copies of some chunks that have been read. Returns whether there were any.
    *
    * @param position how far the next frozen key has been read: in bytes for a string, in elements
    *     for a collection, or 0

@@ -15,13 +15,14 @@ import java.util.BitSet;
  *         top bits of the key's hash     stamp
  * </pre>
  *
- * An entry holds no address, so records can move. It speaks for a record while both have the same
- * stamp, and each record with a deadline has such an entry, filed no later than that deadline.
+ * An entry holds no address, so records can move. It is valid only while its stamp equals the
+ * record's. Each record with a deadline has a valid entry, filed no later than that deadline.
  *
  * <p>A deadline that moves later costs nothing: the entry comes back early and is filed again. A
  * deleted key leaves a stale entry, which is dropped when it comes back or when a sweep meets it.
- * Every filing draws a new stamp, so the entries of earlier keys of the same name go stale too.
- * Sweeps start at one stale entry for every two live ones, and writers help from one for one.
+ * Every filing draws a new stamp, so the entries of earlier keys of the same name go stale too. A
+ * background sweep starts when there are half as many stale entries as valid ones. Once there are
+ * as many, each new filing sweeps a batch too.
  */
 public final class Timers {
   private static final int HASH_BITS = TimingWheel.ENTRY_BITS - Records.STAMP_BITS;
@@ -157,7 +158,7 @@ public final class Timers {
     }
   }
 
-  /** Two keys may share an entry's bits. Then it speaks for both, so none is passed over. */
+  /** Two keys may share an entry's bits. Then it is valid for both, so both are checked. */
   private void fire(long entry, boolean reclaim) {
     owners.clear();
     table.collect(hashIn(entry), HASH_BITS, owners);

@@ -1,4 +1,4 @@
-/** Databases of keys: records, deadlines and the one door for lookups. */
+/** Databases of keys: records, deadlines and the lookup that applies expiry. */
 @NullMarked
 package dev.ebb.store.keyspace;
 

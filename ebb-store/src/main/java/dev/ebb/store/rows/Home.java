@@ -4,7 +4,7 @@ package dev.ebb.store.rows;
 public interface Home {
   long address();
 
-  /** Hears of a change that is about to be made here or in the tree below. */
+  /** Called before these rows, or the tree below them, are changed. */
   void beforeChange();
 
   /** Changes the size of a place at the record's end, keeping what still fits. */

@@ -271,7 +271,7 @@ public final class HashValue extends Members {
     }
   }
 
-  /** The stamp of the wheel entry that speaks for the fields of a timed hash. */
+  /** The timer of a hash's fields is valid only while its stamp equals this. */
   public int stamp() {
     return slot.space.memory.getByte(slot.valueAddress());
   }

@@ -27,7 +27,7 @@ final class Shapes {
   static final Shape HASH = Shape.byWordAndString(1, 3);
   static final Shape HASH_DEADLINES = Shape.byWordAndString(1, 1);
 
-  /** The stamp of the wheel entry that speaks for a hash's fields. */
+  /** The stamp of the valid timer for a hash's fields. */
   static final int HASH_PREFIX_BYTES = 1;
 
   private Shapes() {}

@@ -15,9 +15,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place that holds one value, or none: a key, or a {@link TemporaryValue}. The accessor of a collection
- * may be used while the slot has a value of that type, or none, which then reads as empty. The
- * first element creates the value, and the last one takes it along.
+ * A place that holds one value, or none: a key, or a {@link TemporaryValue}. The accessor of a
+ * collection may be used while the slot has a value of that type, or none, which then reads as
+ * empty. The first element creates the value, and the last one takes it along.
  */
 public abstract class ValueSlot {
   /** The longest string that lies in its record. */
@@ -55,19 +55,19 @@ public abstract class ValueSlot {
    */
   protected abstract long reshapeValue(Kind kind, int length, int keptBytes);
 
-  /** Hears of a change that is about to be made to a value that exists. */
+  /** Called before a value that exists is changed, so that a snapshot can save it first. */
   protected void beforeChange() {}
 
-  /** Hears that a field now has a deadline before all that the hash had. */
+  /** Called when a field gets a deadline earlier than any other, which needs a new timer. */
   protected void scheduleFields(long deadline) {}
 
-  /** Hears of a lapsed field that is about to go. */
+  /** Called before an expired field is removed. */
   protected void fieldExpired(Bytes field, long deadline) {}
 
-  /** Hears that those were all for now. */
+  /** Called after a batch of {@link #fieldExpired} calls, so that one event can name them all. */
   protected void fieldsExpired() {}
 
-  /** Hears that the hash is about to go, since all its fields have lapsed from a deadline on. */
+  /** Called before a hash is removed because all of its fields have expired. */
   protected void allFieldsExpired(long firstDeadline, boolean byCommand) {}
 
   /** Fields with a deadline before this are not to be seen. */
@@ -212,7 +212,8 @@ public abstract class ValueSlot {
   }
 
   /**
-   * The work of freeing what the value holds outside its record, for when it has let go of that.
+   * The work of freeing what the value holds outside its record, to run once the record no longer
+   * refers to that.
    */
   protected final Garbage.Item remains() {
     if (!exists() || isPacked()) {

@@ -6,9 +6,9 @@ import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.NumberParser;
-import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.vm.Arguments;
 import java.util.Locale;
 

@@ -4,9 +4,9 @@ import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.LuaError;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
+import dev.ebb.lua.value.LuaValues;
 import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.NumberFormats;
-import dev.ebb.lua.value.LuaValues;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +79,8 @@ final class JsonEncoder {
       throw LuaError.of("Cannot serialise, excessive nesting (" + depth + ")");
     }
     LuaTable metatable = table.metatable();
-    boolean marked = metatable != null && LuaValues.isTrue(metatable.getField(JsonLibrary.ARRAY_MARK));
+    boolean marked =
+        metatable != null && LuaValues.isTrue(metatable.getField(JsonLibrary.ARRAY_MARK));
     int length = marked ? table.length() : arrayLength(table);
     if (length == NO_ARRAY) {
       writeObject(table, depth);

@@ -3,8 +3,8 @@ package dev.ebb.lua.library.msgpack;
 import dev.ebb.lua.value.Buffer;
 import dev.ebb.lua.value.LuaString;
 import dev.ebb.lua.value.LuaTable;
-import dev.ebb.lua.value.Meter;
 import dev.ebb.lua.value.LuaValues;
+import dev.ebb.lua.value.Meter;
 import org.jspecify.annotations.Nullable;
 
 /** Writes values in their shortest MessagePack form. */

@@ -1,8 +1,8 @@
 package dev.ebb.commands.server.info;
 
+import dev.ebb.config.Directives;
 import dev.ebb.dispatch.Command;
 import dev.ebb.dispatch.ServerState;
-import dev.ebb.config.Directives;
 import dev.ebb.stats.CommandTally;
 import java.util.List;
 import java.util.StringJoiner;

@@ -1,7 +1,7 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.PersistenceDirectives;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.persistence.AppendOnlyFile;
 import dev.ebb.persistence.Attempts;
 import dev.ebb.persistence.Loading;

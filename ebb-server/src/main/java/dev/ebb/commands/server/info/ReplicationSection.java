@@ -1,11 +1,11 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.ReplicationDirectives;
-import dev.ebb.replication.ReplicationBacklog;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.replication.PrimaryLink;
 import dev.ebb.replication.Replica;
 import dev.ebb.replication.Replication;
+import dev.ebb.replication.ReplicationBacklog;
 import dev.ebb.text.Words;
 import java.util.List;
 

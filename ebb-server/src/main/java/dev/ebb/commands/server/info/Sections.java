@@ -1,7 +1,7 @@
 package dev.ebb.commands.server.info;
 
-import dev.ebb.dispatch.ServerState;
 import dev.ebb.config.Directives;
+import dev.ebb.dispatch.ServerState;
 import dev.ebb.script.Library;
 import dev.ebb.stats.Counter;
 import dev.ebb.stats.Statistics;
@@ -59,12 +59,10 @@ final class Sections {
         "connected_clients",
         server.clients.all().stream().filter(client -> !client.session().replica).count());
     fields.add("maxclients", server.config.get(Directives.MAXCLIENTS));
-    fields.add(
-        "blocked_clients",
-        server.waits.clientCount() + server.pause.heldCount() + server.suspensions.count());
-    fields.add("clients_in_timeout_table", server.waits.timedClientCount());
-    fields.add("total_blocking_keys", server.waits.keyCount());
-    fields.add("total_blocking_keys_on_nokey", server.waits.keyCountWakingOnLoss());
+    fields.add("blocked_clients", server.blockedClients.count());
+    fields.add("clients_in_timeout_table", server.blockedClients.timedCount());
+    fields.add("total_blocking_keys", server.blockingKeys.keyCount());
+    fields.add("total_blocking_keys_on_nokey", server.blockingKeys.keyCountWakingOnLoss());
     fields.add("tracking_clients", server.tracking.clientCount());
     fields.add("watching_clients", server.watches.clientCount());
     fields.add("total_watched_keys", server.watches.keyCount());

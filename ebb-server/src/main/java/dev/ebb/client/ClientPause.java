@@ -4,25 +4,22 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.store.time.Time;
-import java.util.LinkedHashSet;
-import java.util.Set;
 
-/** CLIENT PAUSE: what is paused, until when, and the clients whose next request waits for that. */
-public final class Pause {
+/** CLIENT PAUSE: what is paused, and until when. */
+public final class ClientPause {
   /** Over a century, and short of overflowing the stopwatch. */
   private static final long MAX_NANOS = Long.MAX_VALUE / 2;
 
-  private final Clients clients;
+  private final BlockedClients blocked;
   private final Keyspace keyspace;
   private final Time time;
-  private final Set<Client> held = new LinkedHashSet<>();
   private boolean on;
   private int holds;
   private boolean coversReads;
   private long endNanos;
 
-  public Pause(Clients clients, Keyspace keyspace, Time time) {
-    this.clients = clients;
+  public ClientPause(BlockedClients blocked, Keyspace keyspace, Time time) {
+    this.blocked = blocked;
     this.keyspace = keyspace;
     this.time = time;
   }
@@ -37,7 +34,6 @@ public final class Pause {
     keyspace.keepLapsed(true);
   }
 
-  /** Lets the held clients go on, in the order in which they were stopped. */
   public void end() {
     on = false;
     coversReads = false;
@@ -65,11 +61,7 @@ public final class Pause {
   /** A client that is still to be paused is held again when it next runs. */
   private void letGo() {
     keyspace.keepLapsed(isOn());
-    for (Client client : held) {
-      client.paused = false;
-      clients.schedule(client);
-    }
-    held.clear();
+    blocked.unblockPaused();
   }
 
   public void endIfDue(long nowNanos) {
@@ -93,15 +85,6 @@ public final class Pause {
 
   /** Stops a client's requests until the pause ends. */
   public void hold(Client client) {
-    client.paused = true;
-    held.add(client);
-  }
-
-  public void forget(Client client) {
-    held.remove(client);
-  }
-
-  public int heldCount() {
-    return held.size();
+    blocked.block(client, Block.Reason.PAUSE, 0);
   }
 }

@@ -5,23 +5,21 @@ import dev.ebb.resp.SpooledArguments;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import java.util.List;
+import java.util.Objects;
 
 /** A request that has blocked. Its arguments lie off the heap until it has been answered. */
-public final class Wait {
-  static final long NO_DEADLINE = Long.MAX_VALUE;
+public final class KeyWaiter {
 
   final Client client;
   final Awaited awaited;
   final List<KeyName> keys;
   private final long[] state;
-  private final boolean muted;
   private final SpooledArguments arguments;
   private final Request request;
-  long deadlineNanos = NO_DEADLINE;
-  long retryNanos = NO_DEADLINE;
+  long retryNanos = Block.NO_DEADLINE;
 
   /** Copies the request. It waits for these names in the client's database. */
-  public Wait(
+  public KeyWaiter(
       Client client,
       Request request,
       List<String> names,
@@ -33,7 +31,6 @@ public final class Wait {
     this.awaited = awaited;
     this.keys = names.stream().distinct().map(name -> new KeyName(database, name)).toList();
     this.state = state;
-    this.muted = client.session().replies != Session.Replies.ON;
     this.arguments = new SpooledArguments(buffers);
     try {
       arguments.addAll(request);
@@ -59,7 +56,7 @@ public final class Wait {
 
   /** Whether CLIENT REPLY had turned its reply off. */
   public boolean isMuted() {
-    return muted;
+    return Objects.requireNonNull(client.block).muted;
   }
 
   /** A client that has gone, or has ended its input, must not take what others wait for. */

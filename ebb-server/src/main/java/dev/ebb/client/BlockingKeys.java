@@ -1,0 +1,211 @@
+package dev.ebb.client;
+
+import dev.ebb.resp.ReplyWriter;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
+import dev.ebb.store.type.ValueType;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** For each key that blocked clients wait for, their queue; and the keys that are ready. */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box on every change.
+public final class BlockingKeys {
+  /** Runs a blocked request again. */
+  @FunctionalInterface
+  public interface Rerun {
+    /** Returns false if it has blocked again. */
+    boolean answers(KeyWaiter waiter);
+  }
+
+  private static final class KeyQueue {
+    final KeyName key;
+    final Set<KeyWaiter> waiters = new LinkedHashSet<>();
+    int wakingOnLoss;
+    boolean ready;
+
+    KeyQueue(KeyName key) {
+      this.key = key;
+    }
+  }
+
+  private final BlockedClients blocked;
+  private final HeapBudget budget;
+  private final Map<KeyName, KeyQueue> queues = new HashMap<>();
+  private final Queue<KeyQueue> ready = new ArrayDeque<>();
+  private final NavigableSet<KeyWaiter> byRetry =
+      new TreeSet<>(
+          Comparator.<KeyWaiter>comparingLong(waiter -> waiter.retryNanos)
+              .thenComparingLong(waiter -> waiter.client.id()));
+  private final int[] countByType = new int[ValueType.values().length];
+  private int count;
+  private int wakingOnLoss;
+  private int longestName;
+
+  public BlockingKeys(BlockedClients blocked, HeapBudget budget) {
+    this.blocked = blocked;
+    this.budget = budget;
+  }
+
+  /** Blocks a client, at the end of each key's queue. A timeout of 0 is none. */
+  public void begin(KeyWaiter waiter, long timeoutMillis) {
+    Block block = blocked.block(waiter.client, Block.Reason.KEYS, timeoutMillis);
+    block.waiter = waiter;
+    block.answer = ReplyWriter::nilArray;
+    block.onEnd = () -> remove(waiter);
+    for (KeyName key : waiter.keys) {
+      KeyQueue queue = queues.computeIfAbsent(key, KeyQueue::new);
+      queue.waiters.add(waiter);
+      queue.wakingOnLoss += waiter.awaited.wakesOnLoss() ? 1 : 0;
+      budget.charge(key.name());
+      longestName = Math.max(longestName, key.name().length());
+    }
+    tally(waiter, 1);
+  }
+
+  /**
+   * Has a client's request, if it is blocked, run again after this long, and on {@link #hasten}.
+   */
+  public void retryAfter(Client client, long millis) {
+    KeyWaiter waiter = client.block == null ? null : client.block.waiter;
+    if (waiter != null) {
+      byRetry.remove(waiter);
+      waiter.retryNanos = blocked.deadlineAfter(millis);
+      byRetry.add(waiter);
+    }
+  }
+
+  /** For a change that matters only to the requests which wait for a time to come. */
+  public void hasten(Entry entry) {
+    if (!byRetry.isEmpty()) {
+      changed(entry);
+    }
+  }
+
+  private void remove(KeyWaiter waiter) {
+    for (KeyName key : waiter.keys) {
+      KeyQueue queue = Objects.requireNonNull(queues.get(key));
+      queue.waiters.remove(waiter);
+      queue.wakingOnLoss -= waiter.awaited.wakesOnLoss() ? 1 : 0;
+      if (queue.waiters.isEmpty()) {
+        queues.remove(key);
+      }
+      budget.refund(key.name());
+    }
+    tally(waiter, -1);
+    byRetry.remove(waiter);
+    waiter.release();
+  }
+
+  private void tally(KeyWaiter waiter, int sign) {
+    count += sign;
+    countByType[waiter.awaited.type().ordinal()] += sign;
+    wakingOnLoss += waiter.awaited.wakesOnLoss() ? sign : 0;
+    budget.chargeBytes(sign * waiter.stateBytes());
+  }
+
+  /** Marks the keys of the requests that are due to run again as ready. */
+  public void markRetries(long nowNanos) {
+    while (nanosUntilRetry(nowNanos) <= 0) {
+      KeyWaiter waiter = byRetry.first();
+      retryAfter(waiter.client, Long.MAX_VALUE);
+      waiter.keys.forEach(key -> mark(queues.get(key)));
+    }
+  }
+
+  /** The time until the next retry, or {@link Long#MAX_VALUE}. */
+  public long nanosUntilRetry(long nowNanos) {
+    return byRetry.isEmpty()
+        ? Long.MAX_VALUE
+        : blocked.nanosUntil(byRetry.first().retryNanos, nowNanos);
+  }
+
+  public void changed(Entry entry) {
+    if (count > 0
+        && (wakingOnLoss > 0 || (entry.exists() && countByType[entry.type().ordinal()] > 0))) {
+      markReady(entry.database().number(), entry.key());
+    }
+  }
+
+  /** For a key that expires or is evicted. */
+  public void removed(int database, Bytes key) {
+    if (wakingOnLoss > 0) {
+      markReady(database, key);
+    }
+  }
+
+  public void changedWhole(IntPredicate databases) {
+    queues.values().stream()
+        .filter(queue -> databases.test(queue.key.database()))
+        .forEach(this::mark);
+  }
+
+  private void markReady(int database, Bytes key) {
+    if (key.length() <= longestName) {
+      mark(queues.get(new KeyName(database, key.toLatin1())));
+    }
+  }
+
+  private void mark(@Nullable KeyQueue queue) {
+    if (queue != null && !queue.ready) {
+      queue.ready = true;
+      ready.add(queue);
+    }
+  }
+
+  public boolean hasReadyKeys() {
+    return !ready.isEmpty();
+  }
+
+  /** Serves the keys that have changed, and then those that this changes in turn. */
+  public void serveReadyKeys(Keyspace keyspace, Rerun rerun) {
+    Entry entry = keyspace.newEntry();
+    for (KeyQueue queue = ready.poll(); queue != null; queue = ready.poll()) {
+      try {
+        serve(queue, keyspace, entry, rerun);
+      } finally {
+        // Only now, so that what its own waiters take from a key does not ready it again.
+        queue.ready = false;
+      }
+    }
+  }
+
+  private void serve(KeyQueue queue, Keyspace keyspace, Entry entry, Rerun rerun) {
+    Bytes name = Bytes.ofLatin1(queue.key.name());
+    long hash = keyspace.hash(name);
+    Iterator<KeyWaiter> waiters = queue.waiters.iterator();
+    while (waiters.hasNext()) {
+      boolean exists = keyspace.database(queue.key.database()).lookUp(name, hash, entry).exists();
+      if (!exists && queue.wakingOnLoss == 0) {
+        return;
+      }
+      KeyWaiter waiter = waiters.next();
+      boolean wakes =
+          waiter.awaited.wakesOnLoss() || (exists && entry.type() == waiter.awaited.type());
+      if (wakes && !waiter.isAbandoned() && rerun.answers(waiter)) {
+        waiters.remove();
+        blocked.unblock(waiter.client);
+      }
+    }
+  }
+
+  public int keyCount() {
+    return queues.size();
+  }
+
+  /** The number of keys whose loss would wake a client. */
+  public long keyCountWakingOnLoss() {
+    return queues.values().stream().filter(queue -> queue.wakingOnLoss > 0).count();
+  }
+}
