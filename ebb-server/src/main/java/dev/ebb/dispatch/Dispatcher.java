@@ -267,8 +267,7 @@ public final class Dispatcher {
       boolean hasChanged = keyspace.changeCount() != changeCount;
       // The size of some results is known only once they have been built.
       if (fault instanceof MemoryExhaustedException
-          && command.mayGrow()
-          && !hasChanged
+          && command.has(Flag.WRITE) && !hasChanged
           && server.store.budget().makeRoomForRetry()
           && reply.rewindTo(replyStart)) {
         call.releaseEntries();

@@ -20,7 +20,7 @@ public final class Divergence {
   private static final Pattern LASTING =
       Pattern.compile(
           "(\\S+: )?(ERR (unknown (command|subcommand|argument)|wrong number of arguments|syntax"
-              + " error|DB index is out of range)|OOM .* (does not fit|it needs))");
+              + " error|DB index is out of range)|OOM .* it needs)");
 
   private static final long FIRST_PAUSE_MILLIS = 60_000;
   private static final int MAX_DOUBLINGS = 6;
@@ -59,7 +59,9 @@ public final class Divergence {
     session.faultCount = 0;
     // The data is no longer at any place in the primary's history.
     backlog.stopRecording();
-    enter(LASTING.matcher(fault).lookingAt() ? State.HALTED : State.RESYNCING, fault);
+    // A load packs the pages more tightly, which can mend a near miss.
+    boolean isTooSmall = fault.contains("OOM ") && server.store().budget().holdsMoreThanItAccepts();
+    enter(isTooSmall || LASTING.matcher(fault).lookingAt() ? State.HALTED : State.RESYNCING, fault);
     String report = "a command of the primary has failed: " + lastError;
     if (!server.config().get(ReplicationDirectives.PROPAGATION_ERROR_BEHAVIOR).equals("ignore")) {
       server.host().fail(new IOException(report));

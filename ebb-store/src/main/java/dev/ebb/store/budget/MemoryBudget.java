@@ -151,6 +151,11 @@ public final class MemoryBudget {
     return (4 << 20) + Math.min(use.totalBytes(), limitBytes()) / 40;
   }
 
+  /** Whether a file or a primary has brought more data than clients could have written here. */
+  public boolean holdsMoreThanItAccepts() {
+    return use.totalBytes() > ledger.plannedLine(DATA_LINE);
+  }
+
   public boolean isNearCeiling() {
     return pool.pagedBytes() > ledger.line(LIMIT_LINE);
   }
@@ -236,6 +241,10 @@ public final class MemoryBudget {
    * more, evicts for twice that, up to half of the ceiling. Returns whether there is now more room.
    */
   public boolean makeRoomForRetry() {
+    // Removals ask for no room, and what a snapshot keeps of them can have used it up.
+    if (pool.pagedBytes() > ledger.line(TOTAL_LINE)) {
+      return makeRoomAtOnce(0, 0);
+    }
     boolean isFreeing = mayEvict();
     while (isFreeing) {
       isFreeing = garbage.freeSome();
