@@ -267,7 +267,8 @@ public final class Dispatcher {
       boolean hasChanged = keyspace.changeCount() != changeCount;
       // The size of some results is known only once they have been built.
       if (fault instanceof MemoryExhaustedException
-          && command.has(Flag.WRITE) && !hasChanged
+          && command.has(Flag.WRITE)
+          && !hasChanged
           && server.store.budget().makeRoomForRetry()
           && reply.rewindTo(replyStart)) {
         call.releaseEntries();
@@ -329,7 +330,7 @@ public final class Dispatcher {
     if (demandBytes > 0) {
       reservations.reserveToQueue(client, demandBytes, request);
     }
-    server.store.budget().makeRoomForBuffer(Spool.mostBytesFor(2 * request.byteCount()));
+    reservations.reserveBuffer(client, Spool.mostBytesFor(2 * request.byteCount()));
     transaction.add(request, demandBytes, TransactionDemand.outgrowsRequest(command));
     transaction.addBookkeeping(
         command.keepsBooks() ? MemoryReservations.roughBytes(command, request) : 0);

@@ -200,6 +200,15 @@ final class MemoryReservations {
     return client.session().isReplayed() && server.store.pool().tryRequire(0);
   }
 
+  /**
+   * Makes what room it can for a buffer of this client's. If that is too little, the append fails.
+   */
+  void reserveBuffer(Client client, long bytes) {
+    if (mustWait(client, budget.makeRoom(0, bytes, mayWait(client)), 0, bytes)) {
+      throw new Postponed();
+    }
+  }
+
   private void require(Client client, Demand wanted, boolean mayWait) {
     if (!isGranted(client, wanted, mayWait) && !isTriedAnyway(client)) {
       throw server.refusals.outOfMemory();
