@@ -137,7 +137,7 @@ public final class Dispatcher {
         && !server.pause.isOn()
         && !server.scripts.watchdog.isBusy()
         && !server.persistence.loading.isOn()) {
-      server.blockingKeys.serveReadyKeys(server.store.keyspace(), this::rerun);
+      server.blockingKeys.serveReadyKeys(keyspace, this::rerun);
       server.integrity.checkIfInDoubt();
       server.rules.deliverFeeds();
     }
@@ -326,14 +326,14 @@ public final class Dispatcher {
     if (command.has(Flag.NO_MULTI)) {
       throw Errors.of("Command not allowed inside a transaction");
     }
-    long demandBytes = command.mayGrow() ? MemoryReservations.roughBytes(command, request) : 0;
+    long roughBytes = MemoryReservations.roughBytes(command, request);
+    long demandBytes = command.mayGrow() ? roughBytes : 0;
     if (demandBytes > 0) {
       reservations.reserveToQueue(client, demandBytes, request);
     }
     reservations.reserveBuffer(client, Spool.mostBytesFor(2 * request.byteCount()));
     transaction.add(request, demandBytes, TransactionDemand.outgrowsRequest(command));
-    transaction.addBookkeeping(
-        command.keepsBooks() ? MemoryReservations.roughBytes(command, request) : 0);
+    transaction.addBookkeeping(command.keepsBooks() ? roughBytes : 0);
     reply.status("QUEUED");
   }
 

@@ -53,7 +53,6 @@ final class SnapshotEncoder implements AutoCloseable {
   private long savedKeys;
   private boolean outOfMemory;
   private boolean ended;
-  private boolean closed;
 
   /** Redis sizes its tables by these, and so loads faster. */
   private record Sizes(long keys, long deadlines) {}
@@ -172,7 +171,7 @@ final class SnapshotEncoder implements AutoCloseable {
 
   /** Frees its memory, even in the middle of a command. Returns false if it had done so before. */
   boolean giveUp() {
-    boolean wasOpen = !closed;
+    boolean wasOpen = !snapshot.isClosed();
     outOfMemory = true;
     close();
     return wasOpen;
@@ -211,7 +210,6 @@ final class SnapshotEncoder implements AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
     snapshot.close();
     segments.forEach(Spool::clear);
   }

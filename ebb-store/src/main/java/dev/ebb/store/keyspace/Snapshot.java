@@ -134,6 +134,10 @@ public final class Snapshot implements AutoCloseable {
     return starved || originals.isIncomplete();
   }
 
+  public boolean isClosed() {
+    return closed;
+  }
+
   @Override
   public void close() {
     if (!closed) {
