@@ -16,7 +16,7 @@
   <version>1</version>
 
   <properties>
-    <ebb.version>0.1.0</ebb.version>
+    <ebb.version>0.2.0</ebb.version>
   </properties>
 
   <dependencies>
