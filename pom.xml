@@ -27,6 +27,7 @@
     <slf4j.version>2.0.20</slf4j.version>
     <formatter.version>1.28.0</formatter.version>
     <api.sources>none</api.sources>
+    <notices>${project.build.outputDirectory}/META-INF/third-party</notices>
     <errorprone.options>-Xplugin:ErrorProne</errorprone.options>
   </properties>
 
@@ -137,6 +138,107 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
+        </plugin>
+        <!-- A module whose jar holds libraries names these two plugins, which gather their notices. -->
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+          <executions>
+            <execution>
+              <id>notices</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>unpack-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <excludeGroupIds>dev.ebb</excludeGroupIds>
+                <includes>**/*LICENSE*,**/*NOTICE*</includes>
+                <outputDirectory>${notices}</outputDirectory>
+                <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                <stripVersion>true</stripVersion>
+                <stripType>true</stripType>
+                <stripClassifier>true</stripClassifier>
+                <overWriteReleases>true</overWriteReleases>
+                <fileMappers>
+                  <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                </fileMappers>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+          <configuration>
+            <force>true</force>
+            <!-- The plugin wants these for any text, and Apache's does not use them. -->
+            <organizationName>none</organizationName>
+            <inceptionYear>2004</inceptionYear>
+          </configuration>
+          <executions>
+            <execution>
+              <id>list</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>add-third-party</goal>
+              </goals>
+              <configuration>
+                <outputDirectory>${notices}</outputDirectory>
+                <thirdPartyFilename>README.txt</thirdPartyFilename>
+                <fileTemplate>${project.basedir}/../ebb-dist/src/notices.ftl</fileTemplate>
+                <excludedScopes>test</excludedScopes>
+                <excludedGroups>dev\.ebb</excludedGroups>
+                <licenseMerges>
+                  <merge>Apache-2.0|Apache License 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0|The Apache Software License, version 2.0</merge>
+                  <merge>BSD-2-Clause|BSD 2-Clause License</merge>
+                </licenseMerges>
+                <!-- A library under another licence stops the build, since its text may be missing. -->
+                <includedLicenses>Apache-2.0|BSD-2-Clause|MIT|0BSD</includedLicenses>
+                <failOnBlacklist>true</failOnBlacklist>
+                <failOnMissing>true</failOnMissing>
+              </configuration>
+            </execution>
+            <!-- The texts for libraries whose jars have none. -->
+            <execution>
+              <id>apache</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>update-project-license</goal>
+              </goals>
+              <configuration>
+                <licenseName>apache_v2</licenseName>
+                <licenseFile>${notices}/Apache-2.0.txt</licenseFile>
+              </configuration>
+            </execution>
+            <execution>
+              <id>zstd-jni</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>update-project-license</goal>
+              </goals>
+              <configuration>
+                <licenseName>bsd_2</licenseName>
+                <licenseFile>${notices}/zstd-jni/LICENSE</licenseFile>
+                <organizationName>Luben Karavelov</organizationName>
+                <inceptionYear>2015</inceptionYear>
+              </configuration>
+            </execution>
+            <execution>
+              <id>zstd</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>update-project-license</goal>
+              </goals>
+              <configuration>
+                <licenseName>bsd_3</licenseName>
+                <licenseFile>${notices}/zstd-jni/Zstandard-LICENSE</licenseFile>
+                <organizationName>Meta Platforms, Inc. and affiliates</organizationName>
+                <inceptionYear>2016</inceptionYear>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>

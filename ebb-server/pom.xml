@@ -162,6 +162,13 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <!-- The last build's shaded library lies under the same name. -->
@@ -192,6 +199,9 @@
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                     <exclude>**/module-info.class</exclude>
+                    <!-- Here they would read as Ebb's own. They are in META-INF/third-party. -->
+                    <exclude>META-INF/*LICENSE*</exclude>
+                    <exclude>META-INF/NOTICE*</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -302,6 +312,9 @@
                         <exclude>META-INF/INDEX.LIST</exclude>
                         <exclude>META-INF/versions/**</exclude>
                         <exclude>module-info.class</exclude>
+                        <!-- Here they would read as Ebb's own. They are in META-INF/third-party. -->
+                        <exclude>META-INF/*LICENSE*</exclude>
+                        <exclude>META-INF/NOTICE*</exclude>
                       </excludes>
                     </filter>
                   </filters>

@@ -16,6 +16,40 @@
       <outputDirectory>docs</outputDirectory>
       <fileMode>0644</fileMode>
     </fileSet>
+    <!-- What the manual links to. -->
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory/>
+      <includes>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>examples/**</include>
+      </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+        <exclude>**/__pycache__/**</exclude>
+        <exclude>examples/compose/password.txt</exclude>
+      </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>../ebb-server/target/classes/META-INF/third-party</directory>
+      <outputDirectory>third-party/ebb-server</outputDirectory>
+      <includes>
+        <include>**/*.txt</include>
+        <include>*/*</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>../ebb-bench/target/classes/META-INF/third-party</directory>
+      <outputDirectory>third-party/ebb-bench</outputDirectory>
+      <includes>
+        <include>**/*.txt</include>
+        <include>*/*</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
     <fileSet>
       <directory>src/dist</directory>
       <outputDirectory/>
