@@ -2,7 +2,7 @@
 # What the launchers share: finding Java, and keeping a checkout's jar up to date.
 # A launcher sets $root to the folder above bin/ and then sources this file.
 
-: "${root:?is set by the launcher}"
+: "${root?is set by the launcher}"
 readonly OLDEST_JAVA=17
 
 # In the C locale, which containers and service managers default to, Java cannot open a file
@@ -18,7 +18,11 @@ die() {
 
 # Sets $java to the executable, $java_version to its version and $java_major to its feature release.
 find_java() {
-  if [[ -n ${JAVA_HOME:-} ]]; then
+  if [[ -d $root/runtime && ! -f $root/pom.xml ]]; then
+    # The archive of classes that comes with this runtime fits no other.
+    java=$root/runtime/bin/java
+    [[ -x $java ]] || die "$java is missing, or may not be run: unpack the archive again with tar"
+  elif [[ -n ${JAVA_HOME:-} ]]; then
     java=$JAVA_HOME/bin/java
     [[ -x $java ]] || die "JAVA_HOME is $JAVA_HOME, which has no bin/java"
   else
@@ -27,8 +31,11 @@ find_java() {
 
   # Reading the release file saves starting a JVM. Version managers' shims have none.
   local release description pattern='(JAVA_VERSION=| version )"(([0-9]+)[^"]*)"'
-  release=$(readlink -f -- "$java")
-  release=${release%/bin/java}/release
+  release=${java%/bin/java}/release
+  if [[ ! -f $release || -L $java ]]; then
+    release=$(readlink -f -- "$java")
+    release=${release%/bin/java}/release
+  fi
   if [[ -f $release ]]; then
     description=$(<"$release")
   else
@@ -88,7 +95,9 @@ build_jar() {
 # checksum is in its name, because some JVMs would run the classes of another jar.
 find_archive() {
   archives=${jar%.jar}-java-$java_version
-  archive=$archives-$(cksum <"$jar" | tr -cs '0-9' -)classes
+  local sum
+  sum=$(cksum <"$jar")
+  archive=$archives-${sum// /-}-classes
 }
 
 # Records what a server loads with $jvm_options, and makes $archive of that.
@@ -97,7 +106,9 @@ make_archive() (
   trap 'rm -rf -- "$folder"' EXIT
   train=("$java" "${jvm_options[@]}" "-Debb.training=$folder")
   if ((java_major >= 25)); then
-    "${train[@]}" "-XX:AOTCacheOutput=$folder/archive" -jar "$jar"
+    # Machine code in the archive would crash on a processor with fewer instructions.
+    "${train[@]}" -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTStubCaching \
+      "-XX:AOTCacheOutput=$folder/archive" -jar "$jar"
   else
     "${train[@]}" "-XX:DumpLoadedClassList=$folder/list" -jar "$jar" &&
       "$java" -XX:+UseSerialGC -Xshare:dump "-XX:SharedClassListFile=$folder/list" \
