@@ -119,13 +119,14 @@ make_archive() (
 # Adds $archive to $jvm_options if there is one.
 use_archive() {
   [[ -s $archive ]] || return 0
+  # Moved to a random address, all of it would be read and rewritten, and so be resident.
+  jvm_options+=(-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0)
   if ((java_major >= 25)); then
-    jvm_options+=("-XX:AOTCache=$archive" '-Xlog:aot*=off')
+    # The cache's profiles are of a start, and would have the compiler work on code that runs once.
+    jvm_options+=("-XX:AOTCache=$archive" '-Xlog:aot*=off' -XX:-AOTReplayTraining)
   else
     jvm_options+=("-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off')
   fi
-  # Moved to a random address, all of it would be read and rewritten, and so be resident.
-  jvm_options+=(-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0)
 }
 
 # Prints the least limit of this process's cgroup and those above it, in bytes, if that is below the
