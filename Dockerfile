@@ -6,8 +6,9 @@ FROM $BUILD_IMAGE AS build
 WORKDIR /source
 COPY . .
 RUN mvn -B -q -Dquick -Dmaven.test.skip=true package -pl ebb-dist -am \
+    && ebb-dist/build-linux \
     && mkdir /opt/ebb \
-    && tar -xzf "$(ebb-dist/build-linux)" -C /opt/ebb --strip-components=1 \
+    && tar -xzf ebb-dist/target/ebb-*-linux-*.tar.gz -C /opt/ebb --strip-components=1 \
     && cp -r ebb-dist/src/image /opt/ebb/image \
     && chmod -R a+rX /opt/ebb/image
 
