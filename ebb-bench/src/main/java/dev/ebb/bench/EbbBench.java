@@ -6,6 +6,7 @@ import dev.ebb.bench.measure.CacheAside;
 import dev.ebb.bench.measure.Churn;
 import dev.ebb.bench.measure.Clustering;
 import dev.ebb.bench.measure.CollectionTypes;
+import dev.ebb.bench.measure.Compare;
 import dev.ebb.bench.measure.Eviction;
 import dev.ebb.bench.measure.GroupCost;
 import dev.ebb.bench.measure.Growth;
@@ -15,6 +16,7 @@ import dev.ebb.bench.measure.Memory;
 import dev.ebb.bench.measure.Replication;
 import dev.ebb.bench.measure.Saving;
 import dev.ebb.bench.measure.Scripts;
+import dev.ebb.bench.measure.StartUp;
 import dev.ebb.bench.measure.Storm;
 import dev.ebb.bench.measure.Strategies;
 import dev.ebb.bench.measure.Throughput;
@@ -36,10 +38,12 @@ import picocli.CommandLine.ScopeType;
     synopsisSubcommandLabel = "MEASURE",
     commandListHeading = "%nMeasures:%n",
     subcommands = {
+      Compare.class,
       Lag.class,
       Storm.class,
       Memory.class,
       Churn.class,
+      StartUp.class,
       Throughput.class,
       Breadth.class,
       Eviction.class,

@@ -12,13 +12,19 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The measure {@code cluster} at a tiny size, and what {@code preflight} says of a cluster. */
+/**
+ * The measures that start servers, at a tiny size, and what {@code preflight} says of a cluster.
+ */
 @Timeout(value = 240, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 final class ClusterTest {
   private static final int PORTS = 4;
@@ -73,6 +79,61 @@ final class ClusterTest {
             "reshard 200 keys, s")
         .allSatisfy((label, figure) -> assertThat(Tables.number(figure)).isNotNegative());
     assertThat(areFreeFrom(first)).isTrue();
+  }
+
+  private Outcome compare(String... options) {
+    return Outcome.ofBench(
+        Stream.concat(
+                Stream.of(
+                    "compare",
+                    "--port=" + first,
+                    "--start=" + Redis.program("redis", "redis-server"),
+                    "--peer=<Valkey & co>=" + Redis.program("valkey", "valkey-server")),
+                Stream.of(options))
+            .toList());
+  }
+
+  @Test
+  void aComparisonHasAColumnAndABarForEachServer(@TempDir Path folder) throws Exception {
+    Path chart = folder.resolve("chart.svg");
+    String brief = " --duration 0.02 --rounds 1";
+    Outcome outcome =
+        compare(
+            "--chart=" + chart,
+            "--only=memory,start,breadth,persistence,replication",
+            "--with=memory=--keys 1000 --settle 0.01",
+            "--with=start=--rounds 1 --settle 0.01",
+            "--with=breadth=--only INCR --scale 0.001 --warm-up 0.01" + brief,
+            "--with=persistence=--keys 1000" + brief,
+            "--with=replication=--keys 1000 --expiring 100" + brief);
+
+    assertThat(outcome.status()).as(outcome.err()).isZero();
+    assertThat(outcome.out().replaceAll(" +", " "))
+        .contains("| memory | Ebb | <Valkey & co> |", "| keys | 1,000 | 1,000 |")
+        .contains("| requests per CPU second | Ebb | <Valkey & co> | ratio |")
+        .containsPattern("first reply, ms \\| \\d+ \\| \\d+ \\|")
+        .containsPattern("start and load, s \\| [\\d.]+; [\\d.]+ \\| [\\d.]+; [\\d.]+ \\|")
+        .contains("| resyncs when 100 keys expire together | 0 | 0 |");
+    assertThat(
+            DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(chart.toFile())
+                .getDocumentElement()
+                .getTextContent())
+        .containsSubsequence("Resident bytes per key", "Ebb", "<Valkey & co>");
+    assertThat(areFreeFrom(first)).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--only=lack, there is no step lack",
+    "--with=strategies=--nothing, --nothing",
+    "--only=cache-aside, --values"
+  })
+  void aComparisonRefusesAMistakeBeforeItStartsAServer(String option, String words) {
+    Outcome outcome = compare(option);
+    assertThat(outcome.status()).isEqualTo(2);
+    assertThat(outcome.err()).contains(words).doesNotContain("starting");
   }
 
   @ParameterizedTest

@@ -12,7 +12,9 @@ import dev.ebb.bench.session.Keys;
 import dev.ebb.bench.session.Session;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -84,26 +86,27 @@ public final class Breadth extends Measure {
 
   @Override
   Table measure(Session session) {
+    return withPeers(new LinkedHashMap<>(Map.of("port " + server.port, session)), peers);
+  }
+
+  private Table withPeers(Map<String, Session> servers, List<Integer> ports) {
+    if (ports.isEmpty()) {
+      return compare(servers);
+    }
+    try (Session peer = open(ports.get(0))) {
+      servers.put("port " + ports.get(0), peer);
+      return withPeers(servers, ports.subList(1, ports.size()));
+    }
+  }
+
+  /** The first server is set against the others. */
+  Table compare(Map<String, Session> byName) {
     List<Job> jobs = Jobs.all().stream().filter(job -> job.name().contains(only)).toList();
     if (jobs.isEmpty()) {
       throw new BenchException("no job has " + only + " in its name");
     }
-    return withPeers(List.of(session), jobs);
-  }
-
-  private Table withPeers(List<Session> servers, List<Job> jobs) {
-    if (servers.size() > peers.size()) {
-      return compare(servers, jobs);
-    }
-    try (Session peer = open(peers.get(servers.size() - 1))) {
-      return withPeers(Stream.concat(servers.stream(), Stream.of(peer)).toList(), jobs);
-    }
-  }
-
-  private Table compare(List<Session> servers, List<Job> jobs) {
-    Stream<String> ports =
-        Stream.concat(Stream.of(server.port), peers.stream()).map(each -> "port " + each);
-    var table = new Table(cells("requests per CPU second", ports, "ratio"));
+    List<Session> servers = List.copyOf(byName.values());
+    var table = new Table(cells("requests per CPU second", byName.keySet().stream(), "ratio"));
     double logSum = 0;
     for (Job job : jobs) {
       double[] rates = run(servers, job);

@@ -85,6 +85,7 @@ public final class CacheAside extends Measure {
       keys.issue();
     }
 
+    double emptyBytes = session.residentBytes();
     run(session, keys, "warming up");
     double startSeconds = session.cpuSeconds();
     long hits = run(session, keys, "measuring");
@@ -92,7 +93,8 @@ public final class CacheAside extends Measure {
     return new Table("cache-aside", "value")
         .row("hit ratio, %", Table.number(100.0 * (double) hits / reads, 1))
         .row("reads per CPU second, with their writes", Table.number(reads / seconds, 0))
-        .row("keys held", Table.count(session.keysHeld()));
+        .row("keys held", Table.count(session.keysHeld()))
+        .row("added resident memory, MB", Table.megabytes(session.residentBytes() - emptyBytes));
   }
 
   private List<String> readValues() {

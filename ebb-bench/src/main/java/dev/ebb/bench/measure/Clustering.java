@@ -5,25 +5,18 @@ import dev.ebb.bench.report.Table;
 import dev.ebb.bench.session.Node;
 import dev.ebb.bench.session.Nodes;
 import dev.ebb.bench.session.Session;
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
-/** Unlike the other measures it starts its servers, anew for each part. */
+/** Each part has new servers. */
 @Command(
     name = "cluster",
-    description = "What cluster mode costs, and how long a failover and a resharding take.",
-    showDefaultValues = true,
-    sortOptions = false,
-    sortSynopsis = false)
-public final class Clustering implements Runnable {
+    description = "What cluster mode costs, and how long a failover and a resharding take.")
+public final class Clustering extends StartsServers {
   enum Part {
     SPEED,
     MEMORY,
@@ -31,28 +24,6 @@ public final class Clustering implements Runnable {
     RESHARD,
     SHARDS
   }
-
-  @Spec
-  @SuppressWarnings("NullAway.Init") // picocli sets it
-  CommandSpec spec;
-
-  @Option(
-      names = "--start",
-      paramLabel = "COMMAND",
-      required = true,
-      showDefaultValue = Visibility.NEVER,
-      description =
-          "A shell command that runs a server in the foreground. Directives are appended.")
-  String command = "";
-
-  @Option(
-      names = "--port",
-      paramLabel = "PORT",
-      required = true,
-      converter = OptionTypes.Port.class,
-      showDefaultValue = Visibility.NEVER,
-      description = "The first of four free ports on loopback. Those 10,000 above are used too.")
-  int port;
 
   @Option(
       names = "--parts",
@@ -83,11 +54,10 @@ public final class Clustering implements Runnable {
   @Mixin ClusterReshard reshard = new ClusterReshard();
 
   @Override
-  public void run() {
-    var progress = new Progress(spec.commandLine().getErr(), System::nanoTime);
+  Table measure(Progress progress) {
     var table = new Table("cluster", "value");
     for (Part part : EnumSet.copyOf(parts)) {
-      try (var nodes = new Nodes(command, port, progress)) {
+      try (Nodes nodes = nodes(progress)) {
         switch (part) {
           case SPEED -> speed.compareWithLone(nodes, table);
           case MEMORY -> compareMemory(nodes, table);
@@ -97,9 +67,7 @@ public final class Clustering implements Runnable {
         }
       }
     }
-    PrintWriter out = spec.commandLine().getOut();
-    out.print(table);
-    out.flush();
+    return table;
   }
 
   private void compareMemory(Nodes nodes, Table table) {

@@ -11,12 +11,14 @@ import dev.ebb.bench.measure.Rounds.Run;
 import dev.ebb.bench.report.Table;
 import dev.ebb.bench.session.Clock;
 import dev.ebb.bench.session.Keys;
+import dev.ebb.bench.session.Node;
 import dev.ebb.bench.session.Session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntConsumer;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -54,7 +56,15 @@ public final class Saving extends Rates {
       description =
           "A shell command that starts the server. With it, the server is shut down and started"
               + " again in each round, to time its loading.")
-  @Nullable String startCommand;
+  void restartBy(String command) {
+    restart = session -> session.restart(command);
+  }
+
+  void restartBy(Node node) {
+    restart = session -> session.restart(node);
+  }
+
+  private @Nullable ToLongFunction<Session> restart;
 
   private record Snapshot(
       double seconds, Histogram readMicros, Histogram writeMicros, double extraBytes) {}
@@ -77,8 +87,8 @@ public final class Saving extends Rates {
     var table = new Table("persistence", "median", "least", "most");
     addSnapshots(table, session, keys, reads);
     addLoggedWrites(table, session, keys);
-    if (startCommand != null) {
-      addRestarts(table, session, startCommand);
+    if (restart != null) {
+      addRestarts(table, session, restart);
     }
 
     return table;
@@ -180,11 +190,11 @@ public final class Saving extends Rates {
     }
   }
 
-  private void addRestarts(Table table, Session session, String command) {
+  private void addRestarts(Table table, Session session, ToLongFunction<Session> restart) {
     List<Double> seconds = new ArrayList<>();
     for (int round = 1; round <= rounds; round++) {
       session.progress().stage("restart: round " + round);
-      seconds.add(session.restart(command) / 1e6);
+      seconds.add(restart.applyAsLong(session) / 1e6);
       if (session.keysHeld() <= keyCount) {
         throw new BenchException(
             "the server came back without its keys; --restart must give it the same dir");

@@ -1,8 +1,11 @@
 package dev.ebb.bench.report;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** A Markdown table that also lines up in a terminal: labels on the left, figures on the right. */
 public final class Table {
@@ -15,6 +18,41 @@ public final class Table {
   public Table row(String... cells) {
     rows.add(List.of(cells));
     return this;
+  }
+
+  /**
+   * Joins what several servers gave for one measure. Each gets a column, with its table's first
+   * figure, and the one headed {@code most} if there is any.
+   */
+  public static Table sideBySide(Map<String, Table> byServer) {
+    Table first = byServer.values().iterator().next();
+    List<String> headings = first.rows.get(0);
+    int most = headings.indexOf("most");
+    String figure = headings.get(1).equals("value") ? "" : ", " + headings.get(1);
+    String title = headings.get(0) + figure + (most < 0 ? "" : "; most");
+    var joined =
+        new Table(
+            Stream.concat(Stream.of(title), byServer.keySet().stream()).toArray(String[]::new));
+    for (int i = 1; i < first.rows.size(); i++) {
+      List<String> cells = new ArrayList<>(List.of(first.rows.get(i).get(0)));
+      for (Table table : byServer.values()) {
+        List<String> row = table.rows.get(i);
+        cells.add(row.get(1) + (most < 0 ? "" : "; " + row.get(most)));
+      }
+      joined.rows.add(cells);
+    }
+    return joined;
+  }
+
+  /** The figures of a row, by their headings. */
+  Map<String, String> cellsOf(String label) {
+    List<String> row =
+        rows.stream().filter(cells -> cells.get(0).equals(label)).findFirst().orElseThrow();
+    Map<String, String> cells = new LinkedHashMap<>();
+    for (int column = 1; column < row.size(); column++) {
+      cells.put(rows.get(0).get(column), row.get(column));
+    }
+    return cells;
   }
 
   /** A figure with its thousands grouped; "n/a" for the result of a division by zero. */

@@ -25,6 +25,7 @@ public final class Node implements AutoCloseable {
   private final Endpoint endpoint;
   private final Path log;
   private @Nullable Process process;
+  private long startMicros;
 
   Node(List<String> command, Endpoint endpoint, Path log) {
     this.command = command;
@@ -34,6 +35,7 @@ public final class Node implements AutoCloseable {
 
   /** Starts it, or starts it again on its files, and returns when it answers. */
   public void start() {
+    long startNanos = System.nanoTime();
     try {
       process =
           new ProcessBuilder(command)
@@ -44,6 +46,12 @@ public final class Node implements AutoCloseable {
       throw new BenchException("cannot run the --start command: " + e.getMessage(), e);
     }
     await("answer", () -> info("persistence").number("loading") == 0);
+    startMicros = (System.nanoTime() - startNanos) / 1_000;
+  }
+
+  /** How long the last {@link #start} took. */
+  public long startMicros() {
+    return startMicros;
   }
 
   /** {@code what} completes "the server did not". */

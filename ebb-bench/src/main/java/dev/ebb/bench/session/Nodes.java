@@ -44,8 +44,13 @@ public final class Nodes implements AutoCloseable {
     return folder;
   }
 
-  public Node startLone() {
-    return start(1, List.of());
+  public Node startLone(String... flags) {
+    return start(1, List.of(flags));
+  }
+
+  /** A lone server of another kind. */
+  public Node startOther(String otherCommand) {
+    return start(otherCommand, 1, List.of());
   }
 
   /** A node that knows no other, and has no slot. */
@@ -72,6 +77,10 @@ public final class Nodes implements AutoCloseable {
   }
 
   private Node start(int ports, List<String> flags) {
+    return start(command, ports, flags);
+  }
+
+  private Node start(String command, int ports, List<String> flags) {
     int port = nextPort;
     for (; nextPort < port + ports; nextPort++) {
       requireFree(nextPort);
@@ -146,7 +155,12 @@ public final class Nodes implements AutoCloseable {
 
   /** A session with one of these servers. It ends with them, and needs no clean-up. */
   public Session open(Endpoint endpoint) {
-    var session = new Session(endpoint, List.of(), false, progress);
+    return open(endpoint, List.of());
+  }
+
+  /** The same, for a measure that changes these directives. */
+  public Session open(Endpoint endpoint, List<String> directives) {
+    var session = new Session(endpoint, directives, false, progress);
     sessions.add(session);
     return session;
   }

@@ -111,6 +111,14 @@ public final class Session implements AutoCloseable {
     return micros;
   }
 
+  /** The same for a server that the measure has started itself. */
+  public long restart(Node node) {
+    node.close();
+    node.start();
+    connection = connect();
+    return node.startMicros();
+  }
+
   /** A stage that pipelines writes, all of which must succeed. */
   public void load(String stage, int count, IntFunction<byte[]> writes) {
     run(stage, count, writes, reply -> reply.orThrow("a write"));
