@@ -15,6 +15,8 @@
     <module>ebb-store</module>
     <module>ebb-lua</module>
     <module>ebb-server</module>
+    <module>ebb-spring</module>
+    <module>ebb-spring-boot-starter</module>
     <module>ebb-junit</module>
     <module>ebb-bench</module>
     <module>ebb-dist</module>
@@ -25,6 +27,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- The oldest line of Spring Boot that is supported. -->
+    <spring-boot.version>3.5.16</spring-boot.version>
     <formatter.version>1.28.0</formatter.version>
     <api.sources>none</api.sources>
     <notices>${project.build.outputDirectory}/META-INF/third-party</notices>

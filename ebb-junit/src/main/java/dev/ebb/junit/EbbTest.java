@@ -26,12 +26,13 @@ import org.junit.jupiter.api.parallel.ResourceLock;
  * }
  * </pre>
  *
- * <p>Before each test all keys are removed, and the clock is set to the real time. Connections,
- * scripts, functions and the effects of CONFIG SET stay.
+ * <p>Before each test all keys are removed, faults are healed, and the clock is set to the real
+ * time. Connections, scripts, functions and the effects of CONFIG SET stay.
  *
- * <p>The server stops after the class. Nested classes share it. Classes that inherit the annotation
- * share one server for the whole run, as a cached Spring context needs. Tests with this annotation
- * do not run in parallel with each other.
+ * <p>The server stops after the class. Nested classes share it, and classes that inherit the
+ * annotation share one for the whole run. In a Spring test it lives as long as the application
+ * context, and gives Spring Boot its connection details. Tests with this annotation do not run in
+ * parallel with each other.
  */
 @Documented
 @Inherited
@@ -53,4 +54,19 @@ public @interface EbbTest {
    * @return the number of primaries, or 0 for a server that is no cluster
    */
   int shards() default 0;
+
+  /**
+   * Leaves the keys alone before each test, for data from {@code @BeforeAll} or from an
+   * application's start.
+   *
+   * @return whether the keys stay
+   */
+  boolean keepKeys() default false;
+
+  /**
+   * Lets the clock run in real time, for tests that sleep. {@link Ebb#advance} still moves it on.
+   *
+   * @return whether the clock runs
+   */
+  boolean runningClock() default false;
 }

@@ -21,7 +21,7 @@ import redis.clients.jedis.Jedis;
 
 /** Runs the classes below as a user's tests, and looks at what they were given. */
 final class LifeCycleTest {
-  private static Events run(Class<?>... classes) {
+  static Events run(Class<?>... classes) {
     return EngineTestKit.engine("junit-jupiter")
         .selectors(
             Arrays.stream(classes)
@@ -116,12 +116,12 @@ final class LifeCycleTest {
     config.set("dir", folder.toString());
     config.set("appendonly", "yes");
     for (int run = 0; run < 2; run++) {
-      var steered = new SteeredServer(config);
+      var steered = new SteeredServer(config, false);
       try (var server = steered.server();
           Jedis jedis = new Jedis(server.uri())) {
         assertThat(jedis.dbSize()).isEqualTo(run);
         jedis.set("removed", "value");
-        steered.reset();
+        steered.reset(true);
         jedis.set("kept", "value");
       }
     }

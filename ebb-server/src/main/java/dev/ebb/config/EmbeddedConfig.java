@@ -13,6 +13,16 @@ import org.jspecify.annotations.Nullable;
 public final class EmbeddedConfig {
   private final List<Statement> statements = new ArrayList<>();
   private @Nullable Path file;
+  private boolean isDaemon;
+
+  /** Lets the JVM exit while the server runs, for an owner that closes it in a shutdown hook. */
+  public void useDaemonThreads() {
+    isDaemon = true;
+  }
+
+  public boolean isDaemon() {
+    return isDaemon;
+  }
 
   public void readFrom(Path file) {
     this.file = file.toAbsolutePath();

@@ -58,6 +58,9 @@ final class Checks {
       }
       return command;
     }
+    if (server.injectedErrors.exist() && !client.session().isReplayed()) {
+      server.injectedErrors.throwFor(command);
+    }
     if (server.scripts.watchdog.isBusy() && !command.has(Flag.ALLOW_BUSY)) {
       throw new CommandException(server.scripts.watchdog.busyError().reply());
     }

@@ -114,6 +114,7 @@ public final class ServerState {
   public final Shutdown shutdown = new Shutdown(this);
   public final Integrity integrity = new Integrity(this);
   public final Unlinker unlinker = new Unlinker(this);
+  public final InjectedErrors injectedErrors;
 
   /** Tells this run of the server from every other. */
   public final String runId;
@@ -166,6 +167,7 @@ public final class ServerState {
     this.time = time;
     this.commands = commands.renamed(config.get(OperatorDirectives.RENAME_COMMAND));
     loggedCommands = commands.withAliasesFrom(this.commands);
+    injectedErrors = new InjectedErrors(loggedCommands);
     statistics = new Statistics(time.nanos(), commands.withSubcommands().size());
     Ledger ledger = new Ledger(pool);
     buffers = ledger.chunksOf(Claim.CLIENTS);

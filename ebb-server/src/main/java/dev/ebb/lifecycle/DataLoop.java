@@ -80,7 +80,7 @@ final class DataLoop implements AutoCloseable {
   private final PagePool pool;
   private final ServerState state;
   private final Engine engine;
-  private final Network network;
+  final Network network;
   private final Systemd systemd;
   private final CollectorPauses collectorPauses = new CollectorPauses(this::recordPause);
   private final ClusterPlace clusterPlace;
@@ -340,7 +340,12 @@ final class DataLoop implements AutoCloseable {
    * What a server is given besides its directives.
    *
    * @param embedded whether it is a guest in an application's JVM
+   * @param daemon whether that JVM may exit while it runs
    */
   record ServerEnvironment(
-      InstantSource clock, LongSupplier stopwatchNanos, Transport transport, boolean embedded) {}
+      InstantSource clock,
+      LongSupplier stopwatchNanos,
+      Transport transport,
+      boolean embedded,
+      boolean daemon) {}
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,13 +23,14 @@ final class DataThread {
   /** Completes with false after a failure. */
   final CompletableFuture<Boolean> stoppedCleanly = new CompletableFuture<>();
 
-  private final Workers workers = new Workers();
+  private final Workers workers;
   private final CompletableFuture<DataLoop> listening = new CompletableFuture<>();
   private final CompletableFuture<Step> lastStep = new CompletableFuture<>();
   private final CompletableFuture<DataLoop> serving = new CompletableFuture<>();
 
   /** Starts the thread. Once it listens, it waits for {@link #serveAfter} or {@link #abandon}. */
   DataThread(Config config, DataLoop.ServerEnvironment environment, Shards.@Nullable Member shard) {
+    workers = new Workers(environment.daemon());
     workers
         .named(shard == null ? "ebb-data" : "ebb-data-" + shard.number())
         .newThread(() -> live(config, environment, shard))
@@ -83,19 +85,31 @@ final class DataThread {
 
   /** Runs a task between two turns, and waits for it. */
   void run(Consumer<DataLoop> task) {
+    call(
+        loop -> {
+          task.accept(loop);
+          return loop;
+        });
+  }
+
+  /** Like {@link #run}, for a task with a result. One may refuse its arguments. */
+  <T> T call(Function<DataLoop, T> task) {
     DataLoop loop = loop();
-    var done = CompletableFuture.runAsync(() -> task.accept(loop), loop::visit);
+    var done = CompletableFuture.supplyAsync(() -> task.apply(loop), loop::visit);
     try {
       CompletableFuture.anyOf(done, stoppedCleanly).get();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("interrupted while the server was busy", e);
     } catch (ExecutionException e) {
-      throw new IllegalStateException("the server has failed", e.getCause());
+      throw e.getCause() instanceof IllegalArgumentException refusal
+          ? new IllegalArgumentException(refusal.getMessage(), refusal)
+          : new IllegalStateException("the server has failed", e.getCause());
     }
     if (!done.isDone()) {
       throw new IllegalStateException("the server has stopped");
     }
+    return done.join();
   }
 
   void requestStop(DataLoop.Stop stop) {

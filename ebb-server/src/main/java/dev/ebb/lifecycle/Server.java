@@ -3,6 +3,7 @@ package dev.ebb.lifecycle;
 import dev.ebb.config.ClusterDirectives;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
+import dev.ebb.config.Directive;
 import dev.ebb.config.Directives;
 import dev.ebb.config.EmbeddedConfig;
 import dev.ebb.config.ShardConfigs;
@@ -47,7 +48,7 @@ public final class Server implements AutoCloseable {
 
   public static Server start(Config config, InstantSource clock, Transport transport)
       throws IOException {
-    return start(config, new ServerEnvironment(clock, System::nanoTime, transport, false));
+    return start(config, new ServerEnvironment(clock, System::nanoTime, transport, false, false));
   }
 
   /**
@@ -62,7 +63,9 @@ public final class Server implements AutoCloseable {
       if (!ignored.isEmpty()) {
         LOG.warn("These have no effect in an embedded server: {}", String.join(", ", ignored));
       }
-      return start(config, new ServerEnvironment(clock, stopwatchNanos, Transport.NIO, true));
+      return start(
+          config,
+          new ServerEnvironment(clock, stopwatchNanos, Transport.NIO, true, settings.isDaemon()));
     } catch (ConfigException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
     } catch (IOException e) {
@@ -109,6 +112,11 @@ public final class Server implements AutoCloseable {
   /** One for each shard. */
   public List<URI> uris() {
     return threads.stream().map(thread -> URI.create(thread.loop().listeners.uri())).toList();
+  }
+
+  /** A directive's present value. */
+  public <T> T setting(Directive<T> directive) {
+    return threads.get(0).call(loop -> loop.state().config.get(directive));
   }
 
   List<DataThread> threads() {

@@ -1,6 +1,8 @@
 package dev.ebb.lifecycle;
 
+import dev.ebb.client.Clients;
 import dev.ebb.config.EmbeddedConfig;
+import dev.ebb.dispatch.InjectedErrors;
 import dev.ebb.dispatch.ServerState;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,25 +11,39 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An embedded server whose time a test moves. It serves {@code ebb-junit}; not a supported API. */
-public final class SteeredServer {
+/**
+ * An embedded server whose time a test moves, and that fails when told to. It serves {@code
+ * ebb-junit}; not a supported API.
+ */
+public final class SteeredServer implements AutoCloseable {
   /** The stopwatch can tell a step forward from one back for 292 years. */
   private static final Duration MAX_STEP = Duration.ofDays(36_500);
 
   private final Server server;
-  private volatile Instant now = realTime();
+  private final boolean isClockRunning;
+
+  /** What the wall clock showed when it was last set to the real time. */
+  private volatile Instant standstill = realTime();
+
+  private volatile Duration advanced = Duration.ZERO;
 
   private volatile long skippedNanos;
 
   /** The data thread for which the clock runs a millisecond ahead. */
   private volatile @Nullable Thread leader;
 
-  public SteeredServer(EmbeddedConfig config) {
+  public SteeredServer(EmbeddedConfig config, boolean isClockRunning) {
+    this.isClockRunning = isClockRunning;
     server =
         Server.startEmbedded(
             config,
-            () -> now.plusMillis(Thread.currentThread().equals(leader) ? 1 : 0),
+            () -> now().plusMillis(Thread.currentThread().equals(leader) ? 1 : 0),
             () -> System.nanoTime() + skippedNanos);
+    onEachShard(loop -> loop.network.allowDelays(System::nanoTime));
+  }
+
+  private void onEachShard(Consumer<DataLoop> task) {
+    server.threads().forEach(thread -> thread.run(task));
   }
 
   private static Instant realTime() {
@@ -38,9 +54,9 @@ public final class SteeredServer {
     return server;
   }
 
-  /** The wall clock, which stands still. The stopwatch runs, since it also measures slices. */
+  /** The wall clock. The stopwatch runs in any case, since it also measures slices. */
   public Instant now() {
-    return now;
+    return (isClockRunning ? Instant.now() : standstill).plus(advanced);
   }
 
   /** Moves both clocks, and returns when all that follows from it has happened. */
@@ -50,10 +66,7 @@ public final class SteeredServer {
     }
     moveClock(
         DataLoop::catchUp,
-        () -> {
-          now = now.plus(step);
-          skip(step);
-        },
+        () -> skip(step),
         loop -> {
           loop.state().pause.endIfDue(loop.state().time.nanos());
           removeDueKeys(loop.state());
@@ -62,6 +75,7 @@ public final class SteeredServer {
   }
 
   private synchronized void skip(Duration step) {
+    advanced = advanced.plus(step);
     skippedNanos += step.toNanos();
   }
 
@@ -92,17 +106,64 @@ public final class SteeredServer {
   }
 
   /**
-   * Ends a pause and removes all keys. The wall clock returns to the real time, because clients
-   * derive absolute deadlines from their own clocks.
+   * Ends a pause and all faults. The wall clock returns to the real time, because clients derive
+   * absolute deadlines from their own clocks.
    */
-  public void reset() {
+  public void reset(boolean removesKeys) {
+    heal();
     moveClock(
         loop -> {
           loop.state().pause.end();
           loop.catchUp();
-          loop.state().flushAll();
+          if (removesKeys) {
+            loop.state().flushAll();
+          }
         },
-        () -> now = realTime(),
+        () -> {
+          advanced = Duration.ZERO;
+          standstill = realTime();
+        },
         DataLoop::catchUp);
+  }
+
+  /** Closes the clients' connections, once the commands that have arrived have run. */
+  public void dropConnections() {
+    onEachShard(
+        loop -> {
+          loop.catchUp();
+          Clients clients = loop.state().clients;
+          clients.all().forEach(clients::close);
+          loop.catchUp();
+        });
+  }
+
+  public void delayReplies(Duration delay) {
+    if (delay.isNegative() || delay.compareTo(MAX_STEP) > 0) {
+      throw new IllegalArgumentException("replies are delayed by 0 to 100 years, not by " + delay);
+    }
+    onEachShard(loop -> loop.network.delayReplies(delay.toNanos()));
+  }
+
+  /** See {@link InjectedErrors#inject}. */
+  public void failCommands(String error, List<String> names) {
+    onEachShard(
+        loop -> {
+          loop.catchUp();
+          loop.state().injectedErrors.inject(error, names);
+        });
+  }
+
+  public void heal() {
+    onEachShard(
+        loop -> {
+          loop.catchUp();
+          loop.state().injectedErrors.clear();
+          loop.network.delayReplies(0);
+        });
+  }
+
+  @Override
+  public void close() {
+    server.close();
   }
 }

@@ -10,14 +10,19 @@ import java.util.concurrent.ThreadFactory;
 /** Makes the threads of one server, and keeps track of them so that none outlives it. */
 final class Workers implements AutoCloseable {
   private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
+  private final boolean areDaemons;
   final ExecutorService memory = Executors.newSingleThreadExecutor(named("ebb-memory"));
   final ExecutorService disk = Executors.newCachedThreadPool(named("ebb-disk"));
+
+  Workers(boolean areDaemons) {
+    this.areDaemons = areDaemons;
+  }
 
   ThreadFactory named(String name) {
     return task -> {
       threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
       Thread thread = Network.newThread(task, name);
-      thread.setDaemon(false);
+      thread.setDaemon(areDaemons);
       threads.add(thread);
       return thread;
     };

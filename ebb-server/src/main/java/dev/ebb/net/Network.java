@@ -44,7 +44,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -75,6 +77,11 @@ public final class Network implements AutoCloseable {
   private final GatheringWriter gatheringWriter = new GatheringWriter();
   private List<BindAddress> wanted = List.of();
   private long refusedNodes;
+
+  /** Present in a server whose replies a test may delay. */
+  private @Nullable LongSupplier delayStopwatch;
+
+  private volatile long replyDelayNanos;
 
   /**
    * @param threads makes the threads that have a given name
@@ -360,7 +367,21 @@ public final class Network implements AutoCloseable {
     if (secure) {
       tls.secure(channel, connection, false);
     }
+    if (delayStopwatch != null) {
+      channel.pipeline().addLast(new ReplyDelay(delayStopwatch, () -> replyDelayNanos));
+    }
     channel.pipeline().addLast(connection);
+  }
+
+  /** Lets {@link #delayReplies} reach the clients that connect from here on, over NIO. */
+  public void allowDelays(LongSupplier stopwatchNanos) {
+    delayStopwatch = stopwatchNanos;
+  }
+
+  /** It also holds for the replies that are waiting. */
+  public void delayReplies(long nanos) {
+    replyDelayNanos = nanos;
+    connections.flush(Channel::isRegistered);
   }
 
   /** See {@link Dialer}. */
