@@ -49,6 +49,8 @@ public final class Cluster {
   private long appliedVersion;
   private long savedVersion;
   private long failedVersion;
+  private long awaitedVersion;
+  private long lastSaveMillis;
   private long nextSaveMillis;
   private boolean isSaving;
   private String announcedIp = "";
@@ -222,8 +224,18 @@ public final class Cluster {
       manualFailover.review();
     }
     if (savedVersion != appliedVersion && timing.now() >= nextSaveMillis) {
-      saveIfChanged();
+      // A resharding makes hundreds of changes a second, so those that nobody awaits share a save.
+      if (savedVersion < Math.max(awaitedVersion, topology.promisedVersion())
+          || timing.since(lastSaveMillis) >= TICK_MILLIS) {
+        saveIfChanged();
+      }
     }
+  }
+
+  /** Has the topology saved without delay, and returns its version. */
+  public long hurrySave() {
+    awaitedVersion = topology.version();
+    return awaitedVersion;
   }
 
   /** A primary whose address has become unknown is followed where it last was. */
@@ -242,6 +254,7 @@ public final class Cluster {
       return;
     }
     isSaving = true;
+    lastSaveMillis = timing.now();
     host.save(
         nodesFile.write(),
         hasLasted -> {

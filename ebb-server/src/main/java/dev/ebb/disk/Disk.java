@@ -51,6 +51,14 @@ public class Disk {
     }
   }
 
+  /** Creates a small file, whose contents last when this returns. */
+  public final void writeWhole(Path file, byte[] contents) throws IOException {
+    try (FileChannel channel = create(file)) {
+      write(channel, ByteBuffer.wrap(contents), 0);
+      sync(channel);
+    }
+  }
+
   public void sync(FileChannel file) throws IOException {
     file.force(false);
   }

@@ -18,8 +18,6 @@ import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.HashSlots;
 import dev.ebb.store.keyspace.Database;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -263,10 +261,7 @@ public final class ClusterHost implements Host {
   private void replace(Path target, String text) throws IOException {
     Disk disk = server.persistence.disk;
     Path temporary = target.resolveSibling(target.getFileName() + ".tmp");
-    try (FileChannel channel = disk.create(temporary)) {
-      disk.write(channel, ByteBuffer.wrap(text.getBytes(ISO_8859_1)), 0);
-      disk.sync(channel);
-    }
+    disk.writeWhole(temporary, text.getBytes(ISO_8859_1));
     disk.rename(temporary, target);
     disk.syncName(target);
   }

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,7 @@ public final class Command {
   private final boolean exec;
   private final boolean namesAllKeys;
   private final @Nullable KeySpec leadingKeys;
+  private final int onlyKey;
   private final List<KeySpec> writtenKeys;
   private int number;
 
@@ -101,6 +103,10 @@ public final class Command {
             .filter(KeySpec::namesKeys)
             .filter(KeySpec::hasFixedStart)
             .orElse(null);
+    this.onlyKey =
+        builder.keys.size() == 1 && builder.keys.get(0).shape() == KeySpec.Shape.SINGLE
+            ? builder.keys.get(0).index()
+            : 0;
   }
 
   /** Starts a declaration. A subcommand is named as in {@code "CLIENT|LIST"}. */
@@ -120,10 +126,20 @@ public final class Command {
 
   /** Shows the index of each key that a request of the right arity names. */
   void forEachKey(Request request, IntConsumer visitor) {
-    for (KeySpec spec : keys()) {
+    forEachKey(keys(), request, (spec, index) -> visitor.accept(index));
+  }
+
+  /** Like {@link #forEachKey}, for the keys that it may add data to. */
+  void forEachWrittenKey(Request request, ObjIntConsumer<KeySpec> visitor) {
+    forEachKey(writtenKeys, request, visitor);
+  }
+
+  private static void forEachKey(
+      List<KeySpec> specs, Request request, ObjIntConsumer<KeySpec> visitor) {
+    for (KeySpec spec : specs) {
       int end = Math.min(spec.end(request), request.count());
       for (int i = spec.first(request); i < end; i += spec.step()) {
-        visitor.accept(i);
+        visitor.accept(spec, i);
       }
     }
   }
@@ -156,9 +172,9 @@ public final class Command {
                     .anyMatch(i -> NameTable.equalsIgnoringCase(request.argument(i), word)));
   }
 
-  /** The keys that it may add data to. */
-  List<KeySpec> writtenKeys() {
-    return writtenKeys;
+  /** The index of its key if every request has exactly one, or else 0. */
+  int onlyKey() {
+    return onlyKey;
   }
 
   /** The keys that are worth prefetching. */

@@ -58,19 +58,19 @@ final class QuotaReservations {
   private boolean surelyFits(Call call) {
     Command command = call.command();
     long roughBytes = MemoryReservations.roughBytes(command, call.request());
-    List<KeySpec> specs = command.writtenKeys();
-    for (int s = 0; s < specs.size(); s++) {
-      KeySpec spec = specs.get(s);
-      int end = Math.min(spec.end(call.request()), call.count());
-      for (int i = spec.first(call.request()); i < end; i += spec.step()) {
-        KeyGroup group = quotaOf(call, i);
-        if (group != null
-            && (command.growsBeyondRequest() || !quotas.hasRoomFor(group, roughBytes))) {
-          return false;
-        }
-      }
+    if (command.onlyKey() != 0) {
+      return surelyFits(call, command.onlyKey(), roughBytes);
     }
-    return true;
+    boolean[] fits = {true};
+    command.forEachWrittenKey(
+        call.request(), (spec, i) -> fits[0] &= surelyFits(call, i, roughBytes));
+    return fits[0];
+  }
+
+  private boolean surelyFits(Call call, int key, long roughBytes) {
+    KeyGroup group = quotaOf(call, key);
+    return group == null
+        || (!call.command().growsBeyondRequest() && quotas.hasRoomFor(group, roughBytes));
   }
 
   /** Reserves for all writes of a transaction at once, so that it is not cut short. */
@@ -96,7 +96,7 @@ final class QuotaReservations {
     try {
       if (command.mayGrow()) {
         add(call);
-      } else if (command.name().equals("del") || command.name().equals("unlink")) {
+      } else if (command.keys().stream().allMatch(spec -> spec.uses().contains(KeySpec.Use.RM))) {
         command.forEachKey(
             request,
             i ->
@@ -177,22 +177,20 @@ final class QuotaReservations {
   }
 
   private void add(Call call) {
-    Request request = call.request();
-    for (KeySpec spec : call.command().writtenKeys()) {
-      int end = Math.min(spec.end(request), request.count());
-      for (int i = spec.first(request); i < end; i += spec.step()) {
-        KeyGroup group = quotaOf(call, i);
-        addsElsewhere |= group == null;
-        if (group != null && spec.step() == 2 && i + 1 < request.count()) {
-          // Keys with a string each, as for MSET.
-          demandOf(group)
-              .addKnown(
-                  call.peekBriefly(i),
-                  Entry.stringFootprint(call.argument(i).length(), call.argument(i + 1).length()));
-        } else if (group != null) {
-          addWhole(call, i, demandOf(group));
-        }
-      }
+    call.command().forEachWrittenKey(call.request(), (spec, key) -> add(call, spec, key));
+  }
+
+  private void add(Call call, KeySpec spec, int key) {
+    KeyGroup group = quotaOf(call, key);
+    addsElsewhere |= group == null;
+    if (group != null && spec.step() == 2 && key + 1 < call.count()) {
+      // Keys with a string each, as for MSET.
+      demandOf(group)
+          .addKnown(
+              call.peekBriefly(key),
+              Entry.stringFootprint(call.argument(key).length(), call.argument(key + 1).length()));
+    } else if (group != null) {
+      addWhole(call, key, demandOf(group));
     }
   }
 

@@ -65,10 +65,21 @@ final class Router {
 
   /** Returns if this node serves the request. Otherwise it throws the redirection. */
   void check(Cluster cluster, Client client, Command command, Request request) {
-    Detour detour = detourOf(cluster, client, command, request);
-    if (detour != null) {
-      throw new Redirection(wordsOf(cluster, detour, client));
+    if (!hasOneKeyThatIsHere(cluster, command, request)) {
+      Detour detour = detourOf(cluster, client, command, request);
+      if (detour != null) {
+        throw new Redirection(wordsOf(cluster, detour, client));
+      }
     }
+  }
+
+  /** Most requests are settled by this, without a survey. */
+  private static boolean hasOneKeyThatIsHere(Cluster cluster, Command command, Request request) {
+    long hash =
+        command.onlyKey() == 0 ? Request.UNKNOWN_HASH : request.knownHash(command.onlyKey());
+    return hash != Request.UNKNOWN_HASH
+        && cluster.topology.keeps(HashSlots.inHash(hash))
+        && cluster.isOk();
   }
 
   /** A script has passed {@link #check} as a read. This follows if it declares that it writes. */

@@ -8,7 +8,6 @@ import dev.ebb.config.Directives;
 import dev.ebb.dispatch.Dispatcher;
 import dev.ebb.dispatch.ServerState;
 import dev.ebb.persistence.Persistence;
-import dev.ebb.stats.Counter;
 import dev.ebb.stats.LatencyMonitor;
 import dev.ebb.store.Store;
 import dev.ebb.store.time.Time;
@@ -19,8 +18,6 @@ import java.util.Objects;
  * due, and give the background jobs a slice. The caller polls sockets between turns.
  */
 public final class Engine {
-  /** About what the kernel takes for a read from a socket and the write that answers it. */
-  private static final long EXCHANGE_NANOS = 6_000;
 
   private final ServerState server;
   private final Time time;
@@ -30,8 +27,6 @@ public final class Engine {
   private final ClientService clientService;
   private final BackgroundJobs jobs;
   private long lastHousekeepingNanos;
-  private long clientNanos;
-  private long socketReads;
 
   public Engine(ServerState server) {
     this.server = server;
@@ -95,13 +90,12 @@ public final class Engine {
     server.statistics.noteUsedBytes(store.usedBytes(), time.nowMillis());
 
     long nowNanos = served ? time.nanos() : startNanos;
-    clientNanos += nowNanos - startNanos;
     long periodNanos = SECONDS.toNanos(1) / server.config.get(Directives.HZ);
     store.expirer().hold(server.pacer.shouldWait() || persistence.isBehind());
     store.compressor().hold(persistence.isBehind());
     if (nowNanos - lastHousekeepingNanos >= periodNanos) {
       time.tick();
-      store.curve().keepHouse(nowNanos - lastHousekeepingNanos, takeBusyNanos());
+      store.curve().keepHouse(nowNanos - lastHousekeepingNanos);
       lastHousekeepingNanos = nowNanos;
       jobs.keepHouse(periodNanos);
       server.statistics.keepHouse(nowNanos);
@@ -128,17 +122,6 @@ public final class Engine {
             server.blockingKeys.nanosUntilRetry(nowNanos));
     return sleepNanos(
         Math.min(untilHousekeeping, Math.min(untilTimeout, server.pause.nanosLeft(nowNanos))));
-  }
-
-  /**
-   * The time that clients have taken since the last call. A poll's cannot be told from its sleep.
-   */
-  private long takeBusyNanos() {
-    long reads = server.statistics.total(Counter.TOTAL_READS_PROCESSED);
-    long nanos = clientNanos + Math.max(0, reads - socketReads) * EXCHANGE_NANOS;
-    clientNanos = 0;
-    socketReads = reads;
-    return nanos;
   }
 
   /** After the last turn: sends the replies that were waiting for the disk. */

@@ -144,10 +144,7 @@ final class AofFiles {
   }
 
   private void writeTemporary(Manifest next) throws IOException {
-    try (FileChannel file = disk.create(folder.nextManifest())) {
-      disk.write(file, ByteBuffer.wrap(next.toBytes()), 0);
-      disk.sync(file);
-    }
+    disk.writeWhole(folder.nextManifest(), next.toBytes());
   }
 
   /** The names of the parts have to last before a manifest that lists them does. */

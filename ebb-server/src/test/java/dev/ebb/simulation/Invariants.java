@@ -82,10 +82,12 @@ final class Invariants {
       long cursor = 0;
       do {
         cursor =
-            database.scanDeadlines(
+            database.scanRecords(
                 cursor,
-                deadline ->
-                    assertThat(deadline == Entry.NO_DEADLINE || deadline >= primary.clock.millis())
+                record ->
+                    assertThat(
+                            database.deadlineOf(record) == Entry.NO_DEADLINE
+                                || database.deadlineOf(record) >= primary.clock.millis())
                         .as("a key is reclaimed at its deadline")
                         .isTrue());
       } while (cursor != 0);

@@ -13,6 +13,7 @@ import dev.ebb.testing.Peer;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.SocketClient;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,8 +29,8 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /**
- * Runs a primary and a replica under every kind of work, and checks what a long run can show.
- * Arguments: the minutes, and an empty folder.
+ * Runs a primary, a replica and a cluster under every kind of work, and checks what a long run can
+ * show. Arguments: the minutes, and an empty folder.
  */
 public final class Soak implements InstantSource {
   private static final long MAXMEMORY = 64 << 20;
@@ -66,8 +67,14 @@ public final class Soak implements InstantSource {
     try (Server primary = start(folder.resolve("primary"), limit + " --appendonly yes");
         Server replica =
             start(folder.resolve("replica"), "--replicaof 127.0.0.1 " + primary.port());
+        Server cluster = start(folder.resolve("cluster"), MovingSlots.FLAGS);
         SocketClient ofPrimary = new SocketClient(primary.port());
-        SocketClient ofReplica = new SocketClient(replica.port())) {
+        SocketClient ofReplica = new SocketClient(replica.port());
+        SocketClient firstShard = new SocketClient(cluster.port());
+        SocketClient secondShard = new SocketClient(cluster.uris().get(1).getPort())) {
+      var slots =
+          new MovingSlots(
+              cluster.uris().stream().map(URI::getPort).toList(), List.of(firstShard, secondShard));
       List<Long> residentBytes = new ArrayList<>();
       int round = 0;
       for (int minute = 1; minute <= minutes; minute++) {
@@ -75,6 +82,7 @@ public final class Soak implements InstantSource {
         long mostMapped = 0;
         for (long start = System.nanoTime(); System.nanoTime() - start < 60e9; round++) {
           work(primary.port(), round);
+          slots.work();
           Map<String, String> info = info(ofPrimary);
           mostResident = Math.max(mostResident, Long.parseLong(info.get("used_memory_rss")));
           mostMapped = Math.max(mostMapped, Long.parseLong(info.get("mem_mapped")));
@@ -82,21 +90,28 @@ public final class Soak implements InstantSource {
         }
         Map<String, String> info = info(ofPrimary);
         System.out.printf(
-            "minute %d: process %d MB, primary's blocks %d MB; %s commands, %s evicted, %s expired%n",
+            "minute %d: process %d MB, primary's blocks %d MB; %s commands, %s evicted, %s expired, %s compressed%n",
             minute,
             mostResident >> 20,
             mostMapped >> 20,
             info.get("total_commands_processed"),
             info.get("evicted_keys"),
-            info.get("expired_keys"));
+            info.get("expired_keys"),
+            info.get("compressed_values"));
         residentBytes.add(mostResident);
       }
       checkEqual(ofPrimary, ofReplica);
+      for (SocketClient server : List.of(ofPrimary, firstShard, secondShard)) {
+        assertThat(Long.parseLong(info(server).get("compression_cpu_milliseconds"))).isPositive();
+      }
       checkEmpties(ofPrimary, ofReplica);
+      checkEmpties(firstShard);
+      checkEmpties(secondShard);
       assertThat(Collections.max(residentBytes.subList(minutes / 2, minutes)))
           .as("resident memory in the second half")
           .isLessThan(Collections.max(residentBytes.subList(0, (minutes + 1) / 2)) * 11 / 10);
-      System.out.println("The replica is equal, memory is flat, and a flush frees all.");
+      System.out.println(
+          "The replica is equal, no moved key is lost, memory is flat, and a flush frees all.");
     }
   }
 
@@ -158,10 +173,10 @@ public final class Soak implements InstantSource {
                 .isEmpty());
   }
 
-  private void checkEmpties(SocketClient primary, SocketClient replica) throws IOException {
+  private void checkEmpties(SocketClient... primaryAndReplicas) throws IOException {
     frozen = null;
-    primary.run("FLUSHALL");
-    for (SocketClient server : List.of(primary, replica)) {
+    primaryAndReplicas[0].run("FLUSHALL");
+    for (SocketClient server : primaryAndReplicas) {
       Eventually.holds(
           () -> {
             Map<String, String> info = info(server);

@@ -110,7 +110,7 @@ public record ClusterCommands(ClusterHost host, BlockedClients blockedClients) {
   void confirm(Call call, String status) {
     apply(call);
     Cluster cluster = cluster();
-    long version = cluster.topology.version();
+    long version = cluster.hurrySave();
     if (call.isNested() || cluster.hasSaved(version)) {
       call.reply().status(status);
       return;

@@ -57,6 +57,7 @@ class CurveTest extends ServerFixture {
     "allkeys-lru, 999999",
     "allkeys-adaptive, 999999",
     "volatile-lfu, 8000",
+    "volatile-ttl, 8000",
     "noeviction, 8000"
   })
   void foreseesRealRunsAtOtherSizes(String policy, int ttlMillis) {

@@ -47,10 +47,9 @@ public final class HitRatioCurve {
   private static final double MOST_READS = 2_000_000;
   private static final double PLENTY_OF_READS = 20_000;
 
-  /** The models' share of the thread's time. They also get what it lacks of being a fifth busy. */
-  private static final double BUSY_SHARE = 0.012;
+  /** The models' share of the time. Idle time is not free to take: a lone client waits for it. */
+  private static final double TIME_SHARE = 0.015;
 
-  private static final double IDLE_SHARE = 0.2;
   private static final long MAX_CREDIT_NANOS = 20_000_000;
 
   /** How much of the model's error at the real size is taken to remain after each doubling. */
@@ -74,7 +73,7 @@ public final class HitRatioCurve {
   private long maxBytes;
   private EvictionPolicy policy = EvictionPolicy.NOEVICTION;
 
-  private long lastWrittenId;
+  private final SampledKey lastWritten = new SampledKey();
   private long lastWrittenMillis;
   private long lastTtlMillis;
 
@@ -93,6 +92,9 @@ public final class HitRatioCurve {
   private int affordableLevel;
   private long creditNanos = MAX_CREDIT_NANOS;
   private long spentNanos;
+
+  @SuppressWarnings("UnusedVariable") // It keeps the reads from being optimised away.
+  private int prefetched;
 
   public HitRatioCurve(Keyspace keyspace, Time time, Evictor evictor, Scale scale) {
     this.keyspace = keyspace;
@@ -113,6 +115,7 @@ public final class HitRatioCurve {
   private void restart() {
     models = new MiniCache[0];
     ttls = null;
+    lastWritten.id = 0;
     sampledLevel = isEnabled ? 0 : NO_KEY_IS_SAMPLED;
     affordableLevel = 0;
     creditNanos = MAX_CREDIT_NANOS;
@@ -163,7 +166,8 @@ public final class HitRatioCurve {
       key.exists = true;
       key.bytes =
           (int)
-              Math.min(Integer.MAX_VALUE, Entry.stringFootprint(entry.key().length(), valueLength));
+              Math.min(
+                  MiniTable.MAX_BYTES, Entry.stringFootprint(entry.key().length(), valueLength));
       key.isProtected = false;
       key.deadline = lastTtlMillis == 0 ? Entry.NO_DEADLINE : time.nowMillis() + lastTtlMillis;
       showModels(true);
@@ -183,9 +187,17 @@ public final class HitRatioCurve {
   }
 
   private void showModels(boolean isWrite) {
-    boolean goesOn = key.id == lastWrittenId && time.nowMillis() == lastWrittenMillis;
-    lastWrittenId = isWrite ? key.id : 0;
+    boolean goesOn = key.id == lastWritten.id && time.nowMillis() == lastWrittenMillis;
+    // A command tells of one write with several events.
+    if (isWrite && goesOn && key.isLike(lastWritten)) {
+      return;
+    }
+    lastWritten.copy(key);
+    lastWritten.id = isWrite ? key.id : 0;
     lastWrittenMillis = time.nowMillis();
+    for (MiniCache model : models) {
+      prefetched += model.prefetch(key);
+    }
     int leastLevel = MAX_LEVEL;
     for (MiniCache model : models) {
       if (key.level() >= model.level()) {
@@ -210,7 +222,7 @@ public final class HitRatioCurve {
     key.id = id;
 
     if (key.exists) {
-      key.bytes = (int) Math.min(Integer.MAX_VALUE, entry.plainFootprint());
+      key.bytes = (int) Math.min(MiniTable.MAX_BYTES, entry.plainFootprint());
       key.isProtected = entry.isProtected();
       key.deadline = entry.deadline();
       key.freshDeadline = key.deadline;
@@ -268,19 +280,13 @@ public final class HitRatioCurve {
     creditNanos = MAX_CREDIT_NANOS / 8;
   }
 
-  /**
-   * Lets old reads fade, and fits the sample to the time that can be spared.
-   *
-   * @param busyNanos how much of the time since the last call went to clients
-   */
-  public void keepHouse(long elapsedNanos, long busyNanos) {
+  /** Lets old reads fade, and fits the sample to the models' share of the time. */
+  public void keepHouse(long elapsedNanos) {
     restartIfOutdated();
     if (models.length > 0 && models[0].isWornOut()) {
       restart();
     }
-    double idleNanos =
-        IDLE_SHARE * (double) elapsedNanos - (double) Math.max(0, busyNanos - spentNanos);
-    long allowedNanos = (long) (BUSY_SHARE * (double) elapsedNanos + Math.max(0, idleNanos));
+    long allowedNanos = (long) (TIME_SHARE * (double) elapsedNanos);
     creditNanos =
         Math.min(Math.max(MAX_CREDIT_NANOS, 2 * allowedNanos), creditNanos + allowedNanos);
     // A lull says nothing of what the traffic costs.

@@ -1,5 +1,7 @@
 package dev.ebb.store.eviction;
 
+import static dev.ebb.store.eviction.MiniTable.NO_DEADLINE;
+
 import dev.ebb.store.eviction.EvictionPolicy.Order;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.keyspace.Usage;
@@ -24,7 +26,8 @@ final class MiniCache implements Population {
   private static final int MIN_KEYS_WHEN_WARM = 64;
 
   // What the work takes, about.
-  private static final int USE_NANOS = 40;
+  private static final int USE_NANOS = 80;
+  private static final int SEARCH_NANOS = 500;
   private static final int DRAW_NANOS = 10;
   private static final int ADAPTIVE_DRAW_NANOS = 35;
 
@@ -32,12 +35,6 @@ final class MiniCache implements Population {
    * Deadlines are kept in steps of this from the start, which reach further than the model lives.
    */
   private static final int STEP_MILLIS = 4;
-
-  private static final int NO_DEADLINE = Integer.MAX_VALUE;
-
-  // A row's flags.
-  private static final int EVICTABLE = 1;
-  private static final int AWAITS_REFILL = 2;
 
   private final MiniTable table = new MiniTable();
   private final Time time;
@@ -118,13 +115,17 @@ final class MiniCache implements Population {
     return level;
   }
 
+  int prefetch(SampledKey key) {
+    return table.prefetch(key.id);
+  }
+
   void read(SampledKey key) {
     int row = table.find(key.id);
     boolean hasLapsed = row != MiniTable.ABSENT && hasLapsed(row);
     boolean isHit = row != MiniTable.ABSENT && !hasLapsed;
     if (isHit) {
       touch(row);
-      table.flags[row] = (byte) ((table.flags[row] & EVICTABLE) | (key.exists ? 0 : AWAITS_REFILL));
+      table.setAwaitsRefill(row, !key.exists);
     } else if (hasLapsed) {
       remove(row);
     } else {
@@ -159,15 +160,13 @@ final class MiniCache implements Population {
       remove(row);
       row = MiniTable.ABSENT;
     }
-    isPassingOver =
-        row != MiniTable.ABSENT
-            && (goesOn ? isPassingOver : (table.flags[row] & AWAITS_REFILL) != 0);
+    isPassingOver = row != MiniTable.ABSENT && (goesOn ? isPassingOver : table.awaitsRefill(row));
     if (isPassingOver) {
-      table.flags[row] &= EVICTABLE;
+      table.setAwaitsRefill(row, false);
     } else if (row != MiniTable.ABSENT) {
       if (!goesOn) {
         touch(row);
-        table.usages[row] = usage.afterChange(table.usages[row]);
+        table.setUsage(row, usage.afterChange(table.usage(row)));
       }
       forget(row);
       fill(row, key, key.deadline);
@@ -179,7 +178,7 @@ final class MiniCache implements Population {
   }
 
   private void touch(int row) {
-    table.usages[row] = usage.afterUse(table.usages[row], table.deadlines[row] != NO_DEADLINE);
+    table.setUsage(row, usage.afterUse(table.usage(row), table.deadline(row) != NO_DEADLINE));
   }
 
   private void add(SampledKey key, long deadline) {
@@ -188,7 +187,7 @@ final class MiniCache implements Population {
     }
     if (key.level() >= level && key.bytes <= capacityBytes && makeRoom(key.bytes)) {
       int row = table.add(key.id);
-      table.usages[row] = usage.ofNewKey(0, key.id);
+      table.setUsage(row, usage.ofNewKey(0, key.id));
       fill(row, key, deadline);
     }
   }
@@ -197,16 +196,14 @@ final class MiniCache implements Population {
     boolean isTimed = deadline != Entry.NO_DEADLINE;
     boolean isEvictable =
         policy.order() != Order.NONE && !key.isProtected && (isTimed || !volatileOnly());
-    table.bytes[row] = key.bytes;
-    table.deadlines[row] = isTimed ? stepOf(deadline) : NO_DEADLINE;
-    table.flags[row] = (byte) (isEvictable ? EVICTABLE : 0);
+    table.fill(row, key.bytes, isTimed ? stepOf(deadline) : NO_DEADLINE, isEvictable);
     usedBytes += key.bytes;
     evictableKeys += isEvictable ? 1 : 0;
   }
 
   private void forget(int row) {
-    usedBytes -= table.bytes[row];
-    evictableKeys -= table.flags[row] & EVICTABLE;
+    usedBytes -= table.bytes(row);
+    evictableKeys -= table.isEvictable(row) ? 1 : 0;
   }
 
   private void remove(int row) {
@@ -219,14 +216,14 @@ final class MiniCache implements Population {
   }
 
   private long deadlineOf(int row) {
-    int step = table.deadlines[row];
+    int step = table.deadline(row);
     return step == NO_DEADLINE
         ? Entry.NO_DEADLINE
         : startMillis + (long) step * STEP_MILLIS + STEP_MILLIS / 2;
   }
 
   private boolean hasLapsed(int row) {
-    return table.deadlines[row] != NO_DEADLINE && deadlineOf(row) < time.nowMillis();
+    return table.deadline(row) != NO_DEADLINE && deadlineOf(row) < time.nowMillis();
   }
 
   /** Each use also looks at one row, so that lapsed keys leave without being met. */
@@ -246,22 +243,26 @@ final class MiniCache implements Population {
     boolean isFreeing = true;
     while (usedBytes + bytes / 2 > capacityBytes >> level && table.size() > 0 && isFreeing) {
       isWarm = true;
-      isFreeing = evictOne();
+      isFreeing = policy.order() == Order.NEAREST_DEADLINE ? evictSoonest() : evictOne();
     }
     return isFreeing;
+  }
+
+  /** The real cache knows its nearest deadline, and needs no sample. */
+  private boolean evictSoonest() {
+    workNanos += SEARCH_NANOS;
+    int victim = table.soonest();
+    if (victim != MiniTable.ABSENT) {
+      remove(victim);
+    }
+    return victim != MiniTable.ABSENT;
   }
 
   private boolean evictOne() {
     ReuseModel model = policy.order() == Order.ADAPTIVE ? learner.model() : null;
     double keyTicksEach = model == null ? 0 : appraiser.beginSample() / SAMPLE;
     int draws = evictableKeys == 0 ? SAMPLE : MOST_DRAWS;
-    // The real cache knows its nearest deadline exactly.
-    int sample =
-        switch (policy.order()) {
-          case RANDOM -> 1;
-          case NEAREST_DEADLINE -> MOST_DRAWS;
-          default -> SAMPLE;
-        };
+    int sample = policy.order() == Order.RANDOM ? 1 : SAMPLE;
     int victim = MiniTable.ABSENT;
     double least = Double.POSITIVE_INFINITY;
     for (int wanted = sample; wanted > 0 && draws > 0; draws--) {
@@ -271,7 +272,7 @@ final class MiniCache implements Population {
         remove(row);
         return true;
       }
-      if ((table.flags[row] & EVICTABLE) != 0) {
+      if (table.isEvictable(row)) {
         wanted--;
         double worth = worthOf(row, model, keyTicksEach);
         victim = worth < least ? row : victim;
@@ -282,7 +283,7 @@ final class MiniCache implements Population {
       return false;
     }
     if (model != null) {
-      learner.evicted(0, table.ids[victim], table.usages[victim]);
+      learner.evicted(0, table.id(victim), table.usage(victim));
     }
     remove(victim);
     return true;
@@ -291,11 +292,9 @@ final class MiniCache implements Population {
   private double worthOf(int row, @Nullable ReuseModel model, double keyTicks) {
     if (model != null) {
       return appraiser.appraise(
-          model, table.usages[row], table.bytes[row], deadlineOf(row), keyTicks);
+          model, table.usage(row), table.bytes(row), deadlineOf(row), keyTicks);
     }
-    return policy.order() == Order.NEAREST_DEADLINE
-        ? table.deadlines[row]
-        : (double) -usage.coldness(table.usages[row]);
+    return (double) -usage.coldness(table.usage(row));
   }
 
   /** Takes fewer keys from here on, if that level is higher. */
@@ -306,7 +305,7 @@ final class MiniCache implements Population {
       reads >>= newLevel - oldLevel;
       countedLevel = Math.max(countedLevel, level);
       for (int row = table.size() - 1; row >= 0; row--) {
-        if (Long.numberOfLeadingZeros(table.ids[row]) < level) {
+        if (Long.numberOfLeadingZeros(table.id(row)) < level) {
           remove(row);
         }
       }

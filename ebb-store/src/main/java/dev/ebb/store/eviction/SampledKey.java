@@ -16,6 +16,21 @@ final class SampledKey {
 
   boolean isProtected;
 
+  boolean isLike(SampledKey other) {
+    return exists == other.exists
+        && bytes == other.bytes
+        && deadline == other.deadline
+        && isProtected == other.isProtected;
+  }
+
+  /** Takes what {@link #isLike} compares. */
+  void copy(SampledKey other) {
+    exists = other.exists;
+    bytes = other.bytes;
+    deadline = other.deadline;
+    isProtected = other.isProtected;
+  }
+
   int level() {
     return Long.numberOfLeadingZeros(id);
   }

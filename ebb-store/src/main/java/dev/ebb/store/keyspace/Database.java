@@ -252,6 +252,9 @@ public final class Database {
     // Where most keys are absent, they are being written, or soon will be.
     if (table.prefetch(hashes, Long.SIZE) < hashes.size() / 2) {
       shared.usage.prefetchForNewKeys(number, hashes);
+      if (census != null) {
+        census.prefetchForNewKeys(hashes);
+      }
     }
   }
 
@@ -290,11 +293,6 @@ public final class Database {
       }
     }
     return next;
-  }
-
-  /** One small step of a {@link #scan} that shows only deadlines, and reclaims nothing. */
-  public long scanDeadlines(long cursor, LongConsumer visitor) {
-    return scanRecords(cursor, record -> visitor.accept(deadlineOf(record)));
   }
 
   /** One small step of a scan that adds the hashes of strings which compression may change. */

@@ -28,6 +28,7 @@ final class GroupCensus {
   private final @Nullable GroupShare[] shares;
   private final Longs scanned = new Longs();
   private long cursor;
+  private @Nullable GroupShare lastIndexed;
 
   GroupCensus(Shared shared, Database database) {
     this.shared = shared;
@@ -82,10 +83,18 @@ final class GroupCensus {
 
   /** A key's change cannot be taken back here, so without memory the count starts over. */
   private void index(GroupShare share, long hash, long record) {
+    lastIndexed = share;
     try {
       share.evictable.insert(hash, record);
     } catch (MemoryExhaustedException refused) {
       discard();
+    }
+  }
+
+  /** Keys that arrive together tend to be of one group, so this guesses that of the last. */
+  void prefetchForNewKeys(Longs hashes) {
+    if (lastIndexed != null) {
+      lastIndexed.evictable.prefetchSlots(hashes);
     }
   }
 
@@ -94,6 +103,7 @@ final class GroupCensus {
     changing.forget(database);
     Stream.of(shares).filter(Objects::nonNull).forEach(GroupShare::discard);
     Arrays.fill(shares, null);
+    lastIndexed = null;
     cursor = 0;
     groups.noteUncounted();
   }

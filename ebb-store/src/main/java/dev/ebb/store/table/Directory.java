@@ -5,6 +5,7 @@ import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
 import dev.ebb.store.memory.MemoryExhaustedException;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 
 /**
  * Maps the top bits of a hash to its segment, as in extendible hashing, and resizes, splits and
@@ -14,6 +15,9 @@ import java.util.Arrays;
  * memory leaves the table as it was.
  */
 final class Directory {
+  /** No segment is this word, since it has no address and is deeper than any can be. */
+  static final long SEVERAL = Segment.vacant(31);
+
   /** Well under what a split leaves in two halves, so that a table cannot flap. */
   private static final int MERGE_AT_MOST = 512;
 
@@ -34,6 +38,9 @@ final class Directory {
 
   private final int slotBits;
 
+  /** Is told the only segment, or {@link #SEVERAL}, whenever that may have changed. */
+  private final LongConsumer onlySegment;
+
   /** It grows with the depth, since a cluster's node has thousands of shallow directories. */
   private int[] segmentsByDepth = new int[1];
 
@@ -50,7 +57,8 @@ final class Directory {
 
   private int releasedPlaces;
 
-  Directory(TableSpace space) {
+  Directory(TableSpace space, LongConsumer onlySegment) {
+    this.onlySegment = onlySegment;
     this.memory = space.memory;
     this.keys = space.keys;
     this.ordered = space.ordered;
@@ -103,6 +111,7 @@ final class Directory {
     int first = placeOf(prefix);
     Arrays.fill(segments, first, first + (1 << (depth - Segment.depth(segment))), segment);
     counts[first] = (short) count;
+    onlySegment.accept(Segment.depth(segment) == 0 ? segment : SEVERAL);
   }
 
   private static long slotOf(long segment, long hash, long record) {

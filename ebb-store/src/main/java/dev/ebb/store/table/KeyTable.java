@@ -40,6 +40,13 @@ public final class KeyTable {
 
   private final @Nullable SlotSizes slotSizes;
   private final Directory[] bySlot;
+
+  /**
+   * Each slot's only segment, or {@link Directory#SEVERAL}. Up to ten million keys or so, this
+   * saves a lookup two cache misses on its way to the segment.
+   */
+  private final long[] onlySegments;
+
   private final Longs homes = new Longs();
 
   /**
@@ -62,7 +69,8 @@ public final class KeyTable {
     this.memory = space.memory;
     this.keys = space.keys;
     this.slotBits = space.slotBits;
-    this.directory = new Directory(space);
+    this.directory = new Directory(space, segment -> {});
+    this.onlySegments = new long[keepsSlotsApart ? HashSlots.COUNT : 0];
     this.slotSizes = keepsSlotsApart ? new SlotSizes() : null;
     this.bySlot = new Directory[keepsSlotsApart ? HashSlots.COUNT : 0];
     Arrays.fill(bySlot, directory);
@@ -90,7 +98,11 @@ public final class KeyTable {
   }
 
   private long segmentOf(long hash) {
-    return directoryOf(hash).segmentOf(hash << slotBits);
+    if (slotSizes == null) {
+      return directory.segmentOf(hash << slotBits);
+    }
+    long only = onlySegments[HashSlots.inHash(hash)];
+    return only != Directory.SEVERAL ? only : directoryOf(hash).segmentOf(hash << slotBits);
   }
 
   private int tagOf(long hash, long segment) {
@@ -146,7 +158,7 @@ public final class KeyTable {
     } else {
       int slot = HashSlots.inHash(hash);
       if (bySlot[slot] == directory) {
-        bySlot[slot] = new Directory(space);
+        bySlot[slot] = new Directory(space, segment -> onlySegments[slot] = segment);
       }
       bySlot[slot].insert(hash << slotBits, record);
       slotSizes.add(slot, 1);
@@ -219,14 +231,7 @@ public final class KeyTable {
     if (size == 0) {
       return 0;
     }
-    homes.clear();
-    for (int i = 0; i < hashes.size(); i++) {
-      long segment = segmentOf(hashes.get(i));
-      if (!isVacant(segment)) {
-        homes.add(Segment.addressOf(segment, Segment.home(segment, tagOf(hashes.get(i), segment))));
-      }
-    }
-    memory.prefetch(homes);
+    prefetchSlots(hashes);
     foreseenHashes.clear();
     foreseenRecords.clear();
     nextForeseen = 0;
@@ -247,6 +252,18 @@ public final class KeyTable {
       keys.prefetchValues(foreseenRecords);
     }
     return foreseenRecords.size();
+  }
+
+  /** The first half of {@link #prefetch}, which is all that an insertion needs. */
+  public void prefetchSlots(Longs hashes) {
+    homes.clear();
+    for (int i = 0; i < hashes.size(); i++) {
+      long segment = segmentOf(hashes.get(i));
+      if (!isVacant(segment)) {
+        homes.add(Segment.addressOf(segment, Segment.home(segment, tagOf(hashes.get(i), segment))));
+      }
+    }
+    memory.prefetch(homes);
   }
 
   /**

@@ -1,25 +1,16 @@
 package dev.ebb.store.table;
 
-import static dev.ebb.store.Fixtures.newPool;
 import static dev.ebb.store.Fixtures.tidy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.memory.Heap;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
-import dev.ebb.store.memory.Meter;
-import dev.ebb.store.memory.PagePool;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Named;
@@ -28,77 +19,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A record here is only a number, with a hash that the test chooses. */
-class KeyTableTest implements RecordKeys {
-  private final PagePool pool = newPool();
-  private final Meter meter = new Meter();
-  private final KeyTable table = new KeyTable(new TableSpace(pool, meter, this, false));
-  private final Longs hashes = new Longs();
-  private final List<Long> live = new ArrayList<>();
-  private final SplittableRandom random = new SplittableRandom(1);
+class KeyTableTest extends TableFixture {
   private long hashesUntilFault = Long.MAX_VALUE;
 
-  /** Counts down from the highest address, so that every bit of a reference is in use. */
-  private static long recordAt(int index) {
-    return (1L << Memory.ADDRESS_BITS) - 4 * (index + 1L);
+  KeyTableTest() {
+    super(false);
   }
-
-  private static Bytes keyOf(long record) {
-    return Bytes.of(ByteBuffer.allocate(Long.BYTES).putLong(record).array());
-  }
-
-  @Override
-  public boolean hasKey(long record, Bytes key) {
-    return keyOf(record).contentEquals(key);
-  }
-
-  @Override
-  public void prefetch(Longs records) {}
 
   @Override
   public long hashOf(long record) {
     if (hashesUntilFault-- == 0) {
       throw new IllegalStateException("planted by a test");
     }
-    return hashes.get((int) ((recordAt(0) - record) / 4));
-  }
-
-  private long newRecord(long hash) {
-    hashes.add(hash);
-    return recordAt(hashes.size() - 1);
-  }
-
-  private void insert(long hash) {
-    long record = newRecord(hash);
-    table.insert(hash, record);
-    live.add(record);
-  }
-
-  private long removeAt(int position) {
-    Collections.swap(live, position, live.size() - 1);
-    long record = live.remove(live.size() - 1);
-    table.remove(hashOf(record), record);
-    return record;
-  }
-
-  private long find(long record) {
-    return table.find(hashOf(record), keyOf(record));
-  }
-
-  private static List<Long> listOf(Longs longs) {
-    return IntStream.range(0, longs.size()).mapToObj(longs::get).toList();
-  }
-
-  private void assertMatchesModel() {
-    assertThat(table.size()).isEqualTo(live.size());
-    assertThat(live.stream().filter(record -> find(record) != record)).isEmpty();
-    Longs scanned = new Longs();
-    for (long cursor = table.scan(0, 7, scanned); cursor != 0; ) {
-      cursor = table.scan(cursor, 7, scanned);
-      assertThat(scanned.size()).isLessThanOrEqualTo(live.size());
-    }
-    assertThat(listOf(scanned).stream().sorted().toList())
-        .isEqualTo(live.stream().sorted().toList());
+    return super.hashOf(record);
   }
 
   @AfterEach
@@ -133,10 +66,7 @@ class KeyTableTest implements RecordKeys {
       } else if (choice < 9) {
         assertThat(find(removeAt(random.nextInt(live.size())))).isEqualTo(Memory.NONE);
       } else {
-        int position = random.nextInt(live.size());
-        long hash = hashOf(live.get(position));
-        long moved = newRecord(hash);
-        table.replace(hash, live.set(position, moved), moved);
+        moveAny();
       }
       if (step % 10_000 == 0) {
         tidy(pool);

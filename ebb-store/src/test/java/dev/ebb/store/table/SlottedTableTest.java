@@ -1,25 +1,17 @@
 package dev.ebb.store.table;
 
-import static dev.ebb.store.Fixtures.newPool;
 import static dev.ebb.store.Fixtures.repeatWhile;
 import static dev.ebb.store.Fixtures.tidy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.HashSlots;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.memory.Memory;
-import dev.ebb.store.memory.Meter;
-import dev.ebb.store.memory.PagePool;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -31,79 +23,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The table of a cluster's node. A record here is only a number, with a hash that is chosen. */
-class SlottedTableTest implements RecordKeys {
+/** The table of a cluster's node. */
+class SlottedTableTest extends TableFixture {
   private static final int HUGE = 9_000;
 
-  private final PagePool pool = newPool();
-  private final Meter meter = new Meter();
-  private final TableSpace space = new TableSpace(pool, meter, this, true);
-  private final Longs hashes = new Longs();
-  private final List<Long> live = new ArrayList<>();
-  private final SplittableRandom random = new SplittableRandom(1);
-  private KeyTable table = new KeyTable(space);
-
-  private static Bytes keyOf(long record) {
-    return Bytes.of(ByteBuffer.allocate(Long.BYTES).putLong(record).array());
-  }
-
-  @Override
-  public boolean hasKey(long record, Bytes key) {
-    return keyOf(record).contentEquals(key);
-  }
-
-  @Override
-  public void prefetch(Longs records) {}
-
-  @Override
-  public long hashOf(long record) {
-    return hashes.get((int) (record / 4 - 1));
+  SlottedTableTest() {
+    super(true);
   }
 
   private static long inSlot(int slot, long bits) {
     return HashSlots.firstHash(slot) | bits >>> HashSlots.BITS;
   }
 
-  private long newRecord(long hash) {
-    hashes.add(hash);
-    return 4L * hashes.size();
-  }
-
-  private void insert(long hash) {
-    long record = newRecord(hash);
-    table.insert(hash, record);
-    live.add(record);
-  }
-
   private void fill(int count, LongUnaryOperator spread) {
     random.longs(count).map(spread).forEach(this::insert);
-  }
-
-  private long removeAny() {
-    Collections.swap(live, random.nextInt(live.size()), live.size() - 1);
-    long record = live.remove(live.size() - 1);
-    table.remove(hashOf(record), record);
-    return record;
-  }
-
-  private long find(long record) {
-    return table.find(hashOf(record), keyOf(record));
-  }
-
-  private static List<Long> listOf(Longs longs) {
-    return IntStream.range(0, longs.size()).mapToObj(longs::get).toList();
-  }
-
-  private void assertHoldsTheModel() {
-    assertThat(table.size()).isEqualTo(live.size());
-    assertThat(live.stream().filter(record -> find(record) != record)).isEmpty();
-    Longs scanned = new Longs();
-    for (long cursor = table.scan(0, 7, scanned); cursor != 0; ) {
-      cursor = table.scan(cursor, 7, scanned);
-      assertThat(scanned.size()).isLessThanOrEqualTo(live.size());
-    }
-    assertThat(listOf(scanned).stream().sorted().toList())
-        .isEqualTo(live.stream().sorted().toList());
   }
 
   private void assertKnowsSlotSizes() {
@@ -140,16 +73,13 @@ class SlottedTableTest implements RecordKeys {
       if (live.isEmpty() || choice < (step < 20_000 ? 8 : 1)) {
         insert(spread.applyAsLong(random.nextLong()));
       } else if (choice == 9) {
-        int position = random.nextInt(live.size());
-        long hash = hashOf(live.get(position));
-        long record = newRecord(hash);
-        table.replace(hash, live.set(position, record), record);
+        moveAny();
       } else {
         assertThat(find(removeAny())).isEqualTo(Memory.NONE);
       }
       if (step % 10_000 == 0) {
         tidy(pool);
-        assertHoldsTheModel();
+        assertMatchesModel();
         assertKnowsSlotSizes();
       }
     }
@@ -217,9 +147,8 @@ class SlottedTableTest implements RecordKeys {
           assertThat(
                   listOf(found).stream()
                       .filter(record -> buckets.of(hashOf(record)) == bucket)
-                      .sorted()
                       .toList())
-              .isEqualTo(records);
+              .containsExactlyInAnyOrderElementsOf(records);
         });
   }
 
@@ -255,7 +184,7 @@ class SlottedTableTest implements RecordKeys {
 
     // The records were made in order, so each quarter of them has slots of one size.
     int[] byQuarter = new int[4];
-    listOf(drawn).forEach(record -> byQuarter[(int) (record / 4 - 1) / 5_000]++);
+    listOf(drawn).forEach(record -> byQuarter[indexOf(record) / 5_000]++);
     for (int count : byQuarter) {
       assertThat(count).as(Arrays.toString(byQuarter)).isBetween(45_000, 55_000);
     }
@@ -288,10 +217,10 @@ class SlottedTableTest implements RecordKeys {
   void aTableThatMixesTheSlotsHoldsThemAll(boolean inOneSlot) {
     table = KeyTable.ignoringSlots(space);
     fill(10_000, bits -> inOneSlot ? inSlot(HUGE, bits) : bits);
-    assertHoldsTheModel();
+    assertMatchesModel();
     for (int i = 0; i < 9_000; i++) {
       removeAny();
     }
-    assertHoldsTheModel();
+    assertMatchesModel();
   }
 }
