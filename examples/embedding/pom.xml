@@ -22,7 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-server</artifactId>
+      <artifactId>ebb-spring-boot-starter</artifactId>
       <version>${ebb.version}</version>
     </dependency>
     <dependency>

@@ -1,6 +1,7 @@
 package example;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.junit.Ebb;
 import dev.ebb.junit.EbbTest;
@@ -8,21 +9,15 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
-import org.springframework.test.context.DynamicPropertyRegistry;
-import org.springframework.test.context.DynamicPropertySource;
+import org.springframework.dao.DataAccessException;
 
 @EbbTest
 @SpringBootTest
 class LoginsTest {
-  static Ebb ebb;
-
-  @DynamicPropertySource
-  static void redis(DynamicPropertyRegistry properties) {
-    properties.add("spring.data.redis.url", () -> ebb.uri().toString());
-  }
+  @Autowired Logins logins;
 
   @Test
-  void aLoginLastsAnHour(@Autowired Logins logins) {
+  void aLoginLastsAnHour(Ebb ebb) {
     String token = logins.logIn("ada");
 
     ebb.advance(Duration.ofMinutes(59));
@@ -30,6 +25,12 @@ class LoginsTest {
 
     ebb.advance(Duration.ofMinutes(1));
     assertThat(logins.userOf(token)).isEmpty();
+  }
+
+  @Test
+  void aLoginFailsWhileTheServerRefusesWrites(Ebb ebb) {
+    ebb.failCommands("READONLY You can't write against a read only replica.", "SET", "SETEX");
+    assertThatThrownBy(() -> logins.logIn("ada")).isInstanceOf(DataAccessException.class);
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.ebb.store.bytes.HashSlots;
 import dev.ebb.testing.Documents;
 import dev.ebb.testing.Peer;
 import dev.ebb.testing.Replies;
+import dev.ebb.testing.Resp;
 import dev.ebb.testing.SocketClient;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,8 +15,7 @@ import java.util.SplittableRandom;
 
 /** The soak's cluster: two shards, whose busy slots move between them without end. */
 final class MovingSlots {
-  static final String FLAGS =
-      "--shards 2 --maxmemory 16mb --maxmemory-policy volatile-lru --cluster-allow-replica-migration no";
+  static final String FLAGS = "--shards 2 --maxmemory 16mb --maxmemory-policy volatile-lru";
 
   private static final int BUSY_SLOTS = 16;
   private static final int KEYS_PER_ROUND = 100;
@@ -45,7 +45,7 @@ final class MovingSlots {
       assertThat(
               source.run(
                   "SET", tag + number, Documents.orders(random, 4_000), "EX", 1 + number % 300))
-          .isEqualTo("OK");
+          .isEqualTo(Resp.OK);
     }
     if (visits[slot] % 4 == 0) {
       move(slot, source, 1 - owners[slot]);
@@ -56,18 +56,18 @@ final class MovingSlots {
     SocketClient target = shards.get(heir);
     Object sourceId = source.run("CLUSTER", "MYID");
     Object targetId = target.run("CLUSTER", "MYID");
-    assertThat(target.run("CLUSTER", "SETSLOT", slot, "IMPORTING", sourceId)).isEqualTo("OK");
-    assertThat(source.run("CLUSTER", "SETSLOT", slot, "MIGRATING", targetId)).isEqualTo("OK");
+    assertThat(target.run("CLUSTER", "SETSLOT", slot, "IMPORTING", sourceId)).isEqualTo(Resp.OK);
+    assertThat(source.run("CLUSTER", "SETSLOT", slot, "MIGRATING", targetId)).isEqualTo(Resp.OK);
     for (List<Object> keys = someKeys(source, slot);
         !keys.isEmpty();
         keys = someKeys(source, slot)) {
       List<Object> request =
           new ArrayList<>(List.of("MIGRATE", Peer.HOST, ports.get(heir), "", 0, 60_000, "KEYS"));
       request.addAll(keys);
-      assertThat(source.run(request.toArray())).isIn("OK", "NOKEY");
+      assertThat(source.run(request.toArray())).isIn(Resp.OK, Resp.status("NOKEY"));
     }
     for (SocketClient shard : List.of(target, source)) {
-      assertThat(shard.run("CLUSTER", "SETSLOT", slot, "NODE", targetId)).isEqualTo("OK");
+      assertThat(shard.run("CLUSTER", "SETSLOT", slot, "NODE", targetId)).isEqualTo(Resp.OK);
     }
     owners[slot] = heir;
   }
