@@ -36,7 +36,7 @@ public final class Main {
         ebb-server /etc/redis/redis.conf --expire-strategy sampled
 
       Environment:
-        JAVA_HOME      the JVM to run on (Java 17 or later)
+        JAVA_HOME      the JVM to run on (Java 17 or later), unless one is bundled
         EBB_JAVA_OPTS  options for that JVM
       """;
 
@@ -46,6 +46,9 @@ public final class Main {
     ServerLog.claimLogManager();
     // Netty's check for leaked buffers records a stack trace for one in 128.
     System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
+    // Netty would search the network interfaces for its channels' ids, which Ebb never shows.
+    System.getProperties().putIfAbsent("io.netty.machineId", "00:00:00:00:00:01");
+    System.getProperties().putIfAbsent("io.netty.processId", "1");
     switch (arguments.length == 0 ? "" : arguments[0]) {
       case "--help", "-h" -> System.out.print(USAGE);
       case "--version", "-v" ->
@@ -108,8 +111,7 @@ public final class Main {
           isStopping.set(true);
           started.join().ifPresent(server -> stop(server, pidFile));
         };
-    Signals.handle("INT", () -> interrupt(isStopping.getAndSet(true), pidFile));
-    Signals.handle("HUP", () -> LoggerFactory.getLogger(Main.class).info("Ignoring SIGHUP"));
+    Signals.ignore("HUP");
     Runtime.getRuntime().addShutdownHook(new Thread(stop, "ebb-stop"));
     try {
       Server server = Server.start(config);
@@ -118,6 +120,8 @@ public final class Main {
       if (Daemon.isThisProcess()) {
         Daemon.detach();
       }
+      // Until here the JVM's own handler has done for a first SIGINT what this one does.
+      Signals.handle("INT", () -> interrupt(isStopping.getAndSet(true), pidFile));
       WarmUp.run();
       return server.awaitStop() ? 0 : 1;
     } finally {

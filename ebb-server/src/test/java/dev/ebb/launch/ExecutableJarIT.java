@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -114,10 +115,7 @@ final class ExecutableJarIT {
     serve();
     signal("HUP");
 
-    assertThat(output.lines().filter(line -> line.matches(".*(SIGHUP|stopped).*")).findFirst())
-        .get()
-        .asString()
-        .contains("SIGHUP");
+    assertThat(process.waitFor(1, TimeUnit.SECONDS)).as("it has ended").isFalse();
     try (SocketClient client = new SocketClient(port)) {
       assertThat(client.run("ECHO", "still here")).isEqualTo("still here");
     }
