@@ -3,7 +3,7 @@ package dev.ebb.rdb;
 import com.ning.compress.BufferRecycler;
 import com.ning.compress.lzf.ChunkEncoder;
 import com.ning.compress.lzf.LZFChunk;
-import com.ning.compress.lzf.impl.VanillaChunkEncoder;
+import com.ning.compress.lzf.util.ChunkEncoderFactory;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.Slice;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ final class LzfEncoder {
     if (encoder == null || length > plain.length) {
       plain = new byte[Math.min(2 * length, LZFChunk.MAX_CHUNK_LEN)];
       chunk = new byte[LZFChunk.MAX_HEADER_LEN + plain.length + plain.length / 16 + 2];
-      encoder = new VanillaChunkEncoder(plain.length, new BufferRecycler());
+      encoder = ChunkEncoderFactory.safeNonAllocatingInstance(plain.length, new BufferRecycler());
     }
     string.copyTo(0, plain, 0, length);
     // Behind its header, the library's chunk is plain LZF.

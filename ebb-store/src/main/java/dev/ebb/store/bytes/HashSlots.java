@@ -31,19 +31,34 @@ public final class HashSlots {
   }
 
   public static int of(Bytes key) {
+    if (!(key instanceof Slice slice)) {
+      return ofAny(key);
+    }
+    // Most keys have no brace, and are summed eight bytes at a time while that is being found out.
     int crc = 0;
     int at = 0;
-    // Most keys have no brace, and are summed eight bytes at a time while that is being found out.
-    if (key instanceof Slice slice) {
-      for (; at + Long.BYTES <= slice.length() && !hasBrace(slice.longAt(at)); at += Long.BYTES) {
-        crc = afterWord(crc, slice.longAt(at));
+    for (; at + Long.BYTES <= slice.length(); at += Long.BYTES) {
+      long word = slice.longAt(at);
+      if (hasBrace(word)) {
+        return ofAny(key);
       }
+      crc = afterWord(crc, word);
     }
-    int open = indexOf(key, '{', at);
+    return at == slice.length() ? crc % COUNT : afterTail(crc, slice, at);
+  }
+
+  private static int afterTail(int crc, Slice key, int from) {
+    return indexOf(key, '{', from) < key.length()
+        ? ofAny(key)
+        : afterBytes(crc, key, from, key.length()) % COUNT;
+  }
+
+  private static int ofAny(Bytes key) {
+    int open = indexOf(key, '{', 0);
     int close = indexOf(key, '}', open + 1);
     return (isTag(key, open, close)
             ? afterBytes(0, key, open + 1, close)
-            : afterBytes(crc, key, at, key.length()))
+            : afterBytes(0, key, 0, key.length()))
         % COUNT;
   }
 
@@ -71,11 +86,16 @@ public final class HashSlots {
 
   private static int afterWord(int crc, long littleEndian) {
     long word = littleEndian ^ Character.reverseBytes((char) crc);
-    int sum = 0;
-    for (int i = 0; i < Long.BYTES; i++) {
-      sum ^= CHECKSUMS[256 * (Long.BYTES - 1 - i) + ((int) (word >>> (Byte.SIZE * i)) & 0xFF)];
-    }
-    return sum;
+    return sumOfHalf((int) word, 4) ^ sumOfHalf((int) (word >>> Integer.SIZE), 0);
+  }
+
+  /** Of four bytes, which so many more follow. */
+  private static int sumOfHalf(int littleEndian, int following) {
+    int base = 256 * following;
+    return CHECKSUMS[base + 3 * 256 + (littleEndian & 0xFF)]
+        ^ CHECKSUMS[base + 2 * 256 + (littleEndian >>> 8 & 0xFF)]
+        ^ CHECKSUMS[base + 256 + (littleEndian >>> 16 & 0xFF)]
+        ^ CHECKSUMS[base + (littleEndian >>> 24)];
   }
 
   private static int afterBytes(int start, Bytes key, int from, int to) {

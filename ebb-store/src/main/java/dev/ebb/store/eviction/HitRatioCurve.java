@@ -48,7 +48,7 @@ public final class HitRatioCurve {
   private static final double PLENTY_OF_READS = 20_000;
 
   /** The models' share of the time. Idle time is not free to take: a lone client waits for it. */
-  private static final double TIME_SHARE = 0.015;
+  private static final double TIME_SHARE = 0.01;
 
   private static final long MAX_CREDIT_NANOS = 20_000_000;
 
@@ -286,10 +286,13 @@ public final class HitRatioCurve {
     if (models.length > 0 && models[0].isWornOut()) {
       restart();
     }
-    long allowedNanos = (long) (TIME_SHARE * (double) elapsedNanos);
+    // A lull earns nothing, or the burst after it would be slowed by more than the share. Nor does
+    // it
+    // say what the traffic costs.
+    boolean isLull = newReads == 0 && spentNanos == 0;
+    long allowedNanos = isLull ? 0 : (long) (TIME_SHARE * (double) elapsedNanos);
     creditNanos =
         Math.min(Math.max(MAX_CREDIT_NANOS, 2 * allowedNanos), creditNanos + allowedNanos);
-    // A lull says nothing of what the traffic costs.
     if (newReads > 0 && 3 * spentNanos < allowedNanos && creditNanos >= MAX_CREDIT_NANOS) {
       affordableLevel = Math.max(0, affordableLevel - 1);
       for (MiniCache model : models) {

@@ -28,7 +28,7 @@ final class MiniCache implements Population {
   // What the work takes, about.
   private static final int USE_NANOS = 80;
   private static final int SEARCH_NANOS = 500;
-  private static final int DRAW_NANOS = 10;
+  private static final int DRAW_NANOS = 20;
   private static final int ADAPTIVE_DRAW_NANOS = 35;
 
   /**
@@ -57,6 +57,13 @@ final class MiniCache implements Population {
   private long usedBytes;
   private int evictableKeys;
   private int sweptRow;
+
+  /**
+   * About the nearest deadline, and the same among the rows that this sweep has passed or filled.
+   */
+  private int soonestStep = NO_DEADLINE;
+
+  private int soonestStepOfSweep = NO_DEADLINE;
   private boolean isPassingOver;
 
   /** What the real cache held at the start, and this one has not met since. */
@@ -197,8 +204,14 @@ final class MiniCache implements Population {
     boolean isEvictable =
         policy.order() != Order.NONE && !key.isProtected && (isTimed || !volatileOnly());
     table.fill(row, key.bytes, isTimed ? stepOf(deadline) : NO_DEADLINE, isEvictable);
+    noteDeadlineOf(row);
     usedBytes += key.bytes;
     evictableKeys += isEvictable ? 1 : 0;
+  }
+
+  private void noteDeadlineOf(int row) {
+    soonestStepOfSweep = Math.min(soonestStepOfSweep, table.deadline(row));
+    soonestStep = Math.min(soonestStep, soonestStepOfSweep);
   }
 
   private void forget(int row) {
@@ -229,9 +242,16 @@ final class MiniCache implements Population {
   /** Each use also looks at one row, so that lapsed keys leave without being met. */
   private void countUse() {
     workNanos += USE_NANOS;
-    sweptRow = sweptRow + 1 < table.size() ? sweptRow + 1 : 0;
+    if (++sweptRow >= table.size()) {
+      sweptRow = 0;
+      soonestStep = soonestStepOfSweep;
+      soonestStepOfSweep = NO_DEADLINE;
+    }
     while (sweptRow < table.size() && hasLapsed(sweptRow)) {
       remove(sweptRow);
+    }
+    if (sweptRow < table.size()) {
+      noteDeadlineOf(sweptRow);
     }
     if (countedLevel > level && --usesUntilWarm <= 0) {
       countedLevel = level;
@@ -261,7 +281,9 @@ final class MiniCache implements Population {
   private boolean evictOne() {
     ReuseModel model = policy.order() == Order.ADAPTIVE ? learner.model() : null;
     double keyTicksEach = model == null ? 0 : appraiser.beginSample() / SAMPLE;
-    int draws = evictableKeys == 0 ? SAMPLE : MOST_DRAWS;
+    // Without evictable keys, only a lapsed one can make room.
+    int draws =
+        evictableKeys > 0 ? MOST_DRAWS : soonestStep <= stepOf(time.nowMillis()) ? SAMPLE : 0;
     int sample = policy.order() == Order.RANDOM ? 1 : SAMPLE;
     int victim = MiniTable.ABSENT;
     double least = Double.POSITIVE_INFINITY;
