@@ -3,6 +3,7 @@ package example;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
+import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
@@ -13,6 +14,10 @@ public class Logins {
 
   Logins(StringRedisTemplate redis) {
     this.redis = redis;
+  }
+
+  public static void main(String[] arguments) {
+    SpringApplication.run(Logins.class, arguments);
   }
 
   public String logIn(String user) {
