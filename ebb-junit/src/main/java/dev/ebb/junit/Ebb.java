@@ -94,7 +94,7 @@ public final class Ebb {
    * @param error with its code, such as {@code "READONLY You can't write against a read only
    *     replica."}
    * @param commands such as {@code "SET"}; if none is named, all but those that look after a
-   *     connection, such as HELLO, AUTH, SELECT and PING
+   *     connection, such as HELLO, AUTH, PING, CLUSTER and DISCARD
    * @throws IllegalArgumentException if the error is not one line, or a command does not exist
    */
   public void failCommands(String error, String... commands) {

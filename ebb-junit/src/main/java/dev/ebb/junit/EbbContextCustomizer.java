@@ -3,6 +3,7 @@ package dev.ebb.junit;
 import dev.ebb.lifecycle.SteeredServer;
 import dev.ebb.spring.ConnectionDetailsBean;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -10,12 +11,15 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.test.context.ContextConfigurationAttributes;
 import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.ContextCustomizerFactory;
 import org.springframework.test.context.MergedContextConfiguration;
 import org.springframework.test.context.TestContextAnnotationUtils;
 import org.springframework.test.context.junit.jupiter.SpringExtension;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Makes the server a bean of a test's application context, so that it ends with it. Spring shares a
@@ -24,7 +28,8 @@ import org.springframework.test.context.junit.jupiter.SpringExtension;
 record EbbContextCustomizer(EbbTest annotation) implements ContextCustomizer {
   private static final String SERVER_BEAN = "ebbTestServer";
 
-  /** {@code spring.factories} names it. */
+  /** {@code spring.factories} names it. It comes before any {@code @DynamicPropertySource} runs. */
+  @Order(Ordered.HIGHEST_PRECEDENCE)
   static final class Factory implements ContextCustomizerFactory {
     @Override
     public @Nullable ContextCustomizer createContextCustomizer(
@@ -49,20 +54,27 @@ record EbbContextCustomizer(EbbTest annotation) implements ContextCustomizer {
       ConfigurableApplicationContext context, MergedContextConfiguration configuration) {
     Class<?> testClass = configuration.getTestClass();
     var beans = (BeanDefinitionRegistry) context.getBeanFactory();
-    var ebb = new Ebb(() -> serverIn(context));
     // In a hierarchy of contexts, the parent has the server.
-    if (!context.getBeanFactory().containsBean(SERVER_BEAN)) {
-      var server =
-          new RootBeanDefinition(
-              SteeredServer.class, () -> EbbExtension.start(testClass, annotation));
-      server.setDestroyMethodName("close");
-      beans.registerBeanDefinition(SERVER_BEAN, server);
+    ApplicationContext parent = context.getParent();
+    boolean isInherited = parent != null && parent.containsBean(SERVER_BEAN);
+    Supplier<SteeredServer> server =
+        SingletonSupplier.of(
+                () ->
+                    parent != null && isInherited
+                        ? serverIn(parent)
+                        : EbbExtension.start(testClass, annotation))
+            ::obtain;
+    var ebb = new Ebb(server);
+    if (!isInherited) {
+      var definition = new RootBeanDefinition(SteeredServer.class, server);
+      definition.setDestroyMethodName("close");
+      beans.registerBeanDefinition(SERVER_BEAN, definition);
       beans.registerBeanDefinition("ebbTest", new RootBeanDefinition(Ebb.class, () -> ebb));
     }
     // Only the test knows which certificates its client is to trust.
     if (Stream.of(annotation.value()).noneMatch(line -> line.contains("tls-port"))) {
       ConnectionDetailsBean.register(
-          beans, context.getEnvironment(), SERVER_BEAN, () -> serverIn(context).server());
+          beans, context.getEnvironment(), SERVER_BEAN, () -> server.get().server());
     }
     // What reads such a field while the context loads must not ask Spring for the context.
     EbbExtension.fillFields(testClass, null, ebb);

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -30,6 +31,7 @@ final class EbbExtension
         TestInstancePreConstructCallback,
         TestInstancePostProcessor,
         BeforeEachCallback,
+        AfterTestExecutionCallback,
         ParameterResolver {
   private static final Namespace SERVERS = Namespace.create(EbbExtension.class);
   private static final String SPRING_EXTENSION =
@@ -67,9 +69,19 @@ final class EbbExtension
     serverOf(context).get().reset(!annotationOf(annotated(context)).keepKeys());
   }
 
+  /** Whatever cleans up after a test should meet a server that works. */
+  @Override
+  public void afterTestExecution(ExtensionContext context) {
+    serverOf(context).get().heal();
+  }
+
+  /** Spring resolves a parameter that has {@code @Autowired}, and only one may claim it. */
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return parameter.getParameter().getType() == Ebb.class;
+    return parameter.getParameter().getType() == Ebb.class
+        && Stream.of(parameter.getParameter().getAnnotations())
+            .noneMatch(
+                annotation -> annotation.annotationType().getSimpleName().equals("Autowired"));
   }
 
   @Override

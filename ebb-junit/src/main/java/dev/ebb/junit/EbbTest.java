@@ -26,8 +26,8 @@ import org.junit.jupiter.api.parallel.ResourceLock;
  * }
  * </pre>
  *
- * <p>Before each test all keys are removed, faults are healed, and the clock is set to the real
- * time. Connections, scripts, functions and the effects of CONFIG SET stay.
+ * <p>Before each test all keys are removed, and the clock is set to the real time. Connections,
+ * scripts, functions and the effects of CONFIG SET stay.
  *
  * <p>The server stops after the class. Nested classes share it, and classes that inherit the
  * annotation share one for the whole run. In a Spring test it lives as long as the application

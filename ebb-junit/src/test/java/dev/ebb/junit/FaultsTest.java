@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
@@ -102,7 +103,15 @@ final class FaultsTest {
     ebb.failCommands("LOADING not yet");
     try (Jedis late = new Jedis(ebb.uri())) {
       assertThat(late.select(1)).isEqualTo("OK");
+      assertThatThrownBy(late::clusterInfo).hasMessageContaining("cluster support disabled");
       assertThatThrownBy(() -> late.get("key")).hasMessage("LOADING not yet");
+    }
+  }
+
+  @AfterEach
+  void faultsEndWithTheirTest() {
+    try (Jedis cleaner = new Jedis(ebb.uri(), 30_000)) {
+      assertThat(cleaner.flushDB()).isEqualTo("OK");
     }
   }
 

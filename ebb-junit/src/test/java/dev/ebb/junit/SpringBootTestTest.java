@@ -10,6 +10,7 @@ import java.net.Socket;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,7 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.test.annotation.DirtiesContext;
@@ -153,10 +155,23 @@ final class SpringBootTestTest {
     static void redis(DynamicPropertyRegistry properties) {
       properties.add("spring.data.redis.url", () -> ebb.uri().toString());
     }
+
+    @DynamicPropertySource
+    static void early(DynamicPropertyRegistry properties) {
+      int port = ebb.port();
+      properties.add("read.at.once", () -> port);
+      properties.add("captured.at.once", ebb::port);
+    }
+
+    @Test
+    void allNameOneServer(@Autowired Environment environment, @Autowired Ebb bean) {
+      assertThat(Stream.of("read.at.once", "captured.at.once").map(environment::getProperty))
+          .containsOnly("" + ebb.port(), "" + bean.port());
+    }
   }
 
   @Test
   void aStaticFieldCanBeReadWhileTheContextLoads() {
-    assertPass(1, WiredByHand.class);
+    assertPass(2, WiredByHand.class);
   }
 }

@@ -136,6 +136,8 @@ public final class Administration {
     } else if (topology.endImport(slot)) {
       topology.bumpEpoch();
       announce();
+    } else {
+      topology.promise();
     }
   }
 

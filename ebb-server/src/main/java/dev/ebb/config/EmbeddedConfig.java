@@ -29,8 +29,13 @@ public final class EmbeddedConfig {
   }
 
   public void set(String directive, String value) {
+    set("EbbServer.Builder.set", directive, value);
+  }
+
+  /** {@code place} says where it was written. */
+  public void set(String place, String directive, String value) {
     List<String> words = List.of(ByteStrings.fromText(directive), ByteStrings.fromText(value));
-    statements.add(Statement.of("EbbServer.Builder.set", words));
+    statements.add(Statement.of(place, words));
   }
 
   /** Takes a line as a config file would hold it. {@code place} says where it was written. */

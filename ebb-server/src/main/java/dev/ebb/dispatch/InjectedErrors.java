@@ -17,8 +17,8 @@ public final class InjectedErrors {
   }
 
   /**
-   * Makes the named commands fail, with their subcommands. No name stands for all but those of the
-   * category {@code connection}, so that a client can still connect.
+   * Makes the named commands fail, with their subcommands. No name stands for all but those that a
+   * client needs to connect, or to leave a transaction.
    */
   public void inject(String error, List<String> names) {
     if (error.isBlank() || error.contains("\r") || error.contains("\n")) {
@@ -28,6 +28,7 @@ public final class InjectedErrors {
         names.isEmpty()
             ? commands.withSubcommands().stream()
                 .filter(command -> !command.categories().contains(Category.CONNECTION))
+                .filter(command -> !command.name().matches("cluster.*|discard|unwatch"))
                 .toList()
             : names.stream().flatMap(this::named).toList();
     failing.forEach(command -> errors.put(command, ByteStrings.fromText(error)));

@@ -18,7 +18,6 @@ import java.util.Objects;
  * due, and give the background jobs a slice. The caller polls sockets between turns.
  */
 public final class Engine {
-
   private final ServerState server;
   private final Time time;
   private final Store store;

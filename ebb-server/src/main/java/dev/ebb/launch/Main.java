@@ -28,7 +28,7 @@ public final class Main {
       Starts Ebb, a Redis-compatible cache server. Directives are Redis's, and a flag
       overrides the file. docs/configuration.md lists them. With -, they are also read from
       standard input. The launcher's --prepare makes an archive of classes beside the jar,
-      with which the server starts in half the time.
+      with which the server starts sooner.
 
       Examples:
         ebb-server

@@ -28,6 +28,7 @@ public final class SteeredServer implements AutoCloseable {
   private volatile Duration advanced = Duration.ZERO;
 
   private volatile long skippedNanos;
+  private volatile boolean hasFaults;
 
   /** The data thread for which the clock runs a millisecond ahead. */
   private volatile @Nullable Thread leader;
@@ -141,11 +142,13 @@ public final class SteeredServer implements AutoCloseable {
     if (delay.isNegative() || delay.compareTo(MAX_STEP) > 0) {
       throw new IllegalArgumentException("replies are delayed by 0 to 100 years, not by " + delay);
     }
+    hasFaults = true;
     onEachShard(loop -> loop.network.delayReplies(delay.toNanos()));
   }
 
   /** See {@link InjectedErrors#inject}. */
   public void failCommands(String error, List<String> names) {
+    hasFaults = true;
     onEachShard(
         loop -> {
           loop.catchUp();
@@ -153,13 +156,17 @@ public final class SteeredServer implements AutoCloseable {
         });
   }
 
+  /** Without a fault it does nothing, so a test may have stopped the server. */
   public void heal() {
-    onEachShard(
-        loop -> {
-          loop.catchUp();
-          loop.state().injectedErrors.clear();
-          loop.network.delayReplies(0);
-        });
+    if (hasFaults) {
+      hasFaults = false;
+      onEachShard(
+          loop -> {
+            loop.catchUp();
+            loop.state().injectedErrors.clear();
+            loop.network.delayReplies(0);
+          });
+    }
   }
 
   @Override

@@ -95,7 +95,10 @@ public final class Compare implements Runnable {
       description = "The values for cache-aside, which is left out without them.")
   @Nullable Path values;
 
-  @Option(names = "--chart", paramLabel = "FILE", description = "Where to draw the chart, as SVG.")
+  @Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      description = "Where to draw the steps lag, storm, memory and churn, as SVG.")
   @Nullable Path chart;
 
   @Option(
@@ -124,6 +127,11 @@ public final class Compare implements Runnable {
     List<Step> steps = chosenSteps();
     // A mistake should show now, and not after half an hour.
     steps.forEach(step -> parse(step, start.command));
+    String lastCharted =
+        steps.stream()
+            .map(Step::name)
+            .filter(Chart.MEASURES::contains)
+            .reduce("", (earlier, later) -> later);
     Map<String, Table> results = new HashMap<>();
     PrintWriter out = spec.commandLine().getOut();
     for (Step step : steps) {
@@ -132,7 +140,7 @@ public final class Compare implements Runnable {
       results.put(step.name(), table);
       out.print("## " + step.name() + "\n\n" + table + "\n");
       out.flush();
-      if (chart != null && Chart.MEASURES.contains(step.name())) {
+      if (chart != null && step.name().equals(lastCharted)) {
         Chart.write(results, chart);
       }
     }

@@ -82,7 +82,7 @@ public final class Chart {
 
   /** A figure may be a lower bound, and has its thousands grouped. */
   private static double valueOf(String cell) {
-    return Double.parseDouble(cell.replaceAll("[^0-9.]", ""));
+    return Double.parseDouble("0" + cell.replaceAll("[^0-9.]", ""));
   }
 
   private static void text(StringBuilder svg, long x, int y, String text) {

@@ -45,6 +45,8 @@ final class Development {
 
   private static boolean isInProject(Path classes) {
     return Files.isDirectory(classes)
+        && !classes.endsWith("BOOT-INF/classes")
+        && !classes.endsWith("WEB-INF/classes")
         && Stream.iterate(classes.getParent(), Objects::nonNull, Path::getParent)
             .limit(MAX_DEPTH)
             .flatMap(folder -> BUILD_FILES.stream().map(folder::resolve))

@@ -5,6 +5,7 @@ import dev.ebb.lifecycle.Server;
 import dev.ebb.spring.ConnectionDetailsBean;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
@@ -54,7 +55,10 @@ public class EbbAutoConfiguration {
     @Override
     public void registerBeanDefinitions(AnnotationMetadata importer, BeanDefinitionRegistry beans) {
       Boolean isEnabled = environment.getProperty(ENABLED, Boolean.class);
-      if (Boolean.FALSE.equals(isEnabled) || namesRedis()) {
+      // Ahead-of-time processing runs in the project, and its result in production.
+      if (Boolean.FALSE.equals(isEnabled)
+          || namesRedis()
+          || Boolean.getBoolean("spring.aot.processing")) {
         return;
       }
       boolean isPackaged = !Development.isUnderWay(factory);
@@ -82,13 +86,22 @@ public class EbbAutoConfiguration {
                       .isBound());
     }
 
+    /** YAML turns yes and no into true and false. */
+    private static String asInRedisConf(String value) {
+      return Map.of("true", "yes", "false", "no").getOrDefault(value, value);
+    }
+
     private Server start(boolean isPackaged) {
       var config = new EmbeddedConfig();
       // An application without a web server must still exit when its main method returns.
       config.useDaemonThreads();
       Binder.get(environment)
           .bind(DIRECTIVES, Bindable.mapOf(String.class, String.class))
-          .ifBound(directives -> directives.forEach(config::set));
+          .ifBound(
+              directives ->
+                  directives.forEach(
+                      (name, value) ->
+                          config.set(DIRECTIVES + "." + name, name, asInRedisConf(value))));
       Server server = Server.startEmbedded(config, InstantSource.system(), System::nanoTime);
       if (isPackaged) {
         LOG.warn(

@@ -24,6 +24,7 @@ import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
 import org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails;
+import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -44,7 +45,10 @@ final class EbbAutoConfigurationTest {
   private final ApplicationContextRunner developed =
       packaged.withUserConfiguration(Application.class);
 
-  private static void assertServes(StringRedisTemplate redis) {
+  private static void assertServes(AssertableApplicationContext context) {
+    // Without one, the client would write to whatever is at the default port.
+    assertThat(context).hasSingleBean(Server.class);
+    StringRedisTemplate redis = context.getBean(StringRedisTemplate.class);
     redis.opsForValue().set("greeting", "hello");
     assertThat(redis.opsForValue().get("greeting")).isEqualTo("hello");
   }
@@ -54,7 +58,7 @@ final class EbbAutoConfigurationTest {
     var port = new AtomicInteger();
     developed.run(
         context -> {
-          assertServes(context.getBean(StringRedisTemplate.class));
+          assertServes(context);
           port.set(context.getBean(Server.class).port());
           assertThat(Thread.getAllStackTraces().keySet())
               .filteredOn(thread -> thread.getName().startsWith("ebb-"))
@@ -70,7 +74,7 @@ final class EbbAutoConfigurationTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"requirepass=sécret", "shards=2"})
+  @ValueSource(strings = {"requirepass=sécret", "shards=2", "appendonly=false"})
   void theClientFollowsTheDirectives(String directive) {
     developed
         .withPropertyValues(
@@ -78,7 +82,7 @@ final class EbbAutoConfigurationTest {
             "ebb.embedded.directives.maxmemory-policy=allkeys-lru")
         .run(
             context -> {
-              assertServes(context.getBean(StringRedisTemplate.class));
+              assertServes(context);
               assertThat(context.getBean(LettuceConnectionFactory.class).isClusterAware())
                   .isEqualTo(directive.startsWith("shards"));
               assertThat(context.getBean(Server.class).setting(Directives.MAXMEMORY_POLICY))
@@ -90,7 +94,11 @@ final class EbbAutoConfigurationTest {
   void aWrongDirectiveStopsTheStartAndIsNamed() {
     developed
         .withPropertyValues("ebb.embedded.directives.maxmemory=plenty")
-        .run(context -> assertThat(context).getFailure().hasStackTraceContaining("plenty"));
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasStackTraceContaining("ebb.embedded.directives.maxmemory"));
   }
 
   @ParameterizedTest
@@ -132,9 +140,7 @@ final class EbbAutoConfigurationTest {
     packaged.run(context -> assertThat(context).doesNotHaveBean(Server.class));
     assertThat(log.getAll()).contains("No embedded Ebb runs");
 
-    packaged
-        .withPropertyValues("ebb.embedded.enabled=true")
-        .run(context -> assertServes(context.getBean(StringRedisTemplate.class)));
+    packaged.withPropertyValues("ebb.embedded.enabled=true").run(context -> assertServes(context));
     assertThat(log.getAll()).containsPattern("WARN.*This packaged application keeps");
   }
 
@@ -148,6 +154,8 @@ final class EbbAutoConfigurationTest {
     Files.createFile(root.resolve("my app/build.gradle.kts"));
     assertThat(Development.isInProject(classes)).isTrue();
     assertThat(Development.isInProject(jar)).isFalse();
+    Path unpacked = Files.createDirectories(root.resolve("my app/build/BOOT-INF/classes"));
+    assertThat(Development.isInProject(unpacked.toUri().toURL())).isFalse();
     assertThat(Development.isInProject(URI.create("jar:" + jar + "!/BOOT-INF/classes/").toURL()))
         .isFalse();
   }

@@ -286,9 +286,7 @@ public final class HitRatioCurve {
     if (models.length > 0 && models[0].isWornOut()) {
       restart();
     }
-    // A lull earns nothing, or the burst after it would be slowed by more than the share. Nor does
-    // it
-    // say what the traffic costs.
+    // A lull earns nothing, or the burst after it would be slowed by more than the share.
     boolean isLull = newReads == 0 && spentNanos == 0;
     long allowedNanos = isLull ? 0 : (long) (TIME_SHARE * (double) elapsedNanos);
     creditNanos =
