@@ -2,6 +2,7 @@ package dev.ebb.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.config.ClusterDirectives;
 import dev.ebb.config.Config;
 import dev.ebb.config.ConfigException;
 import java.io.IOException;
@@ -22,6 +23,7 @@ final class ConfigFiles implements Target {
             Target.latin1(
                 "\357\273\277# note\r\nMAXMEMORY\t1gb # why\r\nsave 60 1\nsave \"\"\nrequirepass 'a#b'\n",
                 "key-rule s:* sliding 30m no-evict\nkey-rule * jitter 10% max-ttl 7d feed s 100\n",
+                "key-group a a:* maxmemory 1gb\nkey-group rest *\nkey-rule p:* refresh 10s\n",
                 "user ann on >pw ~a* &* +@read (+set ~b)\nclient-output-buffer-limit pubsub 1mb 1k 5\n"));
     Config.defaults()
         .query("*", name -> true)
@@ -43,6 +45,10 @@ final class ConfigFiles implements Target {
         config = Config.fromArguments(file);
       } catch (ConfigException refusal) {
         assertThat(refusal.getMessage()).isNotBlank();
+        return;
+      }
+      // Shards share their file, so they refuse to rewrite it.
+      if (config.get(ClusterDirectives.SHARDS) > 0) {
         return;
       }
       config.rewrite();
