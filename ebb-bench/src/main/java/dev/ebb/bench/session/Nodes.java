@@ -14,12 +14,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** Starts servers with the user's command, on consecutive ports and in folders of their own. */
 public final class Nodes implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
   private static final int BUS_OFFSET = 10_000;
+  private static final int BIND_TRIES = 100;
+  private static final long BIND_PAUSE_NANOS = 20_000_000;
 
   private final String command;
   private final Progress progress;
@@ -103,12 +106,21 @@ public final class Nodes implements AutoCloseable {
     return node;
   }
 
-  /** Or else somebody's server would be taken for the one that was started. */
-  private static void requireFree(int port) {
-    try {
-      new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
-    } catch (IOException | IllegalArgumentException e) {
-      throw new BenchException("port " + port + " is not free; give another --port", e);
+  /**
+   * Or else somebody's server would be taken for the one that was started. The kernel closes the
+   * sockets of io_uring a moment after their process has ended.
+   */
+  static void requireFree(int port) {
+    for (int tries = 1; ; tries++) {
+      try {
+        new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+        return;
+      } catch (IOException | IllegalArgumentException e) {
+        if (tries == BIND_TRIES) {
+          throw new BenchException("port " + port + " is not free; give another --port", e);
+        }
+        LockSupport.parkNanos(BIND_PAUSE_NANOS);
+      }
     }
   }
 

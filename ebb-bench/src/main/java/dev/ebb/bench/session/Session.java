@@ -114,6 +114,7 @@ public final class Session implements AutoCloseable {
   /** The same for a server that the measure has started itself. */
   public long restart(Node node) {
     node.close();
+    Nodes.requireFree(node.endpoint().port());
     node.start();
     connection = connect();
     return node.startMicros();
