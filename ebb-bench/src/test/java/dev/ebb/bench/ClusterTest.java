@@ -100,10 +100,11 @@ final class ClusterTest {
     Outcome outcome =
         compare(
             "--chart=" + chart,
-            "--only=memory,start,breadth,persistence,replication",
+            "--only=memory,start,throughput,breadth,persistence,replication",
             "--with=memory=--keys 1000 --settle 0.01",
             "--with=start=--rounds 1 --settle 0.01",
             "--with=breadth=--only INCR --scale 0.001 --warm-up 0.01" + brief,
+            "--with=throughput=--keys 100 --pipelines 2" + brief,
             "--with=persistence=--keys 1000" + brief,
             "--with=replication=--keys 1000 --expiring 100" + brief);
 
@@ -113,6 +114,7 @@ final class ClusterTest {
         .contains("| requests per CPU second | Ebb | <Valkey & co> | ratio |")
         .containsPattern("first reply, ms \\| \\d+ \\| \\d+ \\|")
         .containsPattern("start and load, s \\| [\\d.]+; [\\d.]+ \\| [\\d.]+; [\\d.]+ \\|")
+        .containsPattern("fresh keys, pipeline 2 \\| [\\d,n/a]+ \\| [\\d,n/a]+ \\|")
         .contains("| resyncs when 100 keys expire together | 0 | 0 |");
     assertThat(
             DocumentBuilderFactory.newInstance()

@@ -14,6 +14,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,8 @@ public final class Compare implements Runnable {
   /** Who takes a step. */
   private enum Field {
     ALL,
+    /** All are up at once, for the speeds. */
+    ALL_IN_TURNS,
     /** For the long ones. */
     FIRST_PEER_TOO,
     EBB_ALONE
@@ -56,21 +59,21 @@ public final class Compare implements Runnable {
           new Step("memory", Field.ALL, "memory"),
           new Step("churn", Field.ALL, "churn"),
           new Step("start", Field.ALL, "start"),
-          new Step("throughput", Field.ALL, "throughput"),
+          new Step("throughput", Field.ALL_IN_TURNS, "throughput"),
           new Step("io-threads", Field.EBB_ALONE, "throughput --pipelines 1", "--io-threads", "2"),
-          new Step("breadth", Field.ALL, "breadth"),
-          new Step("eviction", Field.ALL, "eviction --pipelines 32"),
+          new Step("breadth", Field.ALL_IN_TURNS, "breadth"),
+          new Step("eviction", Field.ALL_IN_TURNS, "eviction --pipelines 32"),
           new Step(
               "adaptive", Field.EBB_ALONE, "eviction --pipelines 32 --policy allkeys-adaptive"),
           new Step("cache-aside", Field.ALL, "cache-aside"),
           new Step("collections", Field.ALL, "collections"),
-          new Step("scripts", Field.ALL, "scripts --pipelines 32"),
+          new Step("scripts", Field.ALL_IN_TURNS, "scripts --pipelines 32"),
           new Step("persistence", Field.FIRST_PEER_TOO, "persistence --pipelines 32"),
           new Step("replication", Field.FIRST_PEER_TOO, "replication --pipelines 32"),
           new Step("cluster", Field.FIRST_PEER_TOO, "cluster"),
           new Step("shards", Field.EBB_ALONE, "cluster --parts shards"),
           new Step("rules", Field.EBB_ALONE, "rules --pipelines 32 --duration 0.2 --rounds 15"),
-          new Step("groups", Field.EBB_ALONE, "groups --pipelines 32 --duration 0.2 --rounds 15"),
+          new Step("groups", Field.EBB_ALONE, "groups --pipelines 32 --duration 1 --rounds 7"),
           new Step("keys", Field.EBB_ALONE, "growth --of KEYS --count 30000000"),
           new Step("members", Field.EBB_ALONE, "growth --of MEMBERS --count 10000000"),
           new Step("connections", Field.EBB_ALONE, "growth --of CONNECTIONS --count 9990"),
@@ -196,13 +199,13 @@ public final class Compare implements Runnable {
     peers.entrySet().stream()
         .limit(
             switch (step.field()) {
-              case ALL -> peers.size();
+              case ALL, ALL_IN_TURNS -> peers.size();
               case FIRST_PEER_TOO -> 1;
               case EBB_ALONE -> 0;
             })
         .forEach(peer -> commands.put(peer.getKey(), peer.getValue()));
-    if (parse(step, start.command) instanceof Breadth breadth) {
-      return takeTogether(breadth, commands);
+    if (step.field() == Field.ALL_IN_TURNS) {
+      return takeInTurns(step, commands);
     }
     Map<String, Table> tables = new LinkedHashMap<>();
     commands.forEach((name, command) -> tables.put(name, takeAlone(step, command)));
@@ -226,12 +229,29 @@ public final class Compare implements Runnable {
     }
   }
 
-  private Table takeTogether(Breadth breadth, Map<String, String> commands) {
+  private Table takeInTurns(Step step, Map<String, String> commands) {
     try (var nodes = new Nodes(start.command, start.port, progress())) {
+      var first = (Measure) parse(step, start.command);
       Map<String, Session> servers = new LinkedHashMap<>();
       commands.forEach(
-          (name, command) -> servers.put(name, nodes.open(nodes.startOther(command).endpoint())));
-      return breadth.compare(servers);
+          (name, command) ->
+              servers.put(
+                  name, nodes.open(nodes.startOther(command).endpoint(), first.directives())));
+      if (first instanceof Breadth breadth) {
+        return breadth.compare(servers);
+      }
+      Map<String, Function<Runnable, Table>> tasks = new LinkedHashMap<>();
+      servers.forEach(
+          (name, session) -> {
+            var measure = (Measure) parse(step, start.command);
+            tasks.put(
+                name,
+                passTurn -> {
+                  session.shareTurns(passTurn);
+                  return measure.measure(session);
+                });
+          });
+      return Table.sideBySide(new Interleaving().run(tasks));
     }
   }
 

@@ -40,8 +40,19 @@ final class Rounds {
 
   /** Cases alternate, so that a slow spell of the machine does not fall on one of them alone. */
   static void takeTurns(Session session, int rounds, List<Case> cases) {
+    run(session, rounds, cases, session::passTurn);
+  }
+
+  /** For a case that goes on costing the server after a run, which the next run has to pay for. */
+  static void runBackToBack(Session session, int rounds, Case alone) {
+    session.passTurn();
+    run(session, rounds, List.of(alone), () -> {});
+  }
+
+  private static void run(Session session, int rounds, List<Case> cases, Runnable beforeRun) {
     for (int round = 0; round <= rounds; round++) {
       for (Case each : cases) {
+        beforeRun.run();
         session
             .progress()
             .stage(

@@ -33,13 +33,11 @@ public final class Throughput extends Rates {
             connections, Workload.get(keys, value), Workload.overwrite(keys, value, DAY_SECONDS));
     Rounds.takeTurns(session, rounds, cases);
 
-    // Fresh keys go on costing the server after their run, so no other case may follow them
-    // closely.
     Keys fresh = session.keys('f');
     for (int pipeline : pipelines) {
       session.delete(fresh);
       Case alone = caseOf(connections, Workload.fresh(fresh), pipeline);
-      Rounds.takeTurns(session, rounds, List.of(alone));
+      Rounds.runBackToBack(session, rounds, alone);
       cases.add(alone);
     }
 

@@ -32,6 +32,7 @@ public final class Session implements AutoCloseable {
   private final List<Object[]> lastCommands = new ArrayList<>();
   private final Map<Character, Keys> families = new HashMap<>();
   private Connection connection;
+  private Runnable passTurn = () -> {};
 
   /**
    * Connects to an empty server.
@@ -86,6 +87,15 @@ public final class Session implements AutoCloseable {
 
   public Progress progress() {
     return progress;
+  }
+
+  /** Names what lets other servers have a turn, where several are measured together. */
+  public void shareTurns(Runnable passTurn) {
+    this.passTurn = passTurn;
+  }
+
+  public void passTurn() {
+    passTurn.run();
   }
 
   public Keys keys(char family) {
