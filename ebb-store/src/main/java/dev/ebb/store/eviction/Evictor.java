@@ -121,6 +121,7 @@ public final class Evictor {
       case NEAREST_DEADLINE -> evictSoonest(database);
       default -> {
         sample(database, samples);
+        database.prefetchRecords(sampled);
         for (int i = 0; i < sampled.size(); i++) {
           if (!keyspace.noEvictFilter().refuses(sampled.get(i))) {
             pool.offer(database, sampled.get(i));
