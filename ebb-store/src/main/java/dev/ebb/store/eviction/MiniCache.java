@@ -123,7 +123,7 @@ final class MiniCache implements Population {
   }
 
   int prefetch(SampledKey key) {
-    return table.prefetch(key.id);
+    return key.level() >= level ? table.prefetch(key.id) : 0;
   }
 
   void read(SampledKey key) {
