@@ -16,6 +16,7 @@ import dev.ebb.dispatch.Shutdown;
 import dev.ebb.eventloop.Engine;
 import dev.ebb.net.HttpListener;
 import dev.ebb.net.Network;
+import dev.ebb.net.SocketBuffers;
 import dev.ebb.net.Transport;
 import dev.ebb.persistence.DataFiles;
 import dev.ebb.script.Watchdog;
@@ -96,7 +97,7 @@ final class DataLoop implements AutoCloseable {
     this.config = config;
     this.environment = environment;
     this.workers = workers;
-    pool = new PagePool(shareOf(ceiling.bytes()), workers.memory);
+    pool = new PagePool(shareOf(ceiling.bytes()), TrimmedBlocks.forThisProcess(), workers.memory);
     var secrets = new SecureRandom();
     state =
         new ServerState(
@@ -111,7 +112,10 @@ final class DataLoop implements AutoCloseable {
             this::dial,
             new Compressor.Means(new ZstdSource(), workers.disk));
     engine = new Engine(state);
-    network = new Network(environment.transport(), config, engine.clients(), workers::named);
+    SocketBuffers buffers =
+        shard == null || environment.embedded() ? SocketBuffers.COMMON : SocketBuffers.ofOwn();
+    network =
+        new Network(environment.transport(), buffers, config, engine.clients(), workers::named);
     listeners = new Listeners(state, network, environment.embedded());
     clusterPlace = new ClusterPlace(state, network, workers.disk);
     state.migrationTargets.secureWith(network::secure);

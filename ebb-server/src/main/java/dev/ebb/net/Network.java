@@ -60,6 +60,7 @@ public final class Network implements AutoCloseable {
   private static final long RELAYED_TASK_NANOS = 200_000;
 
   private final Transport transport;
+  private final SocketBuffers buffers;
   private final Config config;
   private final ClientService clients;
 
@@ -88,20 +89,22 @@ public final class Network implements AutoCloseable {
    */
   public Network(
       Transport transport,
+      SocketBuffers buffers,
       Config config,
       ClientService clients,
       Function<String, ThreadFactory> threads) {
     this.unsentByAll = clients.unsentReplies();
     this.transport = transport;
+    this.buffers = buffers;
     this.config = config;
     this.clients = clients;
-    this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers());
+    this.loop = new ManualIoEventLoop(Thread.currentThread(), transport.handlers(buffers));
     int others = config.get(Directives.IO_THREADS) - 1;
     this.socketThreads =
         others == 0
             ? loop
             : new MultiThreadIoEventLoopGroup(
-                others, threads.apply("ebb-io"), transport.handlers());
+                others, threads.apply("ebb-io"), transport.handlers(buffers));
     this.taskNanos = others == 0 ? 0 : RELAYED_TASK_NANOS;
     this.connections = new DefaultChannelGroup(loop);
     this.tls = new Tls(config, threads.apply("ebb-tls"));
@@ -317,6 +320,7 @@ public final class Network implements AutoCloseable {
     return new ServerBootstrap()
         .group(loop, threads)
         .option(ChannelOption.SO_BACKLOG, config.get(Directives.TCP_BACKLOG))
+        .childOption(ChannelOption.ALLOCATOR, buffers.forChannels())
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
         .handler(new AcceptHandler(welcome))
         .childHandler(
@@ -411,6 +415,7 @@ public final class Network implements AutoCloseable {
         new Bootstrap()
             .group(loop)
             .channelFactory(newSocket)
+            .option(ChannelOption.ALLOCATOR, buffers.forChannels())
             .option(ChannelOption.TCP_NODELAY, true)
             .handler(new ChannelInboundHandlerAdapter());
     ChannelFuture connecting = bootstrap.connect(address);

@@ -1,8 +1,6 @@
 package dev.ebb.net;
 
 import io.netty.bootstrap.ServerBootstrap;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.IoHandlerFactory;
@@ -47,13 +45,13 @@ public enum Transport {
     }
 
     @Override
-    IoHandlerFactory handlers() {
+    IoHandlerFactory handlers(SocketBuffers allocators) {
       IoUringBufferRingConfig buffers =
           IoUringBufferRingConfig.builder()
               .bufferGroupId(BUFFER_GROUP)
               .bufferRingSize(BUFFERS)
               .batchSize(BUFFERS / 2)
-              .allocator(new IoUringFixedBufferRingAllocator(ReceiveBuffers.POOL, BUFFER_BYTES))
+              .allocator(new IoUringFixedBufferRingAllocator(allocators.forRing(), BUFFER_BYTES))
               .build();
       return IoUringIoHandler.newFactory(
           new IoUringIoHandlerConfig().setRingSize(RING_SIZE).setBufferRingConfig(buffers));
@@ -96,7 +94,7 @@ public enum Transport {
     }
 
     @Override
-    IoHandlerFactory handlers() {
+    IoHandlerFactory handlers(SocketBuffers allocators) {
       return EpollIoHandler.newFactory();
     }
 
@@ -127,7 +125,7 @@ public enum Transport {
     }
 
     @Override
-    IoHandlerFactory handlers() {
+    IoHandlerFactory handlers(SocketBuffers allocators) {
       return NioIoHandler.newFactory();
     }
 
@@ -153,17 +151,6 @@ public enum Transport {
     }
   };
 
-  /** Each read is a slice of a buffer in the ring, and only this allocator recycles slices. */
-  private static final class ReceiveBuffers {
-    private static final int PAGE_BYTES = 8 << 10;
-    private static final int CHUNK_ORDER = 7;
-    private static final int CACHED_BUFFERS = 128;
-
-    /** One arena, with chunks of 1 MB. */
-    static final ByteBufAllocator POOL =
-        new PooledByteBufAllocator(true, 0, 1, PAGE_BYTES, CHUNK_ORDER, CACHED_BUFFERS, 0, false);
-  }
-
   private static final int KEEPALIVE_PROBES = 3;
 
   /** Linux refuses a longer idle time. */
@@ -176,7 +163,7 @@ public enum Transport {
 
   public abstract boolean isAvailable();
 
-  abstract IoHandlerFactory handlers();
+  abstract IoHandlerFactory handlers(SocketBuffers allocators);
 
   abstract ServerChannel newListener(boolean onlyIpv4);
 

@@ -36,7 +36,8 @@ final class NetworkTest {
 
   private Network open(Transport transport, Config config, ThreadFactory threads) {
     assumeTrue(transport.isAvailable(), "this system does not have " + transport);
-    return new Network(transport, config, server.engine().clients(), name -> threads);
+    return new Network(
+        transport, SocketBuffers.COMMON, config, server.engine().clients(), name -> threads);
   }
 
   @ParameterizedTest
