@@ -121,7 +121,7 @@ final class Claims {
         topology.assign(slot, claimant);
       }
     }
-    if (!lost.isEmpty() && !followIfEmptied(claimant) && leader == topology.myself) {
+    if (!lost.isEmpty() && !followIfEmptied(claimant)) {
       lost.stream().forEach(host::dropSlot);
     }
   }

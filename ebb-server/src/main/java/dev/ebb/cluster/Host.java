@@ -26,7 +26,9 @@ public interface Host {
   /** Some slot has another owner, or the cluster has gone down. */
   void routesChanged();
 
-  /** Another node has taken a slot of this one's, whose keys are to go. */
+  /**
+   * Another node has taken a slot of this shard's. Its keys go if this is, or becomes, a primary.
+   */
   void dropSlot(int slot);
 
   void deliver(Bytes channel, Bytes message, boolean isForShard);

@@ -166,7 +166,9 @@ public final class ClusterHost implements Host {
     var address =
         primary == null ? null : new PrimaryLink.Address(primary.ip(), primary.portFor(tls));
     if (!Objects.equals(address, server.replication.chosenPrimary())) {
-      dropper.cancel();
+      if (address != null) {
+        dropper.cancel();
+      }
       server.replication.divergence.tryAgain();
       server.replication.choosePrimary(address);
       server.replication.takeChosenRole();
@@ -219,6 +221,7 @@ public final class ClusterHost implements Host {
       }
     }
     Node leader = joined.topology.myself().shardLeader();
+    dropper.spare(slot -> joined.topology.ownerOf(slot) == leader);
     server.pubSub.endShardChannels(
         channel -> joined.topology.ownerOf(HashSlots.of(Bytes.ofLatin1(channel))) != leader);
   }

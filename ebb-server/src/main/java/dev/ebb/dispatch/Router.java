@@ -77,9 +77,11 @@ final class Router {
   private static boolean hasOneKeyThatIsHere(Cluster cluster, Command command, Request request) {
     long hash =
         command.onlyKey() == 0 ? Request.UNKNOWN_HASH : request.knownHash(command.onlyKey());
-    return hash != Request.UNKNOWN_HASH
-        && cluster.topology.keeps(HashSlots.inHash(hash))
-        && cluster.isOk();
+    return hash != Request.UNKNOWN_HASH && isSettledHere(cluster, HashSlots.inHash(hash));
+  }
+
+  private static boolean isSettledHere(Cluster cluster, int slot) {
+    return cluster.topology.keeps(slot) && cluster.isOk();
   }
 
   /** A script has passed {@link #check} as a read. This follows if it declares that it writes. */
@@ -121,7 +123,7 @@ final class Router {
       Cluster cluster, Client client, Command command, Request request) {
     survey(client, command, request, false);
     Topology topology = cluster.topology;
-    if (slot == NO_SLOT || (!crossesSlots && topology.keeps(slot) && cluster.isOk())) {
+    if (slot == NO_SLOT || (!crossesSlots && isSettledHere(cluster, slot))) {
       return null;
     }
     Node owner = topology.ownerOf(slot);

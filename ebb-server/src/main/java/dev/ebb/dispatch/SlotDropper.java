@@ -7,9 +7,11 @@ import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.memory.Longs;
 import dev.ebb.store.time.BackgroundJob;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 
 /**
- * Removes, in slices, the keys of the slots that another node has taken. Each is logged as a DEL.
+ * Removes, in slices, the keys of the slots that another node has taken. Each is logged as a DEL. A
+ * replica only remembers such slots, in case it takes over before its primary's DELs have come.
  */
 public final class SlotDropper implements BackgroundJob {
   private static final int KEYS_PER_STEP = 32;
@@ -26,7 +28,14 @@ public final class SlotDropper implements BackgroundJob {
     slots.set(slot);
   }
 
-  /** A replica has what its primary has. */
+  /** Forgets the slots that pass a test. */
+  void spare(IntPredicate test) {
+    for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
+      slots.set(slot, !test.test(slot));
+    }
+  }
+
+  /** A replica has what its new primary has. */
   void cancel() {
     slots.clear();
   }
@@ -47,6 +56,10 @@ public final class SlotDropper implements BackgroundJob {
 
   @Override
   public boolean runSlice(long budgetNanos) {
+    if (!slots.isEmpty() && !server.store.keyspace().isPrimary()) {
+      // Keys that come after this are of a new import.
+      spare(slot -> database().sizeOfSlot(slot) == 0);
+    }
     if (slots.isEmpty()
         || server.store.keyspace().keepsLapsed()
         || server.persistence.isBehind()

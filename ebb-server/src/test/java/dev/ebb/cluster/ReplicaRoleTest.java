@@ -3,6 +3,10 @@ package dev.ebb.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.cluster.Servers.Server;
+import dev.ebb.store.bytes.Bytes;
+import dev.ebb.store.bytes.HashSlots;
+import dev.ebb.store.keyspace.Entry;
+import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.testing.Cluster;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.Resp;
@@ -31,6 +35,47 @@ final class ReplicaRoleTest {
       assertThat(replica.client().replies()).last().isEqualTo(List.of(Resp.OK));
       assertThat(Replies.list(replica.run("ROLE"))).startsWith("master");
       assertThat(replica.topology().nodes()).hasSize(1);
+    }
+  }
+
+  @Test
+  void aReplicaThatTakesOverDropsOnlyTheSlotsThatItsShardHasLost() throws IOException {
+    try (Servers servers = new Servers(root, 1)) {
+      Server primary = servers.all.get(0);
+      Server other = servers.all.get(1);
+      Server replica = servers.all.get(2);
+      replica.order("CLUSTER", "REPLICATE", primary.id());
+      servers.pass(100);
+      // These servers have no replication link, so the primary's DELs never come.
+      Keyspace keyspace = replica.server().state().store.keyspace();
+      for (int slot = 1; slot <= 3; slot++) {
+        Bytes key = Bytes.ofLatin1(keyIn(slot));
+        keyspace
+            .database(0)
+            .lookUp(key, keyspace.hash(key), keyspace.newEntry())
+            .setString(key, Entry.NO_DEADLINE);
+      }
+
+      move(servers, 1, primary, other);
+      move(servers, 2, primary, other);
+      move(servers, 2, other, primary);
+      assertThat(keyspace.database(0).size()).isEqualTo(3);
+      replica.order("CLUSTER", "FAILOVER", "TAKEOVER");
+      servers.pass(100);
+
+      assertThat(replica.keys()).containsExactlyInAnyOrder(keyIn(2), keyIn(3));
+    }
+  }
+
+  private static String keyIn(int slot) {
+    return "{" + HashSlots.tagOf(slot) + "}";
+  }
+
+  private static void move(Servers servers, int slot, Server from, Server to) {
+    to.order("CLUSTER", "SETSLOT", slot, "IMPORTING", from.id());
+    to.order("CLUSTER", "SETSLOT", slot, "NODE", to.id());
+    for (int i = 0; i < 10; i++) {
+      servers.pass(100);
     }
   }
 

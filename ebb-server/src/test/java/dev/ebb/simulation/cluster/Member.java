@@ -197,7 +197,9 @@ final class Member implements Host {
 
   @Override
   public void dropSlot(int slot) {
-    data = data.without(world.writes.keysOf(slot));
+    if (followed == null) {
+      data = data.without(world.writes.keysOf(slot));
+    }
   }
 
   /** Nobody has subscribed. */
