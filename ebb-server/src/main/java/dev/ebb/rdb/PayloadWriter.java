@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  * </pre>
  */
 public final class PayloadWriter {
-  private static final int BUFFER_BYTES = 2048;
+  private static final int BUFFER_BYTES = 1024;
 
   private final RdbOutput output;
   private long checksum;
@@ -55,6 +55,6 @@ public final class PayloadWriter {
     output.int16(version);
     output.flush();
     output.int64(checksum);
-    output.flush();
+    output.finish();
   }
 }

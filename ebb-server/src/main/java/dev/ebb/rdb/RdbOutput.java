@@ -159,6 +159,12 @@ final class RdbOutput {
     }
   }
 
+  /** Hands the sink the last bytes. */
+  void finish() {
+    flush();
+    encoder.release();
+  }
+
   private int reserve(int bytes) {
     if (array.length - position < bytes) {
       flush();

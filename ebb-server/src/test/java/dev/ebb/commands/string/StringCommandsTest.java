@@ -171,9 +171,22 @@ class StringCommandsTest {
         "MGET k absent k"
       })
   void hotCommandsAllocateNothing(String command) {
+    client.run("SET", "k", 1);
+
+    // The smallest object would take 16 bytes.
+    assertThat(bytesAllocatedBy(command)).isLessThan(8);
+  }
+
+  @Test
+  void dumpingAShortStringAllocatesNoCompressionTable() {
+    client.run("SET", "k", "long enough to be worth compressing");
+
+    assertThat(bytesAllocatedBy("DUMP k")).isLessThan(4 << 10);
+  }
+
+  private long bytesAllocatedBy(String command) {
     int times = 20_000;
     String pipeline = Resp.encode((Object[]) command.split(" ")).repeat(times);
-    client.run("SET", "k", 1);
     client.send(Resp.encode("CLIENT", "REPLY", "OFF") + pipeline);
     client.deliver(pipeline);
     var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -184,8 +197,7 @@ class StringCommandsTest {
 
     assertThat(server.state().statistics.total(Counter.TOTAL_COMMANDS_PROCESSED))
         .isGreaterThan(2L * times);
-    // The smallest object would take 16 bytes.
-    assertThat(allocated / times).isLessThan(8);
+    return allocated / times;
   }
 
   private static String text(int length, long seed) {
