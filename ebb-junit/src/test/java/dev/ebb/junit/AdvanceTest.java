@@ -7,10 +7,13 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.net.Socket;
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
@@ -88,6 +91,24 @@ final class AdvanceTest {
     ebb.advance(ofHours(1));
 
     assertThat(arrived()).contains(":expired\r\n$7\r\nsession", ":hexpired\r\n$4\r\nhash");
+  }
+
+  @Test
+  void aSubscriberThatReadsGetsMoreEventsThanItsOutputLimitHolds() throws Exception {
+    int keys = 40_000;
+    jedis.eval(
+        "for i = 1, %d do redis.call('SET', string.rep('k', 1000) .. i, 'v', 'EX', 60) end"
+            .formatted(keys));
+    send("SUBSCRIBE __keyevent@0__:expired");
+    var lines = new BufferedReader(new InputStreamReader(waiter.getInputStream(), US_ASCII));
+    var events =
+        CompletableFuture.supplyAsync(
+            () -> lines.lines().filter(line -> line.startsWith("kkk")).limit(keys).count());
+
+    ebb.advance(ofHours(1));
+
+    assertThat(jedis.dbSize()).isZero();
+    assertThat(events.get()).isEqualTo(keys);
   }
 
   @RepeatedTest(20)

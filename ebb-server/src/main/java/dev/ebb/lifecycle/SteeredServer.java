@@ -4,6 +4,7 @@ import dev.ebb.client.Clients;
 import dev.ebb.config.EmbeddedConfig;
 import dev.ebb.dispatch.InjectedErrors;
 import dev.ebb.dispatch.ServerState;
+import dev.ebb.pubsub.ExpiryPacer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class SteeredServer implements AutoCloseable {
   /** The stopwatch can tell a step forward from one back for 292 years. */
   private static final Duration MAX_STEP = Duration.ofDays(36_500);
+
+  private static final long READER_POLL_NANOS = 1_000_000;
 
   private final Server server;
   private final boolean isClockRunning;
@@ -70,7 +73,7 @@ public final class SteeredServer implements AutoCloseable {
         () -> skip(step),
         loop -> {
           loop.state().pause.endIfDue(loop.state().time.nanos());
-          removeDueKeys(loop.state());
+          removeDueKeys(loop);
           loop.catchUp();
         });
   }
@@ -91,19 +94,31 @@ public final class SteeredServer implements AutoCloseable {
     others.forEach(thread -> thread.run(after));
   }
 
+  /** As in any mass expiry, subscribers that read are waited for. */
+  private void removeDueKeys(DataLoop loop) {
+    ExpiryPacer pacer = loop.state().pacer;
+    while (reclaimAtPace(loop.state())) {
+      while (pacer.shouldWait()) {
+        loop.network.poll(READER_POLL_NANOS);
+        loop.catchUp();
+      }
+    }
+  }
+
   /**
-   * A key lives through the millisecond of its deadline, which on a standing clock would never end.
-   * So the clock runs one ahead while no command can see it.
+   * Returns whether keys may be left. A key lives through the millisecond of its deadline, which on
+   * a standing clock would never end. So the clock runs one ahead while no command can see it.
    */
-  private void removeDueKeys(ServerState state) {
+  private boolean reclaimAtPace(ServerState state) {
     leader = Thread.currentThread();
     state.time.tick();
-    boolean someLeft = true;
-    while (someLeft) {
+    boolean someLeft;
+    do {
       someLeft = state.store.expirer().reclaimSome();
-    }
+    } while (someLeft && !state.pacer.shouldWait());
     leader = null;
     state.time.tick();
+    return someLeft;
   }
 
   /**
