@@ -7,13 +7,14 @@ import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.memory.Chunks;
 import dev.ebb.store.memory.SpillBuffer;
 import dev.ebb.store.type.ValueType;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a command, or a step of expiry or eviction, has changed since the last commit: the keys, and
  * the {@link Effects} that repeat the changes elsewhere. Keys are copied, because a record may be
- * freed before the commit.
+ * freed before the commit. While nobody reads the changes, only the effects are kept.
  *
  * <pre>
  * bytes  field of a change
@@ -43,6 +44,9 @@ public final class ChangeSet {
   private final Change change = new Change();
   private final Slice keyView = new Slice();
   private final Slice elementView = new Slice();
+  private BooleanSupplier readers = () -> true;
+  private boolean isBegun;
+  private boolean hasReaders;
   private @Nullable IntPredicate changedDatabases;
   private boolean commandFailed;
   private boolean areDeadlinesFinal;
@@ -56,12 +60,37 @@ public final class ChangeSet {
     effects = new Effects(buffers, log);
   }
 
+  /** {@code readers} tells whether anybody reads changes. It is asked once for each commit. */
+  public void recordWhile(BooleanSupplier readers) {
+    this.readers = readers;
+  }
+
+  /** Returns whether changes are to be recorded. */
+  private boolean begin() {
+    if (!isBegun) {
+      isBegun = true;
+      hasReaders = readers.getAsBoolean();
+    }
+    return hasReaders;
+  }
+
+  /** Whether the changes since the last commit have readers, and so were recorded. */
+  public boolean hasReaders() {
+    return begin();
+  }
+
   public Effects effects() {
     return effects;
   }
 
   /** Records what has just happened to a key. A key that the entry has created is also NEW. */
   public void add(Entry entry, KeyEvent event, Author author) {
+    if (begin()) {
+      record(entry, event, author);
+    }
+  }
+
+  private void record(Entry entry, KeyEvent event, Author author) {
     boolean wasAbsent = event.isWrite() && entry.takeWasAbsent();
     int flags = author == Author.SERVER ? BY_SERVER : 0;
     if (!entry.exists()) {
@@ -77,17 +106,23 @@ public final class ChangeSet {
 
   /** Records that the store is about to remove a key. */
   public void addRemoval(Entry entry, KeyEvent event) {
-    write(entry, event, BY_SERVER | REMOVAL | GONE << TYPE_SHIFT, null);
+    if (begin()) {
+      write(entry, event, BY_SERVER | REMOVAL | GONE << TYPE_SHIFT, null);
+    }
   }
 
   /** Names a field or member for the collection's event that is added next. */
   public void addElement(Entry entry, Bytes element) {
-    write(entry, KeyEvent.ELEMENT, GONE << TYPE_SHIFT, element);
+    if (begin()) {
+      write(entry, KeyEvent.ELEMENT, GONE << TYPE_SHIFT, element);
+    }
   }
 
   /** Records that any key of these databases may have come or gone. */
   public void addDatabaseWide(IntPredicate databases) {
-    changedDatabases = changedDatabases == null ? databases : changedDatabases.or(databases);
+    if (begin()) {
+      changedDatabases = changedDatabases == null ? databases : changedDatabases.or(databases);
+    }
   }
 
   private void write(Entry entry, KeyEvent event, int flags, @Nullable Bytes element) {
@@ -119,7 +154,7 @@ public final class ChangeSet {
   }
 
   public void markDeadlinesFinal() {
-    areDeadlinesFinal = true;
+    areDeadlinesFinal = begin();
   }
 
   public boolean areDeadlinesFinal() {
@@ -127,7 +162,7 @@ public final class ChangeSet {
   }
 
   public void markCommandFailed() {
-    commandFailed = true;
+    commandFailed = begin();
   }
 
   public boolean hasCommandFailed() {
@@ -171,15 +206,18 @@ public final class ChangeSet {
   }
 
   public boolean isEmpty() {
-    return buffer.size() == 0 && changedDatabases == null && !commandFailed && effects.isEmpty();
+    return !isBegun && effects.isEmpty();
   }
 
   public void clear() {
-    buffer.clear();
     effects.clear();
-    changedDatabases = null;
-    commandFailed = false;
-    areDeadlinesFinal = false;
-    end = 0;
+    isBegun = false;
+    if (hasReaders) {
+      buffer.clear();
+      changedDatabases = null;
+      commandFailed = false;
+      areDeadlinesFinal = false;
+      end = 0;
+    }
   }
 }

@@ -37,6 +37,7 @@ public final class Effects implements Effect {
   private int requestEffects;
   private boolean atomic;
   private boolean isOpen;
+  private boolean isBegun;
   private long dirty;
 
   Effects(Chunks buffers, EffectLog log) {
@@ -94,6 +95,7 @@ public final class Effects implements Effect {
 
   private Effect begin(int database, int audiences) {
     isOpen = true;
+    isBegun = true;
     if (areLogged()) {
       buffer.writeInt(COMMAND);
       buffer.writeInt(database);
@@ -142,6 +144,7 @@ public final class Effects implements Effect {
   /** Counts changed keys or elements, for the {@code save} rules. */
   public void addDirty(long changes) {
     dirty += changes;
+    isBegun = true;
   }
 
   long dirty() {
@@ -206,11 +209,12 @@ public final class Effects implements Effect {
   }
 
   boolean isEmpty() {
-    return dirty == 0 && buffer.size() == 0;
+    return !isBegun;
   }
 
   void clear() {
     buffer.clear();
+    isBegun = false;
     requestEffects = 0;
     atomic = false;
     dirty = 0;

@@ -142,11 +142,15 @@ public final class BlockingKeys {
         : blocked.nanosUntil(byRetry.first().retryNanos, nowNanos);
   }
 
+  public boolean readsChanges() {
+    return count > 0;
+  }
+
   /**
    * Marks the changed keys that a client waits for. {@link #serveReadyKeys} runs their requests.
    */
   public void markReady(ChangeSet changes) {
-    if (count == 0) {
+    if (!readsChanges()) {
       return;
     }
     for (Change change = changes.first(); change != null; change = changes.next()) {

@@ -70,9 +70,13 @@ public final class Leases implements BackgroundJob {
     budget.refund(lease.key().name());
   }
 
+  public boolean readsChanges() {
+    return !byKey.isEmpty();
+  }
+
   /** Ends the leases of the keys that have been written. The commit wakes those who wait. */
   public void endWritten(ChangeSet changes) {
-    if (byKey.isEmpty()) {
+    if (!readsChanges()) {
       return;
     }
     IntPredicate databases = changes.changedDatabases();

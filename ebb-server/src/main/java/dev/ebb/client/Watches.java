@@ -106,8 +106,12 @@ public final class Watches {
     return watcher != null && watcher.disturbed;
   }
 
+  public boolean readsChanges() {
+    return !byKey.isEmpty();
+  }
+
   public void invalidate(ChangeSet changes) {
-    if (byKey.isEmpty()) {
+    if (!readsChanges()) {
       return;
     }
     for (Change change = changes.first(); change != null; change = changes.next()) {

@@ -32,10 +32,17 @@ public record Committer(
    * see an expiry. It may write to the store, so no entry may be in use.
    */
   public void commit() {
-    if (changes.isEmpty()) {
-      return;
+    if (!changes.isEmpty()) {
+      apply();
     }
+  }
+
+  private void apply() {
     try {
+      if (!changes.hasReaders()) {
+        log.append(changes.effects());
+        return;
+      }
       // Rules and feeds add changes of their own, so they come before all that only reads them.
       rules.apply(changes);
       feeds.deliver(changes);
@@ -51,6 +58,20 @@ public record Committer(
     } finally {
       changes.clear();
     }
+  }
+
+  /** Whether any step of a commit but the log would look at a change. */
+  boolean hasReaders() {
+    return rules.readsChanges()
+        || feeds.readsChanges()
+        || ownDeadlines.readsChanges()
+        || refreshes.readsChanges()
+        || leases.readsChanges()
+        || unlinker.readsChanges()
+        || watches.readsChanges()
+        || tracking.readsChanges()
+        || events.readsChanges()
+        || blockingKeys.readsChanges();
   }
 
   /** Tells everyone, outside any command, that any key may have come or gone. */

@@ -230,6 +230,7 @@ public final class ServerState {
             tracking,
             events,
             blockingKeys);
+    changes.recordWhile(committer::hasReaders);
     store = new Store(ledger, time, random, keyspace, committer::commit, compression);
     exemptFromCompression();
     config.onChange(this::exemptFromCompression, KeyDirectives.KEY_RULE);

@@ -65,9 +65,13 @@ public final class Unlinker implements BackgroundJob {
     }
   }
 
+  boolean readsChanges() {
+    return !jobs.isEmpty();
+  }
+
   /** Keeps the walks from the keys that have just been written. */
   void spareWritten(ChangeSet changes) {
-    if (jobs.isEmpty()) {
+    if (!readsChanges()) {
       return;
     }
     for (Job job : jobs) {

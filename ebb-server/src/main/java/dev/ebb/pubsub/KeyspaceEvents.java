@@ -53,8 +53,12 @@ public final class KeyspaceEvents {
         && wanted().contains(event.eventClass);
   }
 
+  public boolean readsChanges() {
+    return pubSub.hasSubscribers() && !wanted().isEmpty();
+  }
+
   public void publish(ChangeSet changes) {
-    if (!pubSub.hasSubscribers() || wanted().isEmpty()) {
+    if (!readsChanges()) {
       return;
     }
     try {

@@ -50,8 +50,12 @@ public final class OwnDeadlines {
     byDatabase.clear();
   }
 
+  public boolean readsChanges() {
+    return active && !(keyspace.isReplaying() && byDatabase.isEmpty());
+  }
+
   public void track(ChangeSet changes) {
-    if (!active || (keyspace.isReplaying() && byDatabase.isEmpty())) {
+    if (!readsChanges()) {
       return;
     }
     for (Change change = changes.first(); change != null; change = changes.next()) {

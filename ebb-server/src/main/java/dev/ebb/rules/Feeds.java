@@ -87,9 +87,13 @@ public final class Feeds {
     config.onChange(this::measureStreams, KeyDirectives.KEY_RULE);
   }
 
+  public boolean readsChanges() {
+    return !book.streams().isEmpty();
+  }
+
   /** Appends the queued keys, and adds that to the changes. */
   public void deliver(ChangeSet changes) {
-    if (book.streams().isEmpty()) {
+    if (!readsChanges()) {
       return;
     }
     while (!queue.isEmpty()) {

@@ -66,9 +66,13 @@ public final class KeyRules {
     return rule == null ? deadline : deadlineAfter(rule, entry.keyHash(), deadline, happened);
   }
 
+  public boolean readsChanges() {
+    return !book.isEmpty();
+  }
+
   /** Moves deadlines, and adds a PEXPIREAT for each to the effects. */
   public void apply(ChangeSet changes) {
-    if (book.isEmpty()) {
+    if (!readsChanges()) {
       return;
     }
     if (changes.changedDatabases() != null) {

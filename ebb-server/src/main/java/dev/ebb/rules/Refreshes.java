@@ -73,9 +73,13 @@ public final class Refreshes {
     return pending.size() < MAX_PENDING;
   }
 
+  public boolean readsChanges() {
+    return !pending.isEmpty();
+  }
+
   /** Notes the writes that have followed. */
   public void noteWrites(ChangeSet changes) {
-    if (pending.isEmpty()) {
+    if (!readsChanges()) {
       return;
     }
     if (!areWanted()) {

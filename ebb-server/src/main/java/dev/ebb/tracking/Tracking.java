@@ -89,8 +89,12 @@ public final class Tracking implements BackgroundJob {
     }
   }
 
+  public boolean readsChanges() {
+    return inUse;
+  }
+
   public void invalidate(ChangeSet changes) {
-    if (!inUse) {
+    if (!readsChanges()) {
       return;
     }
     Client served = output.served();
