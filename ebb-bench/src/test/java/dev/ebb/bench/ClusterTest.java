@@ -76,7 +76,8 @@ final class ClusterTest {
             "resident bytes per key, lone",
             "used_memory bytes per key, node",
             "kill -9 to first write, median, s",
-            "reshard 200 keys, s")
+            "reshard 200 keys, first time, s",
+            "reshard 200 keys, second time, s")
         .allSatisfy((label, figure) -> assertThat(Tables.number(figure)).isNotNegative());
     assertThat(areFreeFrom(first)).isTrue();
   }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
 
 /** {@code ebb-server [redis.conf] [--directive value]...} */
@@ -40,6 +41,9 @@ public final class Main {
         EBB_JAVA_OPTS  options for that JVM
       """;
 
+  /** Those who have waited for the start are served before the rest of it takes a core. */
+  private static final long FIRST_CLIENTS_NANOS = 100_000_000;
+
   private Main() {}
 
   public static void main(String[] arguments) {
@@ -49,6 +53,8 @@ public final class Main {
     // Netty would search the network interfaces for its channels' ids, which Ebb never shows.
     System.getProperties().putIfAbsent("io.netty.machineId", "00:00:00:00:00:01");
     System.getProperties().putIfAbsent("io.netty.processId", "1");
+    // Its allocators would load the flight recorder, to report each buffer.
+    System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
     switch (arguments.length == 0 ? "" : arguments[0]) {
       case "--help", "-h" -> System.out.print(USAGE);
       case "--version", "-v" ->
@@ -85,7 +91,14 @@ public final class Main {
             return next;
           }
         };
-    Config config = Config.fromArguments(arguments, input);
+    CompletableFuture<?> loading = WarmUp.loadAhead();
+    Config config;
+    try {
+      config = Config.fromArguments(arguments, input);
+    } finally {
+      // An exit in the middle of it would leave a native library in the temporary folder.
+      loading.join();
+    }
     if (!config.get(OperatorDirectives.DAEMONIZE)
         || Daemon.isThisProcess()
         || Systemd.of(config).supervises()) {
@@ -120,6 +133,7 @@ public final class Main {
       if (Daemon.isThisProcess()) {
         Daemon.detach();
       }
+      LockSupport.parkNanos(FIRST_CLIENTS_NANOS);
       // Until here the JVM's own handler has done for a first SIGINT what this one does.
       Signals.handle("INT", () -> interrupt(isStopping.getAndSet(true), pidFile));
       WarmUp.run();

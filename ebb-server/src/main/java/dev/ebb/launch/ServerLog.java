@@ -5,16 +5,21 @@ import dev.ebb.config.ConfigException;
 import dev.ebb.config.Directives;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.logging.Formatter;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
-import java.util.logging.SimpleFormatter;
 import java.util.logging.StreamHandler;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +36,6 @@ public final class ServerLog {
   /** Must run before anything logs. */
   static void claimLogManager() {
     System.setProperty("java.util.logging.manager", LastingManager.class.getName());
-    System.setProperty(
-        "java.util.logging.SimpleFormatter.format", "%1$tF %1$tT.%1$tL %4$s %5$s%6$s%n");
   }
 
   static void follow(Config config) throws ConfigException {
@@ -53,6 +56,25 @@ public final class ServerLog {
     config.onChange(() -> root.setLevel(level(config)), Directives.LOGLEVEL);
   }
 
+  /** The JDK's own formatter would load its locales, which is a tenth of a start. */
+  private static final class LineFormat extends Formatter {
+    private static final DateTimeFormatter TIME =
+        DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT)
+            .withZone(ZoneId.systemDefault());
+
+    @Override
+    public String format(LogRecord line) {
+      var text = new StringWriter();
+      var out = new PrintWriter(text);
+      out.println(
+          TIME.format(line.getInstant()) + " " + line.getLevel() + " " + formatMessage(line));
+      if (line.getThrown() != null) {
+        line.getThrown().printStackTrace(out);
+      }
+      return text.toString();
+    }
+  }
+
   /** Writes each line at once, and starts a new file when the old one has been renamed. */
   private static final class Lines extends StreamHandler {
     private final @Nullable Path file;
@@ -60,7 +82,7 @@ public final class ServerLog {
 
     Lines(@Nullable Path file) throws IOException {
       this.file = file;
-      setFormatter(new SimpleFormatter());
+      setFormatter(new LineFormat());
       if (file == null) {
         setOutputStream(System.out);
       } else {

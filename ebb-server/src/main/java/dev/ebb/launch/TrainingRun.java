@@ -15,7 +15,7 @@ import java.util.List;
  * The launcher makes an archive of those, from which later servers start.
  */
 final class TrainingRun {
-  private static final String REQUESTS = "SET k v\r\nGET k\r\nBGSAVE\r\nINFO\r\nQUIT\r\n";
+  private static final String REQUESTS = "SET k v\r\nGET k\r\nBGSAVE\r\nINFO\r\n";
 
   private TrainingRun() {}
 
@@ -23,10 +23,14 @@ final class TrainingRun {
   static void in(String folder) throws ConfigException, IOException {
     Config config =
         Config.fromArguments(List.of("--bind", "127.0.0.1", "--port", "0", "--dir", folder));
+    WarmUp.loadAhead().join();
     ServerLog.follow(config);
+    new PidFile(config).delete();
+    Signals.ignore("HUP");
     try (Server server = Server.start(config);
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
       socket.getOutputStream().write(REQUESTS.getBytes(StandardCharsets.US_ASCII));
+      socket.shutdownOutput();
       socket.getInputStream().readAllBytes();
       WarmUp.run();
     }

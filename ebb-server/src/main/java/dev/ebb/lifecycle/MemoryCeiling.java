@@ -59,7 +59,7 @@ record MemoryCeiling(long machineBytes, long heapBytes, long directCapBytes) {
   /** The ceiling and its cause, for the log. */
   String describe() {
     String cap = directCapBytes < machineBytes ? (directCapBytes >> 20) + " MB" : "above that";
-    return "%d MB (memory %d MB, Java heap %d MB, direct-memory cap %s)"
+    return "%s MB (memory %s MB, Java heap %s MB, direct-memory cap %s)"
         .formatted(bytes() >> 20, machineBytes >> 20, heapBytes >> 20, cap);
   }
 }

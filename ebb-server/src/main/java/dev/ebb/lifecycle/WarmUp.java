@@ -8,6 +8,7 @@ import dev.ebb.config.ConfigException;
 import dev.ebb.disk.Disk;
 import dev.ebb.dispatch.ServerState;
 import dev.ebb.eventloop.Engine;
+import dev.ebb.net.Transport;
 import dev.ebb.persistence.DataFiles;
 import dev.ebb.stats.Counter;
 import dev.ebb.store.bytes.Bytes;
@@ -15,9 +16,11 @@ import dev.ebb.store.compression.Compressor;
 import dev.ebb.store.memory.PagePool;
 import dev.ebb.store.time.Time;
 import java.io.IOException;
+import java.security.SecureRandom;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -76,6 +79,17 @@ public final class WarmUp {
   private static final long CEILING_BYTES = 16 << 20;
 
   private WarmUp() {}
+
+  /** Has a second core load what a server needs whatever its config, while that is being read. */
+  public static CompletableFuture<?> loadAhead() {
+    return CompletableFuture.runAsync(
+        () -> {
+          Transport.best();
+          new SecureRandom().nextLong();
+          MemoryCeiling.ofThisJvm();
+        },
+        task -> new Thread(task, "ebb-load").start());
+  }
 
   /** The real server is running already, and needs none of this, so a failure is only logged. */
   public static void run() {

@@ -13,14 +13,19 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
 
-/** Times {@code redis-cli --cluster reshard}, from a node with all slots to an empty one. */
+/**
+ * Times {@code redis-cli --cluster reshard}, from a node with all slots to an empty one, and then
+ * again with as many other slots. The first includes a JVM's compiling.
+ */
 final class ClusterReshard {
+  private static final List<String> ROUNDS = List.of("first time", "second time");
+
   @Option(
       names = "--reshard-keys",
       paramLabel = "N",
       defaultValue = "1000000",
       converter = OptionTypes.Count.class,
-      description = "Keys to move.")
+      description = "Keys to move, each of two times.")
   int keyCount;
 
   @Option(
@@ -42,32 +47,34 @@ final class ClusterReshard {
     Node target = nodes.startMember();
     nodes.form(List.of(source, target), 1);
     Session session = nodes.open(source.endpoint());
-    load(session);
-
-    session.progress().stage("moving " + Table.count(slots) + " slots");
-    long startMicros = session.clock().micros();
-    move(source, target, nodes.folder().resolve("redis-cli.log"));
-    double seconds = (session.clock().micros() - startMicros) / 1e6;
-
-    long arrived = target.call("DBSIZE").number();
-    if (arrived != keyCount) {
-      throw new BenchException(
-          "the resharding moved %s of %s keys"
-              .formatted(Table.count(arrived), Table.count(keyCount)));
+    Keys keys = session.keys('k');
+    for (int round = 0; round < ROUNDS.size(); round++) {
+      load(session, keys, round * slots);
+      session.progress().stage("moving " + Table.count(slots) + " slots");
+      long startMicros = session.clock().micros();
+      move(source, target, nodes.folder().resolve("redis-cli.log"));
+      double seconds = (session.clock().micros() - startMicros) / 1e6;
+      long arrived = target.call("DBSIZE").number() - (long) round * keyCount;
+      if (arrived != keyCount) {
+        throw new BenchException(
+            "the resharding moved %s of %s keys"
+                .formatted(Table.count(arrived), Table.count(keyCount)));
+      }
+      table.row(
+          "reshard %s keys, %s, s".formatted(Table.count(keyCount), ROUNDS.get(round)),
+          Table.number(seconds, 1));
     }
-    table.row("reshard " + Table.count(keyCount) + " keys, s", Table.number(seconds, 1));
   }
 
   /** The tool takes a node's lowest slots. */
-  private void load(Session session) {
-    Keys keys = session.keys('k');
+  private void load(Session session, Keys keys, int firstSlot) {
     byte[] value = Keys.value(Measure.VALUE_BYTES);
     session.load(
         "loading " + Table.count(keyCount) + " keys",
         keyCount,
         i -> {
           long number = keys.issue();
-          while (keys.slotOf(number) >= slots) {
+          while (keys.slotOf(number) < firstSlot || keys.slotOf(number) >= firstSlot + slots) {
             number = keys.issue();
           }
           return Request.of("SET", keys.name(number), value, "EX", Measure.DAY_SECONDS);

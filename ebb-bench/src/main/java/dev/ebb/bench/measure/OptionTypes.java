@@ -54,9 +54,10 @@ public final class OptionTypes {
     }
   }
 
+  /** A resharding moves so many twice. */
   static final class Slots extends WholeNumber {
     Slots() {
-      super(1, HashSlots.COUNT);
+      super(1, HashSlots.COUNT / 2);
     }
   }
 
