@@ -168,6 +168,26 @@ public abstract sealed class Rows permits PackedRows, Tree {
     memory.putLong(address, value);
   }
 
+  /** Changes the key's first word, if the row is seen to keep its place. Returns whether it did. */
+  public final boolean trySetFirstWord(long value) {
+    boolean stays;
+    if (Long.compareUnsigned(value, firstWordOf(index)) < 0) {
+      stays = index > 0 && Long.compareUnsigned(firstWordOf(index - 1), value) < 0;
+    } else if (index + 1 < count) {
+      stays = Long.compareUnsigned(value, firstWordOf(index + 1)) < 0;
+    } else {
+      stays = rank() + 1 == size();
+    }
+    if (stays) {
+      setWord(0, value);
+    }
+    return stays;
+  }
+
+  private long firstWordOf(int row) {
+    return memory.getLong(items, offsetOf(row));
+  }
+
   /** Changes a string that is not part of the key, and leaves the row's others where they are. */
   public final void setString(int string, Bytes value) {
     beforeChange();

@@ -168,8 +168,10 @@ public final class SortedSetValue extends Members implements Loadable {
       cursor.setWord(1, wordOf(score));
       rows().find(row().word(0, oldWord).string(0, member));
     }
-    cursor.remove();
-    cursor.add(row().word(0, wordOf(score)).string(0, member));
+    if (!cursor.trySetFirstWord(wordOf(score))) {
+      cursor.remove();
+      cursor.add(row().word(0, wordOf(score)).string(0, member));
+    }
   }
 
   @Override
