@@ -26,6 +26,9 @@ import redis.clients.jedis.Jedis;
 @EbbTest("notify-keyspace-events Exh")
 @Timeout(60)
 final class AdvanceTest {
+  /** Their events pass a subscriber's output limit. */
+  private static final int MANY_KEYS = 40_000;
+
   private Ebb ebb;
   @AutoClose private Jedis jedis;
   @AutoClose private Socket waiter;
@@ -93,22 +96,34 @@ final class AdvanceTest {
     assertThat(arrived()).contains(":expired\r\n$7\r\nsession", ":hexpired\r\n$4\r\nhash");
   }
 
-  @Test
-  void aSubscriberThatReadsGetsMoreEventsThanItsOutputLimitHolds() throws Exception {
-    int keys = 40_000;
+  private void subscribeToManyKeys() throws IOException {
     jedis.eval(
         "for i = 1, %d do redis.call('SET', string.rep('k', 1000) .. i, 'v', 'EX', 60) end"
-            .formatted(keys));
+            .formatted(MANY_KEYS));
     send("SUBSCRIBE __keyevent@0__:expired");
-    var lines = new BufferedReader(new InputStreamReader(waiter.getInputStream(), US_ASCII));
-    var events =
-        CompletableFuture.supplyAsync(
-            () -> lines.lines().filter(line -> line.startsWith("kkk")).limit(keys).count());
+  }
+
+  @Test
+  void aSubscriberThatDoesNotReadIsNotWaitedFor() throws IOException {
+    subscribeToManyKeys();
 
     ebb.advance(ofHours(1));
 
     assertThat(jedis.dbSize()).isZero();
-    assertThat(events.get()).isEqualTo(keys);
+  }
+
+  @Test
+  void aSubscriberThatReadsGetsMoreEventsThanItsOutputLimitHolds() throws Exception {
+    subscribeToManyKeys();
+    var lines = new BufferedReader(new InputStreamReader(waiter.getInputStream(), US_ASCII));
+    var events =
+        CompletableFuture.supplyAsync(
+            () -> lines.lines().filter(line -> line.startsWith("kkk")).limit(MANY_KEYS).count());
+
+    ebb.advance(ofHours(1));
+
+    assertThat(jedis.dbSize()).isZero();
+    assertThat(events.get()).isEqualTo(MANY_KEYS);
   }
 
   @RepeatedTest(20)

@@ -43,7 +43,7 @@ public final class ExpiryPacer {
   public void watch(Client subscriber) {
     if (isBehind(subscriber) && !laggards.containsKey(subscriber)) {
       long handedOver = subscriber.outbox().handedOverBytes();
-      laggards.put(subscriber, new Laggard(time.steadyMillis(), handedOver));
+      laggards.put(subscriber, new Laggard(time.runningMillis(), handedOver));
     }
   }
 
@@ -58,7 +58,7 @@ public final class ExpiryPacer {
         .removeIf(
             client ->
                 client.session().replica ? !isBehind(client) : client.outbox().waitingBytes() == 0);
-    long now = time.steadyMillis();
+    long now = time.runningMillis();
     boolean wait = false;
     for (Map.Entry<Client, Laggard> watched : laggards.entrySet()) {
       Laggard laggard = watched.getValue();
