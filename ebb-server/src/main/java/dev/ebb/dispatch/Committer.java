@@ -22,6 +22,7 @@ public record Committer(
     Refreshes refreshes,
     Leases leases,
     Unlinker unlinker,
+    SlotDropper dropper,
     Watches watches,
     Tracking tracking,
     KeyspaceEvents events,
@@ -51,6 +52,7 @@ public record Committer(
       refreshes.noteWrites(changes);
       leases.endWritten(changes);
       unlinker.spareWritten(changes);
+      dropper.spareWritten(changes);
       watches.invalidate(changes);
       tracking.invalidate(changes);
       events.publish(changes);
@@ -68,6 +70,7 @@ public record Committer(
         || refreshes.readsChanges()
         || leases.readsChanges()
         || unlinker.readsChanges()
+        || dropper.readsChanges()
         || watches.readsChanges()
         || tracking.readsChanges()
         || events.readsChanges()

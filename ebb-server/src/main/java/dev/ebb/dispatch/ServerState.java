@@ -226,6 +226,7 @@ public final class ServerState {
             refreshes,
             leases,
             unlinker,
+            clusterHost.dropper,
             watches,
             tracking,
             events,

@@ -1,7 +1,10 @@
 package dev.ebb.dispatch;
 
+import dev.ebb.change.Change;
+import dev.ebb.change.ChangeSet;
 import dev.ebb.change.KeyEvent;
 import dev.ebb.insight.Removal.Reason;
+import dev.ebb.store.bytes.HashSlots;
 import dev.ebb.store.keyspace.Database;
 import dev.ebb.store.keyspace.Entry;
 import dev.ebb.store.memory.Longs;
@@ -35,6 +38,25 @@ public final class SlotDropper implements BackgroundJob {
     }
   }
 
+  boolean readsChanges() {
+    return !slots.isEmpty() && !server.store.keyspace().isPrimary();
+  }
+
+  /** A primary that writes in a lost slot is importing it again, and may have the only copies. */
+  void spareWritten(ChangeSet changes) {
+    if (!readsChanges()) {
+      return;
+    }
+    if (changes.changedDatabases() != null || changes.isTruncated()) {
+      cancel();
+    }
+    for (Change change = changes.first(); change != null; change = changes.next()) {
+      if (change.event().invalidatesReaders() && change.type() != null) {
+        slots.clear(HashSlots.inHash(change.keyHash()));
+      }
+    }
+  }
+
   /** A replica has what its new primary has. */
   void cancel() {
     slots.clear();
@@ -56,10 +78,6 @@ public final class SlotDropper implements BackgroundJob {
 
   @Override
   public boolean runSlice(long budgetNanos) {
-    if (!slots.isEmpty() && !server.store.keyspace().isPrimary()) {
-      // Keys that come after this are of a new import.
-      spare(slot -> database().sizeOfSlot(slot) == 0);
-    }
     if (slots.isEmpty()
         || server.store.keyspace().keepsLapsed()
         || server.persistence.isBehind()

@@ -2,6 +2,8 @@ package dev.ebb.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.client.Client;
+import dev.ebb.client.Session;
 import dev.ebb.cluster.Servers.Server;
 import dev.ebb.store.bytes.Bytes;
 import dev.ebb.store.bytes.HashSlots;
@@ -10,9 +12,11 @@ import dev.ebb.store.keyspace.Keyspace;
 import dev.ebb.testing.Cluster;
 import dev.ebb.testing.Replies;
 import dev.ebb.testing.Resp;
+import dev.ebb.testing.TestClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,7 +52,7 @@ final class ReplicaRoleTest {
       servers.pass(100);
       // These servers have no replication link, so the primary's DELs never come.
       Keyspace keyspace = replica.server().state().store.keyspace();
-      for (int slot = 1; slot <= 3; slot++) {
+      for (int slot = 1; slot <= 4; slot++) {
         Bytes key = Bytes.ofLatin1(keyIn(slot));
         keyspace
             .database(0)
@@ -59,11 +63,21 @@ final class ReplicaRoleTest {
       move(servers, 1, primary, other);
       move(servers, 2, primary, other);
       move(servers, 2, other, primary);
-      assertThat(keyspace.database(0).size()).isEqualTo(3);
+      move(servers, 4, primary, other);
+      // A replayed write stands for an import that has not ended.
+      TestClient stream = replica.server().connect();
+      replica.server().state().clients.all().stream()
+              .max(Comparator.comparingLong(Client::id))
+              .orElseThrow()
+              .session()
+              .origin =
+          Session.Origin.FILE;
+      stream.send(Resp.encode("SET", keyIn(4), "imported"));
+      assertThat(keyspace.database(0).size()).isEqualTo(4);
       replica.order("CLUSTER", "FAILOVER", "TAKEOVER");
       servers.pass(100);
 
-      assertThat(replica.keys()).containsExactlyInAnyOrder(keyIn(2), keyIn(3));
+      assertThat(replica.keys()).containsExactlyInAnyOrder(keyIn(2), keyIn(3), keyIn(4));
     }
   }
 
