@@ -92,6 +92,13 @@ public class EbbAutoConfiguration {
     }
 
     private Server start(boolean isPackaged) {
+      // A DynamicPropertyRegistrar runs only after the beans have been chosen.
+      if (namesRedis()) {
+        throw new IllegalStateException(
+            "spring.data.redis got an address after an embedded Ebb had taken its place. Set "
+                + ENABLED
+                + "=false");
+      }
       var config = new EmbeddedConfig();
       // An application without a web server must still exit when its main method returns.
       config.useDaemonThreads();

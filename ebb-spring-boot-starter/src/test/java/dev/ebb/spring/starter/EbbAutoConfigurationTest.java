@@ -20,6 +20,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
@@ -28,6 +29,8 @@ import org.springframework.boot.test.context.assertj.AssertableApplicationContex
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
@@ -71,6 +74,21 @@ final class EbbAutoConfigurationTest {
         .doesNotContain("reconnect");
     assertThatThrownBy(() -> new Socket(InetAddress.getLoopbackAddress(), port.get()).close())
         .isInstanceOf(ConnectException.class);
+  }
+
+  @Test
+  void anAddressThatComesLateIsNotPassedOver() {
+    BeanFactoryPostProcessor naming =
+        beans ->
+            TestPropertyValues.of("spring.data.redis.port=1")
+                .applyTo(beans.getBean(ConfigurableEnvironment.class));
+    developed
+        .withBean(BeanFactoryPostProcessor.class, () -> naming)
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining("ebb.embedded.enabled=false"));
   }
 
   @ParameterizedTest
