@@ -69,7 +69,7 @@ final class ClusterTest {
 
     assertThat(outcome.status()).as(outcome.err()).isZero();
     assertThat(Tables.column(outcome.out(), 1))
-        .hasSize(13)
+        .hasSize(14)
         .containsKeys(
             "GET, node over lone",
             "SET EX per CPU second, node",

@@ -66,7 +66,7 @@ public final class Compare implements Runnable {
           new Step(
               "adaptive", Field.EBB_ALONE, "eviction --pipelines 32 --policy allkeys-adaptive"),
           new Step("cache-aside", Field.ALL, "cache-aside"),
-          new Step("collections", Field.ALL, "collections"),
+          new Step("collections", Field.ALL_IN_TURNS, "collections"),
           new Step("scripts", Field.ALL_IN_TURNS, "scripts --pipelines 32"),
           new Step("persistence", Field.FIRST_PEER_TOO, "persistence --pipelines 32"),
           new Step("replication", Field.FIRST_PEER_TOO, "replication --pipelines 32"),
