@@ -73,7 +73,7 @@ public final class WarmUp {
       CLIENT LIST
       COMMAND DOCS set
       HELLO 3
-      DEL large x
+      DEL u
       """;
 
   private static final long CEILING_BYTES = 16 << 20;
@@ -125,6 +125,7 @@ public final class WarmUp {
       while (server.clients.scheduledCount() > 0) {
         engine.turn();
       }
+      server.persistence.snapshots.rehearse();
       return server.statistics.total(Counter.TOTAL_ERROR_REPLIES);
     } catch (ConfigException | IOException e) {
       throw new IllegalStateException(e);

@@ -162,6 +162,16 @@ public final class Snapshots {
     }
   }
 
+  /** Encodes the start of a snapshot and drops it, for the JVM to load that code. */
+  public void rehearse() {
+    try (var encoder = new SnapshotEncoder(store.keyspace(), buffers, config, extras::writeTo)) {
+      boolean hasMore = true;
+      while (hasMore) {
+        hasMore = encoder.step();
+      }
+    }
+  }
+
   private void writePreface(RdbWriter writer, SnapshotOrder.Target target) {
     writer.aux("redis-ver", Version.REDIS);
     writer.aux("ebb-ver", Version.ebb());
