@@ -6,8 +6,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 
 /**
  * What the process uses, as Linux reports it under {@code /proc}. The JVM's management classes know
@@ -23,18 +21,20 @@ public final class ProcessUse {
     }
   }
 
-  private static final Pattern RESIDENT_KILOBYTES = Pattern.compile("\nVmRSS:\\s*(\\d+) kB");
+  private static final String RESIDENT = "\nVmRSS:";
 
-  /** Fields 14 and 15. Field 2 is the program's name, which may hold blanks and brackets. */
-  private static final Pattern TICKS = Pattern.compile("(?s).*\\) (?:\\S+ ){11}(\\d+) (\\d+) ");
+  /** Field 14, counted from the blank after the program's name, which may hold blanks itself. */
+  private static final int USER_TICKS = 12;
 
   private static final double TICKS_PER_SECOND = 100;
 
   private ProcessUse() {}
 
   public static Optional<Long> residentBytes() {
-    return find(RESIDENT_KILOBYTES, "self/status")
-        .map(found -> Long.parseLong(found.group(1)) << 10);
+    return read("self/status")
+        .filter(text -> text.contains(RESIDENT))
+        .map(text -> text.substring(text.indexOf(RESIDENT) + RESIDENT.length()))
+        .map(rest -> Long.parseLong(rest.substring(0, rest.indexOf("kB")).strip()) << 10);
   }
 
   public static Optional<CpuSeconds> cpuSeconds() {
@@ -46,18 +46,20 @@ public final class ProcessUse {
   }
 
   private static Optional<CpuSeconds> cpuSecondsIn(String file) {
-    return find(TICKS, file)
-        .map(found -> new CpuSeconds(seconds(found.group(1)), seconds(found.group(2))));
+    return read(file)
+        .map(text -> text.substring(text.lastIndexOf(')') + 1).split(" ", USER_TICKS + 3))
+        .map(
+            fields -> new CpuSeconds(seconds(fields[USER_TICKS]), seconds(fields[USER_TICKS + 1])));
   }
 
   private static double seconds(String ticks) {
     return Double.parseDouble(ticks) / TICKS_PER_SECOND;
   }
 
-  private static Optional<MatchResult> find(Pattern pattern, String file) {
+  /** INFO is too rare to be compiled, and an interpreted regex would take a millisecond on this. */
+  private static Optional<String> read(String file) {
     try {
-      String text = Files.readString(Path.of("/proc", file), ISO_8859_1);
-      return pattern.matcher(text).results().findFirst();
+      return Optional.of(Files.readString(Path.of("/proc", file), ISO_8859_1));
     } catch (IOException notLinux) {
       return Optional.empty();
     }
