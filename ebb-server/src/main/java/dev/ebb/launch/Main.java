@@ -15,7 +15,6 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
 
@@ -41,7 +40,7 @@ public final class Main {
         EBB_JAVA_OPTS  options for that JVM
       """;
 
-  /** Those who have waited for the start are served before the rest of it takes a core. */
+  /** Those who have waited for the start are served before the warm-up takes a core. */
   private static final long FIRST_CLIENTS_NANOS = 100_000_000;
 
   private Main() {}
@@ -118,10 +117,9 @@ public final class Main {
     PidFile pidFile = new PidFile(config);
     // A signal can come as soon as the server says that it is ready, before start has returned.
     var started = new CompletableFuture<Optional<Server>>();
-    var isStopping = new AtomicBoolean();
     Runnable stop =
         () -> {
-          isStopping.set(true);
+          Signals.handle("INT", () -> endWithoutSaving(pidFile));
           started.join().ifPresent(server -> stop(server, pidFile));
         };
     Signals.ignore("HUP");
@@ -134,8 +132,6 @@ public final class Main {
         Daemon.detach();
       }
       LockSupport.parkNanos(FIRST_CLIENTS_NANOS);
-      // Until here the JVM's own handler has done for a first SIGINT what this one does.
-      Signals.handle("INT", () -> interrupt(isStopping.getAndSet(true), pidFile));
       WarmUp.run();
       return server.awaitStop() ? 0 : 1;
     } finally {
@@ -144,13 +140,10 @@ public final class Main {
   }
 
   /** The disk may be what holds a shutdown up, so one who insists does not wait for it. */
-  private static void interrupt(boolean isStopping, PidFile pidFile) {
-    if (isStopping) {
-      LoggerFactory.getLogger(Main.class).warn("SIGINT during a shutdown: Ebb ends without saving");
-      pidFile.delete();
-      Runtime.getRuntime().halt(1);
-    }
-    System.exit(0);
+  private static void endWithoutSaving(PidFile pidFile) {
+    LoggerFactory.getLogger(Main.class).warn("SIGINT during a shutdown: Ebb ends without saving");
+    pidFile.delete();
+    Runtime.getRuntime().halt(1);
   }
 
   private static void stop(Server server, PidFile pidFile) {
