@@ -88,6 +88,7 @@ final class EbbAutoConfigurationTest {
             context ->
                 assertThat(context)
                     .getFailure()
+                    .rootCause()
                     .hasMessageContaining("ebb.embedded.enabled=false"));
   }
 
